@@ -1,0 +1,1 @@
+install_subdir('sillage', install_dir: get_option('includedir'))

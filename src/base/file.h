@@ -1,0 +1,16 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "base/buffer.h"
+
+/* Appends the content of a file to `out`; a file larger than `limit` is refused with EFBIG. */
+int file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+/* Gives `path` its new content in one step: a reader sees all of the old or all of the new. */
+int file_replace(const char *path, struct bytes content, mode_t mode, struct error *err);
+/* Writes everything, or returns -1 with errno set. */
+int fd_write_all(int fd, struct bytes content);
+/* mkdir -p */
+int folder_create(const char *path, mode_t mode, struct error *err);
+/* asprintf: a string to free, or NULL. */
+char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);

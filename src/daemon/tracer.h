@@ -1,0 +1,42 @@
+/*
+ * The tracer makes sessions real: it answers apps, owns buffers and writes traces. The daemon
+ * puts a command server in front of it; `sillage record` drives it directly.
+ *
+ * Apps are served on the loop's thread, and must never wait for a disk. So commands run on
+ * another thread, one at a time: a command may read its sessions freely, changes them only
+ * between tracer_lock() and tracer_unlock(), and calls the other functions without the lock.
+ */
+#pragma once
+
+#include <uv.h>
+
+#include "model/session.h"
+
+struct tracer;
+
+struct tracer_options {
+	const char *folder; /* the caller's own, where the socket for apps goes */
+	/* For one command: no board is written, and writers wait without having to allow it. */
+	bool is_recorder;
+	bool spawn_consumers;
+};
+
+struct tracer *tracer_create(uv_loop_t *loop, const struct tracer_options *options,
+			     struct error *err);
+/* On the loop's thread, once every session is removed. The loop must run again to finish. */
+void tracer_destroy(struct tracer *tracer);
+
+void tracer_lock(struct tracer *tracer);
+void tracer_unlock(struct tracer *tracer);
+
+/* The session stays the caller's, and like its channels must not move until it is removed. */
+int tracer_add_session(struct tracer *tracer, struct session *session, struct error *err);
+/*
+ * Puts a changed session into effect: when this returns, apps follow it, and a session that is
+ * not active is all on disk. On failure, undo the change and call it again.
+ */
+int tracer_apply(struct tracer *tracer, struct session *session, struct error *err);
+/* Brings up to date the statistics of the session and its channels. */
+void tracer_read_stats(struct tracer *tracer, struct session *session);
+/* Ends the trace, leaves the final statistics in the session, and forgets it. */
+void tracer_remove_session(struct tracer *tracer, struct session *session);

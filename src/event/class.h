@@ -1,0 +1,29 @@
+/*
+ * An event class is `struct sillage_class` of <sillage/abi.h>, whatever its source. This is what
+ * the rest of the program asks of one. Nothing here allocates, so the library in the app uses it.
+ */
+#pragma once
+
+#include <sillage/abi.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#define CLASS_MAX_FIELDS 1024
+#define CLASS_MAX_NAME 255
+
+/* What a NULL string is recorded and compared as. */
+#define CLASS_NULL_STRING "(null)"
+
+#define class_for_each_field(field, class) \
+	for (const struct sillage_field *field = (class)->fields; (field)->name; (field)++)
+
+/* The bytes that a field takes in the image passed to sillage_fire(). */
+static inline size_t field_image_size(const struct sillage_field *field)
+{
+	return field->shape == SILLAGE_SHAPE_SCALAR ? field->size : sizeof(void *);
+}
+
+static inline bool field_is_written(const struct sillage_field *field)
+{
+	return !(field->flags & SILLAGE_FIELD_NO_WRITE);
+}

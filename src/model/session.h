@@ -1,0 +1,103 @@
+/*
+ * A recording session and its parts, as plain data. The daemon holds the true ones; clients get
+ * copies. Strings and list items are owned by the structure that holds them.
+ */
+#pragma once
+
+#include <sillage/abi.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/list.h"
+
+enum level_match {
+	LEVEL_ANY,
+	LEVEL_AT_LEAST,
+	LEVEL_EXACTLY
+};
+
+/* Which user-space events are meant. */
+struct event_rule {
+	char *pattern;
+	struct list exclusions; /* of patterns */
+	enum level_match level_match;
+	int32_t level;
+	char *filter; /* or NULL */
+	bool enabled;
+};
+
+/* Events that were fired and are not in the trace, by cause. */
+struct losses {
+	uint64_t buffer_full;
+	uint64_t too_large;
+	uint64_t overwritten;
+	uint64_t unwritable;
+};
+
+struct channel_stats {
+	uint64_t recorded;
+	uint64_t bytes_written;
+	struct losses lost;
+	uint64_t memory_used, memory_size; /* of the buffers; both 0 while there are none */
+};
+
+enum loss_mode {
+	LOSS_DISCARD,
+	LOSS_OVERWRITE
+};
+
+#define BLOCK_FOREVER (-1)
+
+struct channel {
+	char *name;
+	bool enabled;
+	enum loss_mode loss_mode;
+	uint64_t subbuf_size;  /* a power of two */
+	uint64_t subbuf_count; /* a power of two */
+	int64_t blocking_timeout_us;
+	uint64_t switch_timer_us; /* how often a part-filled sub-buffer is written; 0 for never */
+	uint64_t read_timer_us;	  /* how often the consumer looks; 0 to have writers wake it */
+	uint64_t monitor_timer_us;
+	uint64_t watchdog_timer_us;
+	bool with_ids;	   /* each record carries vpid and vtid */
+	struct list rules; /* of struct event_rule */
+	struct channel_stats stats;
+};
+
+#define SUBBUF_MIN_SIZE 4096ULL
+/* Of the sub-buffers of one CPU, together. */
+#define CHANNEL_MAX_RING_SIZE (1ULL << 31)
+
+enum trace_format {
+	TRACE_CTF_1_8,
+	TRACE_CTF_2
+};
+
+/* Automatic is the scaled time-stamp counter where the kernel itself relies on it. */
+enum session_clock {
+	SESSION_CLOCK_AUTO,
+	SESSION_CLOCK_MONOTONIC
+};
+
+struct session {
+	char *name;
+	char *output_path; /* absolute; NULL for a session that writes nothing */
+	enum trace_format trace_format;
+	enum session_clock clock;
+	uint32_t owner;
+	int64_t created; /* seconds since the epoch */
+	bool active;
+	bool was_started;
+	struct list channels; /* of struct channel */
+
+	char *output_error; /* why part of the trace could not be written, or NULL */
+	uint64_t unplanned; /* firings in apps that could not reach the daemon in time */
+};
+
+/* Whether the pattern, exclusions and level of the rule take the class. */
+bool event_rule_matches(const struct event_rule *rule, const struct sillage_class *class);
+
+static inline uint64_t losses_total(const struct losses *lost)
+{
+	return lost->buffer_full + lost->too_large + lost->overwritten + lost->unwritable;
+}

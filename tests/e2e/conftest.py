@@ -1,0 +1,37 @@
+import signal
+
+import pytest
+from harness import APPS, PATIENCE, Instance, compile_app
+
+
+@pytest.fixture
+def sillage(tmp_path):
+    """A private instance; calling it runs the `sillage` program there."""
+    instance = Instance(tmp_path)
+    yield instance
+    instance.close()
+
+
+@pytest.fixture
+def daemon(sillage):
+    """The instance's daemon, which must end cleanly unless the test has waited for it."""
+    process = sillage.start_daemon()
+    yield process
+    if process.returncode is None:
+        process.terminate()
+        process.send_signal(signal.SIGCONT)
+        assert process.wait(PATIENCE) == 0
+
+
+@pytest.fixture(scope="session")
+def app(tmp_path_factory):
+    """Builds tests/apps/NAME.c once, and returns the program."""
+    folder = tmp_path_factory.mktemp("apps")
+
+    def build(name):
+        program = folder / name.replace("/", "-")
+        if not program.exists():
+            compile_app(program, "-D_GNU_SOURCE", f"-I{(APPS / name).parent}", APPS / f"{name}.c")
+        return program
+
+    return build
