@@ -11,7 +11,7 @@ static void compose(struct error *err, const char *cause, const char *format, va
 
 	vsnprintf(text, sizeof(text), format, arguments);
 	used = strlen(text);
-	if (cause && used + 3 < sizeof(text))
+	if (*cause && used + 3 < sizeof(text))
 		snprintf(text + used, sizeof(text) - used, ": %.*s", (int)(sizeof(text) - used - 3),
 			 cause);
 	memcpy(err->message, text, sizeof(text));
@@ -23,7 +23,7 @@ void error_format(struct error *err, int code, const char *format, ...)
 
 	err->code = code;
 	va_start(arguments, format);
-	compose(err, NULL, format, arguments);
+	compose(err, "", format, arguments);
 	va_end(arguments);
 }
 

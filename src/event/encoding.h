@@ -1,4 +1,12 @@
-/* Event classes as bytes, as an app sends and publishes them: one after another. */
+/*
+ * Event classes as bytes, as an app sends and publishes them: one after another. In native byte
+ * order, with text ended by a NUL:
+ *
+ *   class   u32 size of the rest, u32 level, name, model URI, u32 field count, fields
+ *   field   name, u8 shape, u8 type, u8 size, u8 flags, u32 length, media type,
+ *           u32 entry count, entries
+ *   entry   label, u64 first, u64 last
+ */
 #pragma once
 
 #include "base/buffer.h"

@@ -1,0 +1,6 @@
+protocol = declare_dependency(
+  dependencies: [base, event],
+  link_with: static_library('protocol', 'instance.c', dependencies: base),
+)
+
+subdir('control')
