@@ -1,0 +1,4 @@
+model = declare_dependency(
+  dependencies: event,
+  link_with: static_library('model', 'schema.c', 'session.c', 'validate.c', dependencies: event),
+)

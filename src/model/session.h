@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/list.h"
+#include "model/schema.h"
 
 enum level_match {
 	LEVEL_ANY,
@@ -94,6 +94,28 @@ struct session {
 	uint64_t unplanned; /* firings in apps that could not reach the daemon in time */
 };
 
+#define DEFAULT_CHANNEL_NAME "channel0"
+
+extern const struct schema event_rule_schema, channel_schema, session_schema;
+/* As the command line spells them, in the order of their enumerations, up to NULL. */
+extern const char *const trace_format_names[], *const session_clock_names[];
+
+/* These have LTTng's defaults, and return NULL when memory runs out. */
+struct session *session_create(const char *name);
+struct channel *channel_create(const char *name);
+struct event_rule *event_rule_create(const char *pattern);
+
+/* These accept NULL. */
+void session_free(struct session *session);
+void channel_free(struct channel *channel);
+void event_rule_free(struct event_rule *rule);
+
+struct channel *session_find_channel(const struct session *session, const char *name);
+/* The rule of the channel that is the same as `rule`, enabled or not; or NULL. */
+struct event_rule *channel_find_rule(const struct channel *channel, const struct event_rule *rule);
+
+/* Exclusions are a set: they are kept sorted, so that equal rules compare equal. */
+int event_rule_exclude(struct event_rule *rule, const char *pattern, struct error *err);
 /* Whether the pattern, exclusions and level of the rule take the class. */
 bool event_rule_matches(const struct event_rule *rule, const struct sillage_class *class);
 

@@ -1,0 +1,173 @@
+#include "model/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/glob.h"
+
+static const char *const level_match_names[] = { "any", "at-least", "exactly", NULL };
+static const char *const loss_mode_names[] = { "discard", "overwrite", NULL };
+const char *const trace_format_names[] = { "ctf-1.8", "ctf-2", NULL };
+const char *const session_clock_names[] = { "auto", "monotonic", NULL };
+
+static const struct schema_field event_rule_fields[] = {
+	SCHEMA_FIELD(event_rule, pattern, SCHEMA_TEXT, .is_required = true),
+	SCHEMA_FIELD(event_rule, exclusions, SCHEMA_TEXT, .is_list = true),
+	SCHEMA_FIELD(event_rule, level_match, SCHEMA_CHOICE, .choices = level_match_names),
+	SCHEMA_FIELD(event_rule, level, SCHEMA_NUMBER),
+	SCHEMA_FIELD(event_rule, filter, SCHEMA_TEXT),
+	SCHEMA_FIELD(event_rule, enabled, SCHEMA_BOOL, .is_state = true),
+};
+const struct schema event_rule_schema = SCHEMA(event_rule);
+
+static const struct schema_field losses_fields[] = {
+	SCHEMA_FIELD(losses, buffer_full, SCHEMA_NUMBER),
+	SCHEMA_FIELD(losses, too_large, SCHEMA_NUMBER),
+	SCHEMA_FIELD(losses, overwritten, SCHEMA_NUMBER),
+	SCHEMA_FIELD(losses, unwritable, SCHEMA_NUMBER),
+};
+static const struct schema losses_schema = SCHEMA(losses);
+
+static const struct schema_field channel_stats_fields[] = {
+	SCHEMA_FIELD(channel_stats, recorded, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel_stats, bytes_written, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel_stats, lost, SCHEMA_INLINE, &losses_schema),
+	SCHEMA_FIELD(channel_stats, memory_used, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel_stats, memory_size, SCHEMA_NUMBER),
+};
+static const struct schema channel_stats_schema = SCHEMA(channel_stats);
+
+static const struct schema_field channel_fields[] = {
+	SCHEMA_FIELD(channel, name, SCHEMA_TEXT, .is_required = true),
+	SCHEMA_FIELD(channel, enabled, SCHEMA_BOOL, .is_state = true),
+	SCHEMA_FIELD(channel, loss_mode, SCHEMA_CHOICE, .choices = loss_mode_names),
+	SCHEMA_FIELD(channel, subbuf_size, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel, subbuf_count, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel, blocking_timeout_us, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel, switch_timer_us, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel, read_timer_us, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel, monitor_timer_us, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel, watchdog_timer_us, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel, with_ids, SCHEMA_BOOL),
+	SCHEMA_FIELD(channel, rules, SCHEMA_OBJECT, &event_rule_schema, .is_list = true,
+		     .is_state = true),
+	SCHEMA_FIELD(channel, stats, SCHEMA_INLINE, &channel_stats_schema, .is_state = true),
+};
+const struct schema channel_schema = SCHEMA(channel);
+
+static const struct schema_field session_fields[] = {
+	SCHEMA_FIELD(session, name, SCHEMA_TEXT, .is_required = true),
+	SCHEMA_FIELD(session, output_path, SCHEMA_TEXT),
+	SCHEMA_FIELD(session, trace_format, SCHEMA_CHOICE, .choices = trace_format_names),
+	SCHEMA_FIELD(session, clock, SCHEMA_CHOICE, .choices = session_clock_names),
+	SCHEMA_FIELD(session, owner, SCHEMA_NUMBER, .is_state = true),
+	SCHEMA_FIELD(session, created, SCHEMA_NUMBER, .is_state = true),
+	SCHEMA_FIELD(session, active, SCHEMA_BOOL, .is_state = true),
+	SCHEMA_FIELD(session, was_started, SCHEMA_BOOL, .is_state = true),
+	SCHEMA_FIELD(session, channels, SCHEMA_OBJECT, &channel_schema, .is_list = true),
+	SCHEMA_FIELD(session, output_error, SCHEMA_TEXT, .is_state = true),
+	SCHEMA_FIELD(session, unplanned, SCHEMA_NUMBER, .is_state = true),
+};
+const struct schema session_schema = SCHEMA(session);
+
+struct session *session_create(const char *name)
+{
+	const struct session defaults = { .name = (char *)name };
+	struct error ignored;
+
+	return schema_copy(&session_schema, &defaults, &ignored);
+}
+
+struct channel *channel_create(const char *name)
+{
+	const struct channel defaults = {
+		.name = (char *)name,
+		.enabled = true,
+		.subbuf_size = 512 << 10,
+		.subbuf_count = 4,
+		.monitor_timer_us = 1000000,
+		.watchdog_timer_us = 2000000,
+	};
+	struct error ignored;
+
+	return schema_copy(&channel_schema, &defaults, &ignored);
+}
+
+struct event_rule *event_rule_create(const char *pattern)
+{
+	const struct event_rule defaults = { .pattern = (char *)pattern, .enabled = true };
+	struct error ignored;
+
+	return schema_copy(&event_rule_schema, &defaults, &ignored);
+}
+
+void session_free(struct session *session)
+{
+	schema_free(&session_schema, session);
+}
+
+void channel_free(struct channel *channel)
+{
+	schema_free(&channel_schema, channel);
+}
+
+void event_rule_free(struct event_rule *rule)
+{
+	schema_free(&event_rule_schema, rule);
+}
+
+struct channel *session_find_channel(const struct session *session, const char *name)
+{
+	struct channel *channel;
+
+	list_for_each(channel, &session->channels)
+		if (!strcmp(channel->name, name))
+			return channel;
+	return NULL;
+}
+
+struct event_rule *channel_find_rule(const struct channel *channel, const struct event_rule *rule)
+{
+	struct event_rule *candidate;
+
+	list_for_each(candidate, &channel->rules)
+		if (schema_equal(&event_rule_schema, candidate, rule))
+			return candidate;
+	return NULL;
+}
+
+int event_rule_exclude(struct event_rule *rule, const char *pattern, struct error *err)
+{
+	struct list *set = &rule->exclusions;
+	size_t place = 0;
+	char *copy;
+
+	while (place < set->count && strcmp(set->items[place], pattern) < 0)
+		place++;
+	if (place < set->count && !strcmp(set->items[place], pattern))
+		return 0;
+	copy = strdup(pattern);
+	if (!copy || list_append(set, copy, err)) {
+		free(copy);
+		return error_no_memory(err);
+	}
+	memmove(&set->items[place + 1], &set->items[place],
+		(set->count - 1 - place) * sizeof(void *));
+	set->items[place] = copy;
+	return 0;
+}
+
+bool event_rule_matches(const struct event_rule *rule, const struct sillage_class *class)
+{
+	const char *exclusion;
+
+	/* The more severe the level, the lower its number. */
+	if ((rule->level_match == LEVEL_AT_LEAST && class->level > rule->level) ||
+	    (rule->level_match == LEVEL_EXACTLY && class->level != rule->level) ||
+	    !glob_match(rule->pattern, class->name))
+		return false;
+	list_for_each(exclusion, &rule->exclusions)
+		if (glob_match(exclusion, class->name))
+			return false;
+	return true;
+}

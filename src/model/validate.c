@@ -1,0 +1,186 @@
+#include "model/validate.h"
+
+#include <iconv.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/glob.h"
+#include "base/units.h"
+#include "event/class.h"
+#include "event/level.h"
+
+#define TEXT_MAX 255
+
+_Static_assert(SESSION_MAX_NAME <= TEXT_MAX && CLASS_MAX_NAME <= TEXT_MAX, "names must fit");
+
+/* Names go into terminals and metadata, so they are UTF-8 without control characters. */
+static int check_text(const char *what, const char *text, size_t most, struct error *err)
+{
+	wchar_t wide[TEXT_MAX];
+	char *in = (char *)text, *out = (char *)wide;
+	size_t in_size = strlen(text), out_size = sizeof(wide), converted;
+	iconv_t decoder;
+
+	if (!in_size)
+		return error_set(err, EINVAL, "%s cannot be empty", what);
+	if (in_size > most)
+		return error_set(err, ENAMETOOLONG,
+				 "%s has at most %zu bytes, and this one has %zu", what, most,
+				 in_size);
+	decoder = iconv_open("WCHAR_T", "UTF-8");
+	if ((intptr_t)decoder == -1)
+		return error_errno(err, "cannot check %s", what);
+	converted = iconv(decoder, &in, &in_size, &out, &out_size);
+	iconv_close(decoder);
+	if (converted == (size_t)-1)
+		return error_set(err, EILSEQ, "%s must be UTF-8 text", what);
+	for (const wchar_t *at = wide; at < (wchar_t *)out; at++)
+		if (*at < ' ' || (*at >= 0x7f && *at < 0xa0))
+			return error_set(err, EINVAL, "%s cannot hold control characters", what);
+	return 0;
+}
+
+static int check_file_name(const char *what, const char *name, size_t most, struct error *err)
+{
+	if (check_text(what, name, most, err))
+		return -1;
+	if (strchr(name, '/'))
+		return error_set(err, EINVAL,
+				 "`%s` cannot be %s: it names files, so it cannot hold `/`", name,
+				 what);
+	if (name[0] == ' ' || name[strlen(name) - 1] == ' ')
+		return error_set(err, EINVAL, "`%s` cannot be %s: it begins or ends with a space",
+				 name, what);
+	return 0;
+}
+
+static int check_exclusions(const struct event_rule *rule, struct error *err)
+{
+	const char *exclusion;
+
+	if (rule->exclusions.count > RULE_MAX_EXCLUSIONS)
+		return error_set(err, E2BIG, "a rule has at most %d exclusions",
+				 RULE_MAX_EXCLUSIONS);
+	if (rule->exclusions.count && !glob_has_wildcard(rule->pattern))
+		return error_set(err, EINVAL,
+				 "nothing can be excluded from `%s`, which names a single event\n"
+				 "Exclusions go with a pattern that has a `*`.",
+				 rule->pattern);
+	list_for_each(exclusion, &rule->exclusions)
+		if (check_text("an exclusion", exclusion, CLASS_MAX_NAME, err))
+			return -1;
+	return 0;
+}
+
+int event_rule_validate(const struct event_rule *rule, struct error *err)
+{
+	if (check_text("an event pattern", rule->pattern, CLASS_MAX_NAME, err))
+		return -1;
+	if (rule->level < 0 || rule->level >= LEVEL_COUNT)
+		return error_set(err, EINVAL, "there is no log level %d", rule->level);
+	return check_exclusions(rule, err);
+}
+
+static int check_channel_name(const char *name, struct error *err)
+{
+	if (check_file_name("a channel name", name, CHANNEL_MAX_NAME, err))
+		return -1;
+	if (name[0] == '.')
+		return error_set(err, EINVAL,
+				 "`%s` cannot be a channel name: "
+				 "trace readers skip files that begin with a dot",
+				 name);
+	/* To LTTng, this name means the buffer that metadata goes through; we have none. */
+	if (!strcmp(name, "metadata"))
+		return error_set(
+			err, EINVAL,
+			"`metadata` cannot be a channel name: it names the trace's metadata");
+	return 0;
+}
+
+static int check_buffers(const struct channel *channel, struct error *err)
+{
+	uint64_t size = channel->subbuf_size, count = channel->subbuf_count;
+
+	if (size < SUBBUF_MIN_SIZE || __builtin_popcountll(size) != 1)
+		return error_set(
+			err, EINVAL,
+			"the size of a sub-buffer is a power of two from %llu, not %" PRIu64,
+			SUBBUF_MIN_SIZE, size);
+	if (__builtin_popcountll(count) != 1)
+		return error_set(err, EINVAL,
+				 "the number of sub-buffers is a power of two, not %" PRIu64,
+				 count);
+	if (count > CHANNEL_MAX_RING_SIZE / size)
+		return error_set(err, ERANGE,
+				 "%s sub-buffer%s of %s would pass the limit of %s per CPU",
+				 format_count(count).text, plural(count), format_size(size).text,
+				 format_size(CHANNEL_MAX_RING_SIZE).text);
+	if (channel->loss_mode == LOSS_OVERWRITE && count < 2)
+		return error_set(err, EINVAL, "overwrite mode needs at least 2 sub-buffers");
+	if (channel->loss_mode == LOSS_OVERWRITE && channel->blocking_timeout_us)
+		return error_set(err, EINVAL,
+				 "a channel in overwrite mode never waits, "
+				 "so it cannot have a blocking timeout");
+	return 0;
+}
+
+static int check_periods(const struct channel *channel, struct error *err)
+{
+	const int64_t timeout = channel->blocking_timeout_us;
+	const struct {
+		const char *name;
+		uint64_t us;
+	} periods[] = {
+		{ "blocking timeout", timeout == BLOCK_FOREVER ? 0 : (uint64_t)timeout },
+		{ "switch timer", channel->switch_timer_us },
+		{ "read timer", channel->read_timer_us },
+		{ "monitor timer", channel->monitor_timer_us },
+		{ "watchdog timer", channel->watchdog_timer_us },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(periods); i++)
+		if (periods[i].us > CHANNEL_MAX_PERIOD_US)
+			return error_set(err, ERANGE, "the %s is at most %s microseconds (24 days)",
+					 periods[i].name, format_count(CHANNEL_MAX_PERIOD_US).text);
+	return 0;
+}
+
+int channel_validate(const struct channel *channel, struct error *err)
+{
+	const struct event_rule *rule;
+
+	if (check_channel_name(channel->name, err) || check_buffers(channel, err) ||
+	    check_periods(channel, err))
+		return -1;
+	list_for_each(rule, &channel->rules)
+		if (event_rule_validate(rule, err))
+			return -1;
+	return 0;
+}
+
+int session_name_validate(const char *name, struct error *err)
+{
+	return check_file_name("a session name", name, SESSION_MAX_NAME, err);
+}
+
+int session_validate(const struct session *session, struct error *err)
+{
+	const char *path = session->output_path;
+	const struct channel *channel;
+
+	if (session_name_validate(session->name, err))
+		return -1;
+	if (path && path[0] != '/')
+		return error_set(err, EINVAL, "the output path must be absolute");
+	/* The trace's own folders and file names go after it. */
+	if (path && strlen(path) > PATH_MAX - 2 * NAME_MAX)
+		return error_set(err, ENAMETOOLONG, "an output path has at most %d bytes",
+				 PATH_MAX - 2 * NAME_MAX);
+	list_for_each(channel, &session->channels)
+		if (channel_validate(channel, err))
+			return -1;
+	return 0;
+}
