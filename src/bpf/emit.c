@@ -69,6 +69,8 @@ static void add_step(struct ebpf_emitter *emitter, struct step step)
 {
 	if (emitter->unreachable)
 		return;
+	if (step.insn.dst_reg >= MAX_BPF_REG || step.insn.src_reg >= MAX_BPF_REG)
+		fail(emitter, "an instruction names an unknown register");
 	buffer_append(&emitter->steps, &step, sizeof(step));
 	emitter->unreachable = step.insn.code == (BPF_JMP | BPF_EXIT) ||
 			       (step.is_jump && BPF_OP(step.insn.code) == BPF_JA);
@@ -76,8 +78,6 @@ static void add_step(struct ebpf_emitter *emitter, struct step step)
 
 void ebpf_emit(struct ebpf_emitter *emitter, struct bpf_insn insn)
 {
-	if (insn.dst_reg >= MAX_BPF_REG || insn.src_reg >= MAX_BPF_REG)
-		fail(emitter, "an instruction names an unknown register");
 	add_step(emitter, (struct step){ .insn = insn });
 }
 
@@ -112,7 +112,7 @@ void ebpf_alu_imm(struct ebpf_emitter *emitter, int op, int dst, int32_t imm)
 
 static void set_wide(struct ebpf_emitter *emitter, int dst, int source, uint64_t value)
 {
-	ebpf_emit(emitter, make(BPF_LD | BPF_DW | BPF_IMM, dst, source, 0, (int32_t)value));
+	ebpf_emit(emitter, make(EBPF_LOAD_WIDE, dst, source, 0, (int32_t)value));
 	ebpf_emit(emitter, make(0, 0, 0, 0, (int32_t)(value >> 32)));
 }
 

@@ -79,7 +79,7 @@ static bool survey(struct jit *jit, const struct ebpf_program *program)
 		jit->used |= 1U << native[insn->dst_reg];
 		if (BPF_CLASS(insn->code) != BPF_LD)
 			jit->used |= 1U << native[insn->src_reg];
-		else if (insn->code != (BPF_LD | BPF_DW | BPF_IMM))
+		else if (insn->code != EBPF_LOAD_WIDE)
 			return false;
 		else
 			i++;

@@ -20,6 +20,8 @@
 #define EBPF_STACK_SIZE 512
 /* The mode of a load that extends the sign. Linux has it since 6.6. */
 #define EBPF_MEMSX 0x80
+/* The code of a 64-bit immediate load; its mode, BPF_IMM, is 0. */
+#define EBPF_LOAD_WIDE (BPF_LD | BPF_DW)
 
 struct ebpf_program {
 	uint32_t count;

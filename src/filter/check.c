@@ -1,5 +1,6 @@
 #include "filter/check.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -27,6 +28,7 @@ static enum value_type type_at(const struct field_location *location)
 {
 	const struct sillage_field *field = location->field;
 
+	assert(field);
 	if (field_is_text(field))
 		return TYPE_TEXT;
 	if (field->shape != SILLAGE_SHAPE_SCALAR && !location->is_element)

@@ -86,12 +86,12 @@ static int take_root(struct draft *draft, enum filter_subject subject)
 static int take_path(struct draft *draft, enum filter_subject subject, enum path_depth depth)
 {
 	const struct token *token = &draft->lexer->token;
+	bool may_nest = depth == PATH_NESTED || token_is(token, "$app");
 
 	if (take_root(draft, subject))
 		return -1;
 	while (token->kind == TOKEN_DOT || token->kind == TOKEN_OPEN_INDEX) {
-		if (token->kind == TOKEN_DOT && depth == PATH_TOP_LEVEL &&
-		    strncmp(draft->text.data, "$app.", strlen("$app.")) != 0)
+		if (token->kind == TOKEN_DOT && !may_nest)
 			return lexer_fail(draft->lexer, token->start,
 					  "a member of a structure cannot be captured");
 		if (token->kind == TOKEN_DOT ? take_member(draft) : take_index(draft))

@@ -1,0 +1,9 @@
+math = cc.find_library('m')
+
+unit_tests += {
+  'bpf-programs': [files('programs.c'), [bpf, threads]],
+  'bpf-differential': [files('differential.c'), bpf],
+  'filter-syntax': [files('filter_syntax.c'), filter],
+  'filter-meaning': [files('filter_meaning.c'), [filter, math]],
+  'filter-random': [files('filter_random.c'), [filter, math]],
+}
