@@ -234,19 +234,15 @@ static void give_verdict(struct ebpf_emitter *emitter, bool verdict)
 	ebpf_exit(emitter);
 }
 
-/* Emits code that exits if the filter is true and otherwise goes on; says whether it can exit. */
-static bool emit_filter(struct access *access, const struct filter *filter,
-			const struct typing *typing)
+/* Rejection is what has to be cheap, so it is the way that takes no jump. */
+static void emit_filter(struct access *access, const struct filter *filter,
+			const struct typing *typing, struct ebpf_label accept)
 {
 	struct ebpf_emitter *emitter = access->emitter;
 	struct compiler compiler = { emitter, access, typing, ebpf_label_create(emitter) };
-	bool can_accept;
 
-	branch(&compiler, filter->root, false, compiler.reject);
-	can_accept = !emitter->unreachable;
-	give_verdict(emitter, true);
+	branch(&compiler, filter->root, true, accept);
 	ebpf_label_place(emitter, compiler.reject);
-	return can_accept;
 }
 
 /* A filter that does not apply to the class has no locations. */
@@ -254,15 +250,21 @@ static int emit_program(const struct filter *const *filters, const struct typing
 			size_t count, struct filter_program *program, struct error *err)
 {
 	struct ebpf_emitter emitter = { 0 };
-	bool calls_helpers = false, can_accept = false;
+	struct ebpf_label accept = ebpf_label_create(&emitter);
+	bool calls_helpers = false, can_accept;
 	struct access access;
 
 	for (size_t i = 0; i < count; i++)
 		calls_helpers |= typings[i].locations && typings[i].calls_helpers;
 	access_begin(&access, &emitter, calls_helpers);
-	for (size_t i = 0; i < count; i++)
-		can_accept |= typings[i].locations && emit_filter(&access, filters[i], &typings[i]);
+	for (size_t i = 0; i < count; i++) {
+		if (typings[i].locations)
+			emit_filter(&access, filters[i], &typings[i], accept);
+	}
 	give_verdict(&emitter, false);
+	ebpf_label_place(&emitter, accept);
+	can_accept = !emitter.unreachable;
+	give_verdict(&emitter, true);
 	program->code = ebpf_finish(&emitter, err);
 	if (!program->code)
 		return -1;
