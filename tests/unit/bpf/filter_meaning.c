@@ -128,7 +128,7 @@ TEST(strings_match_whole)
 {
 	ASSERT_ALL(true, "path == \"*.log\"", "\"/*/*.*\" == path", "path != odd", "path < \"/w\"");
 	ASSERT_ALL(false, "path == \"/var\"", "path == \"*.lo\"", "path == \"/var/\\*\"",
-		   "path == \"/var/a.log*g\"");
+		   "path == \"/var/a.log*g\"", "path == \"*log*g\"", "path == \"*a*a*a*\"");
 }
 
 TEST(fault_makes_the_whole_filter_false_only_if_reached)
@@ -222,6 +222,35 @@ TEST(two_integer_terms_need_no_frame)
 	free(program.code);
 }
 
+static bool matches(const char *text, const struct sillage_field *only, const void *value)
+{
+	const struct sillage_field list[] = { *only, { NULL } };
+	struct filter *filter = parse(text, FILTER_TRACE);
+	struct error err;
+	struct filter_matcher *matcher =
+		filter_matcher_create(filter, &(struct sillage_class){ "e", list }, &err);
+	bool result = filter_matcher_accepts(matcher, value);
+
+	filter_matcher_free(matcher);
+	filter_free(filter);
+	return result;
+}
+
+TEST(subnormal_float_equals_the_same_double)
+{
+	const struct sillage_field field = { "x", SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_FLOAT, 4 };
+
+	assert_true(matches("x == 0x3p-149", &field, &(float){ 0x3p-149F }));
+}
+
+TEST(element_may_be_further_than_an_instruction_reaches)
+{
+	static const uint64_t many[10000] = { [9999] = 7 };
+	const struct sillage_field field = { "x", SILLAGE_SHAPE_ARRAY, .size = 8, .length = 10000 };
+
+	assert_true(matches("x[9999] == 7 && !x[4096]", &field, &(const void *){ many }));
+}
+
 TEST(matcher_finds_any_path_among_the_fields_of_its_class)
 {
 	static const struct sillage_field made_up[] = {
@@ -290,6 +319,8 @@ int main(void)
 		cmocka_unit_test(program_names_the_context_members_that_it_reads),
 		cmocka_unit_test(largest_filters_compile),
 		cmocka_unit_test(two_integer_terms_need_no_frame),
+		cmocka_unit_test(subnormal_float_equals_the_same_double),
+		cmocka_unit_test(element_may_be_further_than_an_instruction_reaches),
 		cmocka_unit_test(matcher_finds_any_path_among_the_fields_of_its_class),
 		cmocka_unit_test(capture_resolves_to_a_place_or_is_unavailable),
 	};
