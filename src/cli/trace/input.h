@@ -45,6 +45,7 @@ struct input {
 	const struct arguments *arguments;
 	struct list paths;
 	struct list damage;
+	size_t damage_count;
 	uint64_t remaining;
 	bool limited;
 	bool gmt;

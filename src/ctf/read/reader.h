@@ -64,8 +64,9 @@ struct ctf_loss {
 };
 
 struct ctf_source {
-	const char *const *paths; /* up to NULL; must outlive the reader */
-	bool follow;		  /* the traces are still being written */
+	const char *const *paths; /* must outlive the reader */
+	size_t path_count;
+	bool follow; /* the traces are still being written */
 	void (*on_loss)(void *context, const struct ctf_loss *loss);
 	/* A file is cut short or makes no sense from some point on. Reading goes on without it. */
 	void (*on_damage)(void *context, const struct error *damage);
@@ -95,7 +96,7 @@ const struct list *ctf_reader_classes(const struct ctf_reader *reader);
  * The time that the packets cover, cut to the selection; false if they do not tell. It may be
  * wider than the events, and a faulty tracer may have put some outside it.
  */
-bool ctf_reader_span(const struct ctf_reader *reader, struct ctf_span *span);
+bool ctf_reader_span(struct ctf_reader *reader, struct ctf_span *span);
 struct ctf_progress ctf_reader_progress(const struct ctf_reader *reader);
 
 /* Returns 1 and the next event in time, 0 at the end, or -1. */

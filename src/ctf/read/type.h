@@ -5,8 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The deepest that types may nest, which makes it safe to recurse over types and values. */
-#define CTF_MAX_DEPTH 128
+#include "ctf/read/bounds.h"
 
 /* In the order that they are laid out. A packet has the first two; each of its records the rest. */
 enum ctf_scope {
@@ -52,7 +51,10 @@ enum ctf_role {
 	CTF_ROLE_DISCARDED = 1 << 7,
 	CTF_ROLE_SEQUENCE = 1 << 8,
 	CTF_ROLE_EVENT_CLASS = 1 << 9,
+	CTF_ROLE_UUID = 1 << 10,
 };
+
+#define CTF_ROLE_COUNT 11
 
 /* Both ends are included. They are two's complement when the integer is signed. */
 struct ctf_range {
@@ -92,25 +94,34 @@ struct ctf_type {
 	const char *media_type;	  /* of a BLOB; never NULL, but may be empty */
 
 	/* The rest concerns only the parsers and the decoder. */
-	uint64_t alignment; /* in bits */
 	enum ctf_byte_order {
 		CTF_NATIVE,
 		CTF_LITTLE,
 		CTF_BIG
 	} byte_order;
-	bool reversed;			     /* its bit order is not that of its byte order */
-	unsigned unit;			     /* bytes in a code unit of text; 0 if not text */
-	const char *clock;		     /* that TSDL maps an integer to */
+	uint32_t alignment; /* in bits */
+	uint8_t unit;	    /* bytes in a code unit of text; 0 if it is not text */
+	uint8_t boundary;   /* a C bit field never straddles a multiple of this many bits */
+	bool reversed;	    /* its bit order is not that of its byte order */
+	bool linked;
+	uint32_t depth, weight; /* levels and types in it, itself included */
+	uint32_t line;		/* in the metadata */
+	int key;		/* where the decoder keeps its value for later fields, or 0 */
+	const char *clock;	/* that TSDL maps an integer to */
 	const struct ctf_location *location; /* of its length or its selector */
+	struct ctf_type *source;	     /* the field there; see ctf_source_key() */
 	struct ctf_ranges ranges;	     /* the values that enable an optional */
-	const struct ctf_type *source;	     /* what `location` leads to */
-	unsigned key;			     /* where the decoder keeps its value; 0 for nowhere */
-	unsigned line;			     /* in the metadata */
+	struct ctf_member **sorted;	     /* its members by spelling */
 };
 
 static inline bool ctf_is_integer(const struct ctf_type *type)
 {
 	return type->kind == CTF_UNSIGNED || type->kind == CTF_SIGNED;
+}
+
+static inline bool ctf_is_number(const struct ctf_type *type)
+{
+	return type->kind <= CTF_REAL;
 }
 
 static inline bool ctf_ranges_contain(struct ctf_ranges ranges, uint64_t value)

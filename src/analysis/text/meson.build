@@ -1,0 +1,7 @@
+text_sources = files('digits.c', 'line.c', 'moment.c', 'printer.c', 'sink.c', 'value.c')
+text_dependencies = [ctf_read, cc.find_library('m')]
+
+text = declare_dependency(
+  dependencies: text_dependencies,
+  link_with: static_library('text', text_sources, dependencies: text_dependencies),
+)
