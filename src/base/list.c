@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-int list_append(struct list *list, void *item, struct error *err)
+int list_reserve(struct list *list, struct error *err)
 {
 	if (list->count == list->capacity) {
 		size_t capacity = MAX(4, 2 * list->capacity);
@@ -14,6 +14,13 @@ int list_append(struct list *list, void *item, struct error *err)
 		list->items = items;
 		list->capacity = capacity;
 	}
+	return 0;
+}
+
+int list_append(struct list *list, void *item, struct error *err)
+{
+	if (list_reserve(list, err))
+		return -1;
 	list->items[list->count++] = item;
 	return 0;
 }

@@ -9,6 +9,8 @@ struct list {
 	size_t capacity;
 };
 
+/* Makes sure that the next append cannot fail. */
+int list_reserve(struct list *list, struct error *err);
 int list_append(struct list *list, void *item, struct error *err);
 /* Removes `item` if it is there, keeping the order of the rest. */
 void list_remove(struct list *list, const void *item);

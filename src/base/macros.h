@@ -1,10 +1,9 @@
 #pragma once
 
 #include <stddef.h>
+#include <sys/param.h> /* MIN and MAX */
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
-#define MIN(a, b) ((a) < (b) ? (a) : (b))
-#define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define ROUND_UP(value, step) (((value) + (step)-1) / (step) * (step))
 #define container_of(pointer, type, member) ((type *)((char *)(pointer)-offsetof(type, member)))
 

@@ -4,10 +4,14 @@
  */
 #pragma once
 
+#include <errno.h>
 #include <fcntl.h>
 #include <linux/futex.h>
+#include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
@@ -68,4 +72,34 @@ static inline void futex_wait(const uint32_t *word, uint32_t value, uint64_t tim
 static inline void futex_wake_all(const uint32_t *word)
 {
 	syscall(SYS_futex, word, FUTEX_WAKE, INT32_MAX, NULL, NULL, 0);
+}
+
+/*
+ * Blocks signals, glibc's own included, and returns the old mask. Those that report a fault stay
+ * open, since the kernel kills a thread that faults with them blocked.
+ */
+static inline uint64_t raw_block_signals(void)
+{
+	uint64_t old = 0, blocked = ~(1ULL << (SIGSEGV - 1) | 1ULL << (SIGBUS - 1) |
+				      1ULL << (SIGSYS - 1) | 1ULL << (SIGTRAP - 1));
+
+	syscall(SYS_rt_sigprocmask, SIG_BLOCK, &blocked, &old, sizeof(old));
+	return old;
+}
+
+static inline void raw_restore_signals(uint64_t old)
+{
+	syscall(SYS_rt_sigprocmask, SIG_SETMASK, &old, NULL, sizeof(old));
+}
+
+/* Writes at an offset, all or in vain. Going past the file size limit would be a fatal signal. */
+static inline bool raw_write_at(int fd, const void *data, size_t size, off_t offset)
+{
+	struct rlimit limit;
+
+	if (!getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur < (rlim_t)offset + size) {
+		errno = EFBIG;
+		return false;
+	}
+	return syscall(SYS_pwrite64, fd, data, size, offset) == (long)size;
 }

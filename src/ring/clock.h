@@ -1,0 +1,48 @@
+/*
+ * CLOCK_MONOTONIC from the time-stamp counter, at half the price of clock_gettime(). A consumer
+ * keeps the factors fresh; when they are stale, or being changed, readers ask the kernel.
+ */
+#pragma once
+
+#include "base/atomic.h"
+#include "base/raw.h"
+
+#define CLOCK_SHIFT 32
+
+struct clock_factors {
+	uint64_t version;
+	uint64_t span; /* the factors hold for this many ticks from `ticks`; 0 for not at all */
+	uint64_t ticks;
+	uint64_t ns;
+	uint64_t scale;
+};
+
+#ifdef __x86_64__
+#define CLOCK_HAS_TICKS true
+#define clock_ticks() __builtin_ia32_rdtsc()
+#else
+#define CLOCK_HAS_TICKS false
+#define clock_ticks() 0ULL
+#endif
+
+static ALWAYS_INLINE bool clock_try_read(const struct clock_factors *factors, uint64_t *now)
+{
+	uint64_t version = load_acquire(&factors->version);
+	uint64_t span = load_acquire(&factors->span);
+	uint64_t elapsed;
+
+	if (unlikely(!span))
+		return false;
+	elapsed = clock_ticks() - load_relaxed(&factors->ticks);
+	*now = load_relaxed(&factors->ns) +
+	       (elapsed * load_relaxed(&factors->scale) >> CLOCK_SHIFT);
+	fence_acquire();
+	return likely(elapsed < span) && likely(version == load_relaxed(&factors->version));
+}
+
+static ALWAYS_INLINE uint64_t clock_read(const struct clock_factors *factors)
+{
+	uint64_t now;
+
+	return clock_try_read(factors, &now) ? now : monotonic_ns();
+}
