@@ -1,0 +1,18 @@
+probe_sources = files(
+  'binding.c', 'catalog.c', 'fetch.c', 'fire.c', 'mapping.c', 'plan.c', 'process.c', 'reply.c',
+  'routes.c', 'site.c', 'thread.c',
+)
+
+shared_library('sillage', probe_sources, ring_writer_sources,
+  dependencies: protocol,
+  link_depends: 'exports.map',
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    # The kernel keeps a pointer to the last restartable sequence that each thread ran.
+    '-Wl,-z,nodelete',
+    # Resolving a symbol lazily takes more stack than a signal handler may have.
+    '-Wl,-z,now',
+  ],
+  soversion: 0,
+  install: true,
+)

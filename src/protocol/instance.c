@@ -113,7 +113,7 @@ int instance_open_board(int folder_fd, uid_t owner, int access_mode)
 	 * The write lands past the generation, which a daemon may be writing at the same time.
 	 */
 	if (fd >= 0 && status.st_size < (off_t)sizeof(zero) &&
-	    syscall(SYS_pwrite64, fd, &zero, sizeof(zero), sizeof(zero)) != sizeof(zero)) {
+	    !raw_write_at(fd, &zero, sizeof(zero), sizeof(zero))) {
 		raw_close(fd);
 		return -1;
 	}

@@ -1,0 +1,188 @@
+#include "probe/fetch.h"
+
+#include <poll.h>
+#include <string.h>
+#include <sys/socket.h>
+
+struct exchange {
+	int fd;
+	uint64_t deadline;
+};
+
+bool fetch_is_worth_trying(enum source_kind kind)
+{
+	const char *folder = process.sources[kind].folder;
+	char path[strlen(folder) + sizeof("/" INSTANCE_APPS_SOCKET)];
+	struct stat status;
+
+	stpcpy(stpcpy(path, folder), "/" INSTANCE_APPS_SOCKET);
+	return folder[0] && !stat(path, &status);
+}
+
+/* After a call has failed: waits until it is worth making again. */
+static bool await(const struct exchange *exchange, short events)
+{
+	struct pollfd wanted = { exchange->fd, events, 0 };
+	uint64_t now = monotonic_ns();
+	struct timespec timeout = timespec_from_ns(MIN(exchange->deadline - now, NS_PER_S));
+
+	if ((errno != EAGAIN && errno != EINTR) || now >= exchange->deadline)
+		return false;
+	return syscall(SYS_ppoll, &wanted, 1, &timeout, NULL, 0) >= 0 || errno == EINTR;
+}
+
+static enum fetch_result connect_to(const struct source *source, struct exchange *exchange)
+{
+	int folder_fd = source_open(source), cause = 0;
+	int flags = SOCK_STREAM | SOCK_CLOEXEC;
+	struct sockaddr_un address;
+
+	if (folder_fd < 0)
+		return errno == EPERM || errno == ENOENT ? FETCH_NOBODY : FETCH_FAILED;
+	instance_address(source->folder, folder_fd, INSTANCE_APPS_SOCKET, &address);
+	/* With a full backlog, connect() fails or sleeps as this says; it cannot be polled. */
+	if (exchange->deadline != NO_DEADLINE)
+		flags |= SOCK_NONBLOCK;
+	exchange->fd = (int)syscall(SYS_socket, AF_UNIX, flags, 0);
+	if (exchange->fd < 0 || syscall(SYS_connect, exchange->fd, &address, sizeof(address)))
+		cause = errno;
+	raw_close(folder_fd);
+	if (cause == ECONNREFUSED || cause == ENOENT)
+		return FETCH_NOBODY;
+	return cause ? FETCH_FAILED : FETCH_ANSWERED;
+}
+
+static bool send_all(const struct exchange *exchange, struct bytes message)
+{
+	while (message.size) {
+		long sent = syscall(SYS_sendto, exchange->fd, message.data, message.size,
+				    MSG_NOSIGNAL, NULL, 0);
+
+		if (sent >= 0)
+			bytes_take(&message, (size_t)sent);
+		else if (!await(exchange, POLLOUT))
+			return false;
+	}
+	return true;
+}
+
+/* With `fd`, a descriptor that comes along is put there, even on failure. */
+static bool receive_all(const struct exchange *exchange, void *data, size_t size, int *fd)
+{
+	while (size) {
+		_Alignas(struct cmsghdr) char control[CMSG_LEN(sizeof(int))];
+		struct iovec part = { data, size };
+		struct msghdr message = { .msg_iov = &part, .msg_iovlen = 1 };
+		long received;
+
+		if (fd && *fd < 0) {
+			message.msg_control = control;
+			message.msg_controllen = sizeof(control);
+		}
+		received = syscall(SYS_recvmsg, exchange->fd, &message, MSG_CMSG_CLOEXEC);
+		if (received < 0 && await(exchange, POLLIN))
+			continue;
+		if (received <= 0)
+			return false;
+		if (fd && message.msg_controllen)
+			memcpy(fd, CMSG_DATA((struct cmsghdr *)control), sizeof(*fd));
+		data = (char *)data + received;
+		size -= (size_t)received;
+	}
+	return true;
+}
+
+static bool send_request(const struct exchange *exchange, struct plan_request *request,
+			 const struct batch *last)
+{
+	request->magic = PLAN_MAGIC;
+	request->version = PLAN_VERSION;
+	request->token = process_token();
+	request->class_count = last ? last->total_count : 0;
+	request->classes_size = last ? (uint32_t)MIN(last->total_size, UINT32_MAX) : 0;
+	if (!send_all(exchange, (struct bytes){ request, sizeof(*request) }))
+		return false;
+	for (const struct batch *batch = last ? catalog_first() : NULL; batch;
+	     batch = batch == last ? NULL : batch->next)
+		if (!send_all(exchange, batch->encoded))
+			return false;
+	return true;
+}
+
+static struct mapping *receive_file(const struct exchange *exchange, const struct reply *previous)
+{
+	struct mapping *mapping = NULL;
+	struct plan_file file;
+	int fd = -1;
+
+	if (receive_all(exchange, &file, sizeof(file), &fd)) {
+		mapping = reply_find_mapping(previous, &file);
+		mapping = mapping ? mapping_share(mapping) : mapping_create(&file, fd);
+	}
+	if (fd >= 0)
+		raw_close(fd);
+	return mapping;
+}
+
+static bool receive_body(const struct exchange *exchange, const struct reply *previous,
+			 struct reply *reply)
+{
+	if (!receive_all(exchange, reply->channels, plan_body_size(&reply->header), NULL))
+		return false;
+	for (uint32_t i = 0; i < reply->header.file_count; i++)
+		if (!(reply->mappings[i] = receive_file(exchange, previous)))
+			return false;
+	return reply_complete(reply);
+}
+
+static struct reply *receive_reply(const struct exchange *exchange, const struct reply *previous)
+{
+	struct plan_header header;
+	struct reply *reply;
+
+	if (!receive_all(exchange, &header, sizeof(header), NULL) || header.magic != PLAN_MAGIC ||
+	    header.version != PLAN_VERSION || !(reply = reply_create(&header)))
+		return NULL;
+	if (receive_body(exchange, previous, reply))
+		return reply;
+	reply_drop(reply);
+	return NULL;
+}
+
+enum fetch_result fetch(enum source_kind kind, const struct batch *last, uint64_t deadline,
+			const struct reply *previous, struct reply **reply)
+{
+	struct exchange exchange = { -1, deadline };
+	struct plan_request request = {
+		.unplanned = load_relaxed(&process.life->unplanned[kind].count),
+		.unplanned_reported = load_relaxed(&process.life->unplanned[kind].reported),
+	};
+	enum fetch_result result = connect_to(&process.sources[kind], &exchange);
+
+	*reply = NULL;
+	if (result == FETCH_ANSWERED && send_request(&exchange, &request, last))
+		*reply = receive_reply(&exchange, previous);
+	if (exchange.fd >= 0)
+		raw_close(exchange.fd);
+	if (result == FETCH_ANSWERED && !*reply)
+		return FETCH_FAILED;
+	if (result != FETCH_FAILED)
+		store_relaxed(&process.life->unplanned[kind].reported, request.unplanned);
+	return result;
+}
+
+/* A last word, left in the daemon's backlog, so that even a frozen one learns what it missed. */
+__attribute__((destructor)) static void report_unplanned(void)
+{
+	int saved_errno = errno;
+
+	for (enum source_kind kind = 0; kind < SOURCE_COUNT; kind++) {
+		struct reply *reply = NULL;
+
+		if (load_relaxed(&process.life->unplanned[kind].count) !=
+		    load_relaxed(&process.life->unplanned[kind].reported))
+			fetch(kind, NULL, 0, NULL, &reply);
+		reply_drop(reply);
+	}
+	errno = saved_errno;
+}

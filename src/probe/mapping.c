@@ -1,0 +1,58 @@
+#include "probe/mapping.h"
+
+/*
+ * Under mlockall(MCL_FUTURE) a new mapping is locked, filled, and refused if it is over the
+ * limit. One that grows keeps its flags, so the first page is unlocked before the rest comes.
+ */
+static void *map_unlocked(int fd, size_t size)
+{
+	void *page = raw_map(RING_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd), *address;
+
+	if (!page)
+		return NULL;
+	syscall(SYS_munlock, page, RING_PAGE);
+	address = mremap(page, RING_PAGE, size, MREMAP_MAYMOVE);
+	if (address == MAP_FAILED) {
+		munmap(page, RING_PAGE);
+		return NULL;
+	}
+	madvise(address, size, MADV_DONTDUMP);
+	return address;
+}
+
+/* Touching a page past the end of a file is a SIGBUS. */
+static bool cannot_shrink_below(int fd, uint64_t size)
+{
+	long seals = syscall(SYS_fcntl, fd, F_GET_SEALS);
+	struct stat status;
+
+	return seals > 0 && seals & F_SEAL_SHRINK && !fstat(fd, &status) &&
+	       (uint64_t)status.st_size >= size;
+}
+
+struct mapping *mapping_create(const struct plan_file *file, int fd)
+{
+	struct mapping *mapping;
+
+	if (!cannot_shrink_below(fd, file->size) || !(mapping = raw_allocate(sizeof(*mapping))))
+		return NULL;
+	*mapping = (struct mapping){ *file, map_unlocked(fd, file->size), 1 };
+	if (mapping->address)
+		return mapping;
+	munmap(mapping, sizeof(*mapping));
+	return NULL;
+}
+
+struct mapping *mapping_share(struct mapping *mapping)
+{
+	fetch_add(&mapping->users, 1);
+	return mapping;
+}
+
+void mapping_drop(struct mapping *mapping)
+{
+	if (!mapping || fetch_add(&mapping->users, -1) != 1)
+		return;
+	munmap(mapping->address, mapping->file.size);
+	munmap(mapping, sizeof(*mapping));
+}

@@ -1,0 +1,132 @@
+#include "probe/process.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+#include "base/atomic.h"
+#include "base/raw.h"
+#include "protocol/plan.h"
+
+/* These stand in if the real ones cannot be had. */
+static const uint64_t silent_board;
+static struct life unwiped_life;
+
+struct process process = { .board = &silent_board, .life = &unwiped_life };
+
+void *process_allocate_wiped(size_t size)
+{
+	void *pages = raw_allocate(size);
+
+	if (pages)
+		madvise(pages, size, MADV_WIPEONFORK);
+	return pages;
+}
+
+uint64_t process_token(void)
+{
+	uint64_t token = load_relaxed(&process.life->token);
+
+	if (token)
+		return token;
+	token = monotonic_ns() << 22 ^ (uint64_t)getpid();
+	syscall(SYS_getrandom, &token, sizeof(token), GRND_NONBLOCK);
+	compare_and_swap(&process.life->token, 0, token | 1);
+	return load_relaxed(&process.life->token);
+}
+
+int source_open(const struct source *source)
+{
+	int fd = instance_open(source->folder, source->owner);
+	struct stat status;
+
+	if (fd >= 0 || errno != EPERM)
+		return fd;
+	/* Owners have other numbers after unshare(), and a recorder may be root's. */
+	if (!lstat(source->folder, &status) && (status.st_ino == source->inode || !status.st_uid))
+		return instance_open(source->folder, status.st_uid);
+	errno = EPERM;
+	return -1;
+}
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+	return text && !strncmp(text, prefix, strlen(prefix)) ? text + strlen(prefix) : NULL;
+}
+
+static void find_recorder(struct source *recorder)
+{
+	const char *value = secure_getenv(RECORDER_VARIABLE);
+	const char *folder = after_prefix(value, RECORDER_WAIT);
+
+	recorder->is_worth_waiting_for = folder != NULL;
+	if (!folder)
+		folder = after_prefix(value, RECORDER_DISCARD);
+	if (folder && strlen(folder) < sizeof(recorder->folder))
+		memcpy(recorder->folder, folder, strlen(folder) + 1);
+}
+
+static void find_sources(struct source *sources)
+{
+	struct source *user = &sources[SOURCE_USER], *root = &sources[SOURCE_ROOT];
+
+	sources[SOURCE_RECORDER].owner = user->owner = geteuid();
+	find_recorder(&sources[SOURCE_RECORDER]);
+	if (instance_folder(user->owner, user->folder))
+		user->folder[0] = '\0';
+	if (!user->owner || instance_folder(0, root->folder))
+		root->folder[0] = '\0';
+}
+
+static void map_board(int folder_fd, uid_t owner)
+{
+	int fd = instance_open_board(folder_fd, owner, O_RDONLY);
+	const uint64_t *board;
+
+	if (fd < 0)
+		return;
+	board = raw_map(sizeof(*board), PROT_READ, MAP_SHARED, fd);
+	if (board)
+		process.board = board;
+	raw_close(fd);
+}
+
+static void set_up(void)
+{
+	struct life *life = process_allocate_wiped(sizeof(*life));
+
+	if (life)
+		process.life = life;
+	process.allows_blocking = secure_getenv("LTTNG_UST_ALLOW_BLOCKING") != NULL;
+	find_sources(process.sources);
+	for (enum source_kind kind = 0; kind < SOURCE_COUNT; kind++) {
+		struct source *source = &process.sources[kind];
+		struct stat status;
+		int fd;
+
+		if (!source->folder[0])
+			continue;
+		fd = kind == SOURCE_USER ? instance_create(source->folder) : source_open(source);
+		if (fd < 0)
+			continue;
+		if (!fstat(fd, &status))
+			source->inode = status.st_ino;
+		/* A user who cannot have a folder can still hear root's daemon, on root's board. */
+		if (kind == SOURCE_RECORDER)
+			mknodat(fd, RECORDER_TRACEABLE_MARK, S_IFREG | 0600, 0);
+		else if (process.board == &silent_board)
+			map_board(fd, source->owner);
+		raw_close(fd);
+	}
+}
+
+void process_init(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	int saved_errno = errno;
+
+	pthread_once(&once, set_up);
+	errno = saved_errno;
+}

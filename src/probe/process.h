@@ -1,0 +1,47 @@
+/* What the library knows of the process that it is in. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "protocol/instance.h"
+
+/* Those who may have a plan for this process. */
+enum source_kind {
+	SOURCE_RECORDER,
+	SOURCE_USER,
+	SOURCE_ROOT,
+	SOURCE_COUNT
+};
+
+struct source {
+	char folder[INSTANCE_PATH_MAX]; /* empty if there is no such source */
+	uid_t owner;
+	ino_t inode; /* of the folder, if it was there at the start with the right owner */
+	bool is_worth_waiting_for;
+};
+
+/* The kernel wipes this in the child of a fork(), however the fork was made. */
+struct life {
+	uint64_t token;
+	uint32_t catalog_lock;
+	struct {
+		uint64_t count, reported;
+	} unplanned[SOURCE_COUNT];
+};
+
+/* Fixed once process_init() has returned. */
+extern struct process {
+	const uint64_t *board;
+	struct life *life;
+	struct source sources[SOURCE_COUNT];
+	bool allows_blocking;
+} process;
+
+/* Reads the environment and maps the board, the first time. */
+void process_init(void);
+uint64_t process_token(void);
+/* Zeroed pages that are zeroed again in the child of a fork(); or NULL. */
+void *process_allocate_wiped(size_t size);
+/* Opens a source's folder, if it is the right user's. */
+int source_open(const struct source *source);

@@ -1,0 +1,86 @@
+#include "probe/reply.h"
+
+#include "probe/process.h"
+
+struct reply *reply_create(const struct plan_header *header)
+{
+	size_t size = sizeof(struct reply) + header->file_count * sizeof(struct mapping *) +
+		      header->channel_count * sizeof(struct ring_writer) + plan_body_size(header);
+	struct reply *reply = raw_allocate(size);
+
+	if (!reply)
+		return NULL;
+	reply->size = size;
+	reply->users = 1;
+	reply->header = *header;
+	reply->mappings = (struct mapping **)(reply + 1);
+	reply->writers = (struct ring_writer *)(reply->mappings + header->file_count);
+	reply->channels = (struct plan_channel *)(reply->writers + header->channel_count);
+	reply->targets = (struct plan_target *)(reply->channels + header->channel_count);
+	return reply;
+}
+
+/* The address of one of the reply's files, if it holds `size` bytes. */
+static void *file_address(const struct reply *reply, uint32_t file, size_t size)
+{
+	if (file >= reply->header.file_count || reply->mappings[file]->file.size < size)
+		return NULL;
+	return reply->mappings[file]->address;
+}
+
+static bool make_writer(const struct reply *reply, const struct plan_channel *channel,
+			struct ring_writer *writer)
+{
+	static const struct clock_factors no_factors;
+	void *rings =
+		file_address(reply, channel->rings_file, geometry_file_size(&channel->geometry));
+	struct ring_hub *hub = file_address(reply, channel->hub_file, sizeof(*hub));
+	bool waits = process.allows_blocking || channel->flags & PLAN_CHANNEL_ALWAYS_WAITS;
+
+	if (!rings || !hub)
+		return false;
+	*writer = (struct ring_writer){
+		.set = ring_set_at(rings, &channel->geometry),
+		.clock = channel->flags & PLAN_CHANNEL_SCALES_TICKS ? &hub->clock : &no_factors,
+		.hub = hub,
+		.patience_ns = waits ? channel->patience_ns : 0,
+		.app = reply->header.app,
+		.wakes_consumer = channel->flags & PLAN_CHANNEL_WAKES_CONSUMER,
+	};
+	return true;
+}
+
+bool reply_complete(struct reply *reply)
+{
+	for (uint32_t i = 0; i < reply->header.channel_count; i++)
+		if (!make_writer(reply, &reply->channels[i], &reply->writers[i]))
+			return false;
+	for (uint32_t i = 0; i < reply->header.target_count; i++)
+		if (reply->targets[i].channel >= reply->header.channel_count)
+			return false;
+	return true;
+}
+
+struct mapping *reply_find_mapping(const struct reply *reply, const struct plan_file *file)
+{
+	for (uint32_t i = 0; reply && i < reply->header.file_count; i++)
+		if (reply->mappings[i]->file.id == file->id)
+			return reply->mappings[i];
+	return NULL;
+}
+
+struct reply *reply_share(struct reply *reply)
+{
+	if (reply)
+		fetch_add(&reply->users, 1);
+	return reply;
+}
+
+void reply_drop(struct reply *reply)
+{
+	if (!reply || fetch_add(&reply->users, -1) != 1)
+		return;
+	for (uint32_t i = 0; i < reply->header.file_count; i++)
+		mapping_drop(reply->mappings[i]);
+	munmap(reply, reply->size);
+}
