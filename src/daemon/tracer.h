@@ -40,3 +40,9 @@ int tracer_apply(struct tracer *tracer, struct session *session, struct error *e
 void tracer_read_stats(struct tracer *tracer, struct session *session);
 /* Ends the trace, leaves the final statistics in the session, and forgets it. */
 void tracer_remove_session(struct tracer *tracer, struct session *session);
+
+/* On the loop's thread. Takes the requests that are waiting, as the loop would. */
+void tracer_serve_apps(struct tracer *tracer);
+/* On the loop's thread: how many apps have ever asked for a plan, and the classes they had. */
+uint64_t tracer_app_count(const struct tracer *tracer);
+const struct list *tracer_classes(const struct tracer *tracer);

@@ -1,0 +1,43 @@
+#include "broker/shared_file.h"
+
+#include <stdlib.h>
+
+#include "base/units.h"
+
+int shared_file_create(struct shared_file *file, const char *name, size_t size, struct error *err)
+{
+	int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	void *address = NULL;
+
+	size = ROUND_UP(size, (size_t)getpagesize());
+	if (fd >= 0 && !ftruncate(fd, (off_t)size) &&
+	    !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
+		address = raw_map(size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+	if (!address) {
+		error_errno(err, "cannot map %s of shared memory", format_size(size).text);
+		if (fd >= 0)
+			close(fd);
+		return -1;
+	}
+	*file = (struct shared_file){ { .size = size }, fd, address };
+	arc4random_buf(&file->identity.id, sizeof(file->identity.id));
+	return 0;
+}
+
+void shared_file_release(struct shared_file *file)
+{
+	if (!file->address)
+		return;
+	munmap(file->address, file->identity.size);
+	fallocate(file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+		  (off_t)file->identity.size);
+	close(file->fd);
+	*file = (struct shared_file){ 0 };
+}
+
+uint64_t shared_file_usage(const struct shared_file *file)
+{
+	struct stat status;
+
+	return fstat(file->fd, &status) ? 0 : (uint64_t)status.st_blocks * 512;
+}

@@ -1,0 +1,18 @@
+/* Memory that apps map too. It is sealed at its size, so that neither side can crash the other. */
+#pragma once
+
+#include "base/error.h"
+#include "protocol/plan.h"
+
+/* All zeros is a file that was never created, and may be released. */
+struct shared_file {
+	struct plan_file identity;
+	int fd;
+	void *address;
+};
+
+int shared_file_create(struct shared_file *file, const char *name, size_t size, struct error *err);
+/* Frees the pages too, in apps that still map them: from then on they read zeros. */
+void shared_file_release(struct shared_file *file);
+/* The bytes that have pages. */
+uint64_t shared_file_usage(const struct shared_file *file);

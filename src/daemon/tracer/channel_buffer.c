@@ -1,0 +1,205 @@
+#include "daemon/tracer/channel_buffer.h"
+
+#include <stdlib.h>
+
+#include "ring/writer.h"
+
+static const struct sillage_field id_fields[] = {
+	{ "vpid", .type = SILLAGE_TYPE_SIGNED, .size = 4 },
+	{ "vtid", .type = SILLAGE_TYPE_SIGNED, .size = 4 },
+	{ NULL },
+};
+
+struct ring_geometry channel_geometry(const struct channel *channel)
+{
+	return (struct ring_geometry){
+		.cpu_count = rings_cpu_count(),
+		.subbuf_size = (uint32_t)channel->subbuf_size,
+		/* A sub-buffer is closed by opening another. */
+		.subbuf_count = (uint32_t)MAX(channel->subbuf_count, 2),
+		.overwrites = channel->loss_mode == LOSS_OVERWRITE,
+	};
+}
+
+static void open_streams_if_wanted(struct channel_buffer *buffer)
+{
+	if (buffer->has_streams || !load_acquire(&buffer->is_wanted))
+		return;
+	drain_open_streams(&buffer->drain);
+	buffer->has_streams = true;
+}
+
+static uint64_t serve(struct duty *duty, uint64_t now)
+{
+	struct channel_buffer *buffer = container_of(duty, struct channel_buffer, duty);
+	const struct channel *channel = buffer->setting.channel;
+	uint64_t due =
+		channel->read_timer_us ? now + channel->read_timer_us * NS_PER_US : DUTY_IDLE;
+
+	open_streams_if_wanted(buffer);
+	if (!buffer->has_streams)
+		return DUTY_IDLE;
+	if (channel->switch_timer_us) {
+		if (now >= buffer->next_switch) {
+			drain_flush(&buffer->drain);
+			buffer->next_switch = now + channel->switch_timer_us * NS_PER_US;
+		}
+		due = MIN(due, buffer->next_switch);
+	}
+	return drain_step(&buffer->drain) ? now : due;
+}
+
+static void release(struct channel_buffer *buffer)
+{
+	drain_release(&buffer->drain);
+	rings_release(&buffer->rings);
+	table_release(&buffer->event_ids, free);
+	free(buffer);
+}
+
+struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
+					     struct error *err)
+{
+	struct channel_buffer *buffer = malloc(sizeof(*buffer));
+	const struct channel *channel = setting->channel;
+	struct ring_geometry geometry = channel_geometry(channel);
+
+	if (!buffer) {
+		error_no_memory(err);
+		return NULL;
+	}
+	*buffer = (struct channel_buffer){ .setting = *setting, .duty = { serve } };
+	if (rings_init(&buffer->rings, &geometry, err) ||
+	    drain_init(&buffer->drain, &buffer->rings, setting->folder, channel->name,
+		       setting->class_id, err) ||
+	    (setting->folder &&
+	     trace_folder_declare_stream(setting->folder, setting->class_id,
+					 channel->with_ids ? id_fields : NULL, err))) {
+		error_prefix(err, "cannot make the buffers of channel `%s`", channel->name);
+		release(buffer);
+		return NULL;
+	}
+	consumer_add(setting->consumer, &buffer->duty);
+	return buffer;
+}
+
+void channel_buffer_destroy(struct channel_buffer *buffer)
+{
+	consumer_remove(buffer->setting.consumer, &buffer->duty);
+	release(buffer);
+}
+
+void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open)
+{
+	rings_set_open(&buffer->rings, is_open);
+	store_relaxed(&buffer->duty.needs_clock,
+		      is_open && buffer->setting.plan_flags & PLAN_CHANNEL_SCALES_TICKS);
+	consumer_wake(buffer->setting.consumer);
+}
+
+/* The id of a class in this channel. It is declared before any app can use it. */
+static int event_id(struct channel_buffer *buffer, const struct sillage_class *class, uint32_t *id,
+		    struct error *err)
+{
+	const struct channel_buffer_setting *setting = &buffer->setting;
+	uint32_t *known = table_find(&buffer->event_ids, table_key(class));
+
+	if (!known) {
+		known = malloc(sizeof(*known));
+		if (!known)
+			return error_no_memory(err);
+		*known = buffer->next_event_id++;
+		if ((setting->folder &&
+		     trace_folder_declare_event(setting->folder, setting->class_id, *known, class,
+						err)) ||
+		    table_add(&buffer->event_ids, table_key(class), known, err)) {
+			free(known);
+			return -1;
+		}
+	}
+	*id = *known;
+	return 0;
+}
+
+static uint32_t offer(struct channel_buffer *buffer, struct draft *draft)
+{
+	const struct channel *channel = buffer->setting.channel;
+	const struct plan_channel terms = {
+		.patience_ns = channel->blocking_timeout_us == BLOCK_FOREVER
+				       ? WAIT_FOREVER
+				       : (uint64_t)channel->blocking_timeout_us * NS_PER_US,
+		.flags = buffer->setting.plan_flags |
+			 (channel->read_timer_us ? 0 : PLAN_CHANNEL_WAKES_CONSUMER) |
+			 (channel->with_ids ? PLAN_CHANNEL_WITH_IDS : 0),
+	};
+
+	return rings_offer(&buffer->rings, buffer->setting.consumer, terms, draft);
+}
+
+static bool channel_takes(const struct channel *channel, const struct sillage_class *class)
+{
+	const struct event_rule *rule;
+
+	list_for_each(rule, &channel->rules)
+		if (rule->enabled && event_rule_matches(rule, class))
+			return true;
+	return false;
+}
+
+int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_question *question,
+			 struct draft *draft, struct error *err)
+{
+	struct plan_target target = { 0 };
+	bool is_offered = false;
+
+	for (; target.class_index < question->class_count; target.class_index++) {
+		const struct sillage_class *class = question->classes[target.class_index];
+
+		if (!class || !channel_takes(buffer->setting.channel, class))
+			continue;
+		if (!is_offered)
+			target.channel = offer(buffer, draft);
+		is_offered = true;
+		if (event_id(buffer, class, &target.event_id, err))
+			return -1;
+		draft_add_target(draft, &target);
+	}
+	if (!exchange(&buffer->is_wanted, true))
+		consumer_wake(buffer->setting.consumer);
+	return 0;
+}
+
+static void flush(void *argument)
+{
+	struct channel_buffer *buffer = argument;
+
+	open_streams_if_wanted(buffer);
+	drain_flush(&buffer->drain);
+}
+
+void channel_buffer_flush(struct channel_buffer *buffer)
+{
+	consumer_call(buffer->setting.consumer, flush, buffer);
+}
+
+struct reading {
+	const struct drain *drain;
+	struct channel_stats *stats;
+	struct error *error;
+};
+
+static void read_stats(void *argument)
+{
+	const struct reading *reading = argument;
+
+	drain_add_stats(reading->drain, reading->stats);
+	if (!reading->error->code)
+		*reading->error = reading->drain->error;
+}
+
+void channel_buffer_read_stats(struct channel_buffer *buffer, struct channel_stats *stats,
+			       struct error *error)
+{
+	consumer_call(buffer->setting.consumer, read_stats,
+		      &(struct reading){ &buffer->drain, stats, error });
+}

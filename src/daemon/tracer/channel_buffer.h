@@ -1,0 +1,45 @@
+/* One channel of a session, for one user: its rings, its streams and the ids of its events. */
+#pragma once
+
+#include "broker/broker.h"
+#include "daemon/tracer/drain.h"
+
+struct channel_buffer_setting {
+	const struct channel *channel;
+	uint32_t class_id;	     /* of its streams: the channel's place in the session */
+	struct trace_folder *folder; /* NULL if nothing is written */
+	struct consumer *consumer;
+	uint64_t plan_flags; /* beyond those that the channel implies */
+};
+
+struct channel_buffer {
+	struct channel_buffer_setting setting;
+	struct rings rings;
+
+	/* Under the tracer's lock. */
+	struct table event_ids; /* by the address of the class */
+	uint32_t next_event_id;
+	bool is_wanted; /* an app has come, so the trace is to exist even if it stays empty */
+
+	/* The consumer's. */
+	struct duty duty;
+	struct drain drain;
+	bool has_streams;
+	uint64_t next_switch;
+};
+
+struct ring_geometry channel_geometry(const struct channel *channel);
+
+/* With the tracer's lock. None of these waits for a disk or for memory. */
+struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
+					     struct error *err);
+void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open);
+int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_question *question,
+			 struct draft *draft, struct error *err);
+
+/* Without it: these wait for the consumer. */
+void channel_buffer_flush(struct channel_buffer *buffer);
+/* Adds to `stats`, and fills `error` unless its code is set already. */
+void channel_buffer_read_stats(struct channel_buffer *buffer, struct channel_stats *stats,
+			       struct error *error);
+void channel_buffer_destroy(struct channel_buffer *buffer);

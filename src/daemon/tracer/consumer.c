@@ -1,0 +1,216 @@
+#include "daemon/tracer/consumer.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "ring/calibrator.h"
+
+/* An app that scribbles on the hub can make the thread miss a wake-up, but not for longer. */
+#define LONGEST_SLEEP_NS NS_PER_S
+
+struct call {
+	void (*function)(void *);
+	void *argument;
+};
+
+struct consumer {
+	struct shared_file hub_file;
+	struct ring_hub *hub;
+	pthread_t thread;
+
+	pthread_mutex_t lock; /* over the next three; never held during work */
+	pthread_cond_t call_done;
+	const struct call *call;
+	struct duty *arrivals;
+
+	/* The thread's own. */
+	struct duty *duties;
+	bool is_ending;
+	struct calibrator calibrator;
+	struct robust_list_head robust_head;
+	struct robust_list robust_entry;
+};
+
+/* Has the kernel clear `consumer_tid` when this thread ends, however it does. */
+static void pledge_liveness(struct consumer *consumer)
+{
+	/* The list is ours alone; only the word that it points at is where apps can write. */
+	consumer->robust_entry.next = &consumer->robust_head.list;
+	consumer->robust_head = (struct robust_list_head){
+		.list = { &consumer->robust_entry },
+		.futex_offset = (long)((uintptr_t)&consumer->hub->consumer_tid -
+				       (uintptr_t)&consumer->robust_entry),
+	};
+	syscall(SYS_set_robust_list, &consumer->robust_head, sizeof(consumer->robust_head));
+	store_release(&consumer->hub->consumer_tid, (uint32_t)gettid());
+}
+
+static void take_requests(struct consumer *consumer)
+{
+	const struct call *call;
+
+	pthread_mutex_lock(&consumer->lock);
+	while (consumer->arrivals) {
+		struct duty *duty = consumer->arrivals;
+
+		consumer->arrivals = duty->next;
+		duty->next = consumer->duties;
+		consumer->duties = duty;
+	}
+	call = consumer->call;
+	pthread_mutex_unlock(&consumer->lock);
+	if (!call)
+		return;
+
+	call->function(call->argument);
+	pthread_mutex_lock(&consumer->lock);
+	consumer->call = NULL;
+	pthread_cond_broadcast(&consumer->call_done);
+	pthread_mutex_unlock(&consumer->lock);
+}
+
+/* Returns when the next round is due. */
+static uint64_t do_round(struct consumer *consumer)
+{
+	uint64_t now = monotonic_ns(), due = now + LONGEST_SLEEP_NS;
+
+	for (struct duty *duty = consumer->duties; duty; duty = duty->next) {
+		uint64_t next = duty->serve(duty, now);
+
+		due = MIN(due, next);
+		if (load_relaxed(&duty->needs_clock)) {
+			next = calibrator_run(&consumer->calibrator, &consumer->hub->clock);
+			due = MIN(due, next);
+		}
+	}
+	return due;
+}
+
+static void *run(void *argument)
+{
+	struct consumer *consumer = argument;
+	struct ring_hub *hub = consumer->hub;
+
+	pledge_liveness(consumer);
+	for (;;) {
+		uint32_t bell = load_acquire(&hub->bell);
+		uint64_t due, now;
+
+		take_requests(consumer);
+		if (consumer->is_ending)
+			return NULL;
+		due = do_round(consumer);
+		now = monotonic_ns();
+		if (due <= now)
+			continue;
+		exchange(&hub->consumer_sleeps, true);
+		futex_wait(&hub->bell, bell, due - now);
+		store_relaxed(&hub->consumer_sleeps, false);
+	}
+}
+
+static int start_thread(struct consumer *consumer, struct error *err)
+{
+	pthread_attr_t attributes;
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_attr_init(&attributes);
+	pthread_attr_setsigmask_np(&attributes, &all);
+	/* Until the thread says so itself: a writer must not take it for dead. */
+	consumer->hub->consumer_tid = (uint32_t)gettid();
+	errno = pthread_create(&consumer->thread, &attributes, run, consumer);
+	pthread_attr_destroy(&attributes);
+	if (errno)
+		return error_errno(err, "cannot start a consumer");
+	pthread_setname_np(consumer->thread, "consumer");
+	return 0;
+}
+
+struct consumer *consumer_create(struct error *err)
+{
+	struct consumer *consumer = malloc(sizeof(*consumer));
+
+	if (!consumer) {
+		error_no_memory(err);
+		return NULL;
+	}
+	*consumer = (struct consumer){ .lock = PTHREAD_MUTEX_INITIALIZER,
+				       .call_done = PTHREAD_COND_INITIALIZER };
+	if (!shared_file_create(&consumer->hub_file, "sillage-hub", sizeof(struct ring_hub), err)) {
+		consumer->hub = consumer->hub_file.address;
+		if (!start_thread(consumer, err))
+			return consumer;
+	}
+	shared_file_release(&consumer->hub_file);
+	free(consumer);
+	return NULL;
+}
+
+static void end(void *argument)
+{
+	((struct consumer *)argument)->is_ending = true;
+}
+
+void consumer_destroy(struct consumer *consumer)
+{
+	consumer_call(consumer, end, consumer);
+	pthread_join(consumer->thread, NULL);
+	shared_file_release(&consumer->hub_file);
+	free(consumer);
+}
+
+const struct shared_file *consumer_hub(const struct consumer *consumer)
+{
+	return &consumer->hub_file;
+}
+
+void consumer_wake(struct consumer *consumer)
+{
+	fetch_add(&consumer->hub->bell, 1);
+	futex_wake_all(&consumer->hub->bell);
+}
+
+void consumer_add(struct consumer *consumer, struct duty *duty)
+{
+	pthread_mutex_lock(&consumer->lock);
+	duty->next = consumer->arrivals;
+	consumer->arrivals = duty;
+	pthread_mutex_unlock(&consumer->lock);
+	consumer_wake(consumer);
+}
+
+void consumer_call(struct consumer *consumer, void (*function)(void *), void *argument)
+{
+	const struct call call = { function, argument };
+
+	pthread_mutex_lock(&consumer->lock);
+	while (consumer->call)
+		pthread_cond_wait(&consumer->call_done, &consumer->lock);
+	consumer->call = &call;
+	consumer_wake(consumer);
+	while (consumer->call == &call)
+		pthread_cond_wait(&consumer->call_done, &consumer->lock);
+	pthread_mutex_unlock(&consumer->lock);
+}
+
+struct removal {
+	struct consumer *consumer;
+	struct duty *duty;
+};
+
+static void unlink_duty(void *argument)
+{
+	const struct removal *removal = argument;
+	struct duty **link = &removal->consumer->duties;
+
+	while (*link != removal->duty)
+		link = &(*link)->next;
+	*link = removal->duty->next;
+}
+
+void consumer_remove(struct consumer *consumer, struct duty *duty)
+{
+	consumer_call(consumer, unlink_duty, &(struct removal){ consumer, duty });
+}

@@ -1,0 +1,36 @@
+/*
+ * A thread that drains the buffers of one user. A user's apps can write the page that wakes it,
+ * so each user has one, and can stall nobody else's.
+ *
+ * Whatever touches a ring's reading side or a file runs on this thread.
+ */
+#pragma once
+
+#include "broker/shared_file.h"
+
+struct consumer;
+
+/* Something that the consumer looks after. */
+struct duty {
+	/* Does a bounded amount of work. Returns when to come back, unless woken before. */
+	uint64_t (*serve)(struct duty *duty, uint64_t now);
+	bool needs_clock; /* may be changed from any thread, followed by consumer_wake() */
+	struct duty *next;
+};
+
+#define DUTY_IDLE UINT64_MAX
+
+struct consumer *consumer_create(struct error *err);
+/* It must have no duty left. */
+void consumer_destroy(struct consumer *consumer);
+
+/* Holds a struct ring_hub. */
+const struct shared_file *consumer_hub(const struct consumer *consumer);
+
+/* These two never wait for the thread. */
+void consumer_add(struct consumer *consumer, struct duty *duty);
+void consumer_wake(struct consumer *consumer);
+
+/* Runs a function on the thread, between two rounds, and waits for it. */
+void consumer_call(struct consumer *consumer, void (*function)(void *), void *argument);
+void consumer_remove(struct consumer *consumer, struct duty *duty);

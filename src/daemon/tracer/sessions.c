@@ -1,0 +1,146 @@
+/* The tracer's side that faces commands. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "daemon/tracer/state.h"
+#include "ring/calibrator.h"
+
+/* Only commands change the list, so they read it without the lock. */
+static struct recording *recording_of(const struct tracer *tracer, const struct session *session)
+{
+	struct recording *const *recordings = (struct recording *const *)tracer->recordings.items;
+
+	while ((*recordings)->session != session)
+		recordings++;
+	return *recordings;
+}
+
+/* Apps add buffers meanwhile, and the lock cannot be kept while a buffer is waited for. */
+static struct channel_buffer *buffer_at(struct tracer *tracer, const struct recording *recording,
+					size_t index)
+{
+	struct channel_buffer *buffer;
+
+	tracer_lock(tracer);
+	buffer = index < recording->buffers.count ? recording->buffers.items[index] : NULL;
+	tracer_unlock(tracer);
+	return buffer;
+}
+
+int tracer_add_session(struct tracer *tracer, struct session *session, struct error *err)
+{
+	struct recording *recording = calloc(1, sizeof(*recording));
+	int result;
+
+	if (!recording)
+		return error_no_memory(err);
+	recording->session = session;
+	if (tracer->is_recorder)
+		recording->plan_flags |= PLAN_CHANNEL_ALWAYS_WAITS;
+	if (session->clock == SESSION_CLOCK_AUTO && calibrator_is_usable())
+		recording->plan_flags |= PLAN_CHANNEL_SCALES_TICKS;
+
+	tracer_lock(tracer);
+	result = list_append(&tracer->recordings, recording, err);
+	tracer_unlock(tracer);
+	if (result)
+		free(recording);
+	return result;
+}
+
+/*
+ * Gives our own user's apps buffers whose pages are there. A failure is not final: it is kept for
+ * `status`, and tried again when an app asks. A recorder would rather start its command at once.
+ */
+static void provide_ahead(struct tracer *tracer, struct recording *recording)
+{
+	const struct channel_buffer *buffer;
+	const struct user *user;
+	struct error err;
+	size_t index;
+
+	tracer_lock(tracer);
+	index = recording->buffers.count;
+	user = tracer_user(tracer, geteuid(), &err);
+	if (user)
+		recording_provide(recording, user, &err);
+	tracer_unlock(tracer);
+	while (!tracer->is_recorder && (buffer = buffer_at(tracer, recording, index++)))
+		rings_fault_in(&buffer->rings);
+}
+
+static void flush(struct tracer *tracer, const struct recording *recording)
+{
+	struct channel_buffer *buffer;
+
+	for (size_t i = 0; (buffer = buffer_at(tracer, recording, i)); i++)
+		channel_buffer_flush(buffer);
+}
+
+static void put_into_effect(struct tracer *tracer, struct recording *recording)
+{
+	bool was_running = recording->is_running;
+
+	tracer_lock(tracer);
+	recording_accept(recording);
+	tracer_unlock(tracer);
+	if (recording->is_running)
+		provide_ahead(tracer, recording);
+	if (recording->is_running || was_running)
+		tracer_announce(tracer);
+	if (!recording->is_running)
+		flush(tracer, recording);
+}
+
+int tracer_apply(struct tracer *tracer, struct session *session, struct error *err)
+{
+	struct recording *recording = recording_of(tracer, session);
+
+	if (recording_check(recording, err))
+		return -1;
+	put_into_effect(tracer, recording);
+	return 0;
+}
+
+static void read_stats(struct tracer *tracer, struct recording *recording)
+{
+	struct session *session = recording->session;
+	struct channel_buffer *buffer;
+	struct channel *channel;
+	struct error error;
+
+	tracer_lock(tracer);
+	session->unplanned = recording->unplanned;
+	error = recording->error;
+	tracer_unlock(tracer);
+
+	list_for_each(channel, &session->channels)
+		channel->stats = (struct channel_stats){ 0 };
+	for (size_t i = 0; (buffer = buffer_at(tracer, recording, i)); i++) {
+		channel = session->channels.items[buffer->setting.class_id];
+		channel_buffer_read_stats(buffer, &channel->stats, &error);
+	}
+	if (error.code && !session->output_error)
+		session->output_error = strdup(error.message);
+}
+
+void tracer_read_stats(struct tracer *tracer, struct session *session)
+{
+	read_stats(tracer, recording_of(tracer, session));
+}
+
+void tracer_remove_session(struct tracer *tracer, struct session *session)
+{
+	struct recording *recording = recording_of(tracer, session);
+
+	tracer_lock(tracer);
+	session->active = false;
+	tracer_unlock(tracer);
+	put_into_effect(tracer, recording);
+	read_stats(tracer, recording);
+
+	tracer_lock(tracer);
+	list_remove(&tracer->recordings, recording);
+	tracer_unlock(tracer);
+	recording_destroy(recording);
+}

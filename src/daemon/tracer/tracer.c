@@ -1,0 +1,197 @@
+/* The tracer's life, and its side that faces apps. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "broker/board.h"
+#include "daemon/tracer/state.h"
+
+/* Apps that gave up are called back together: each call makes every app ask again. */
+#define CALL_BACK_DELAY_MS 20
+
+void tracer_lock(struct tracer *tracer)
+{
+	pthread_mutex_lock(&tracer->lock);
+}
+
+void tracer_unlock(struct tracer *tracer)
+{
+	pthread_mutex_unlock(&tracer->lock);
+}
+
+static void free_user(void *item)
+{
+	struct user *user = item;
+
+	if (user->consumer)
+		consumer_destroy(user->consumer);
+	free(user);
+}
+
+const struct user *tracer_user(struct tracer *tracer, uid_t uid, struct error *err)
+{
+	struct user *user = table_find(&tracer->users, table_key(uid));
+
+	if (user)
+		return user;
+	user = malloc(sizeof(*user));
+	if (!user) {
+		error_no_memory(err);
+		return NULL;
+	}
+	*user = (struct user){ uid, consumer_create(err) };
+	if (user->consumer && !table_add(&tracer->users, table_key(uid), user, err))
+		return user;
+	free_user(user);
+	return NULL;
+}
+
+void tracer_announce(const struct tracer *tracer)
+{
+	/* A recorder's one session is in place before its apps are. */
+	if (!tracer->is_recorder)
+		board_announce(tracer->board_folder);
+}
+
+static int draft_plan(void *context, const struct plan_question *question, struct draft *draft,
+		      struct error *err)
+{
+	struct tracer *tracer = context;
+	struct recording *recording;
+
+	list_for_each(recording, &tracer->recordings) {
+		const struct user *user;
+
+		if (!recording->is_running)
+			continue;
+		user = tracer_user(tracer, (uid_t)question->app->key.uid, err);
+		if (!user || recording_draft(recording, user, question, draft, err))
+			return -1;
+	}
+	return 0;
+}
+
+static void on_unplanned(void *context, uint64_t count)
+{
+	struct tracer *tracer = context;
+	struct recording *recording;
+
+	/* The report comes late, so a session that has stopped since may have missed them too. */
+	list_for_each(recording, &tracer->recordings)
+		if (recording->session->was_started)
+			recording->unplanned += count;
+}
+
+static void on_app_exit(void *context, const struct app *app)
+{
+	struct tracer *tracer = context;
+	struct recording *recording;
+
+	list_for_each(recording, &tracer->recordings)
+		recording_evict(recording, app);
+}
+
+static void call_back(uv_timer_t *timer)
+{
+	board_announce(container_of(timer, struct tracer, announcer)->board_folder);
+}
+
+static void on_impatience(void *context)
+{
+	struct tracer *tracer = context;
+
+	if (!uv_is_active((uv_handle_t *)&tracer->announcer))
+		uv_timer_start(&tracer->announcer, call_back, CALL_BACK_DELAY_MS, 0);
+}
+
+void tracer_serve_apps(struct tracer *tracer)
+{
+	bool has_more = true;
+
+	/* The lock is let go now and then, so that a flood of apps does not keep commands out. */
+	for (int round = 0; has_more && round < 256; round++) {
+		tracer_lock(tracer);
+		has_more = broker_dispatch(tracer->broker);
+		tracer_unlock(tracer);
+	}
+}
+
+static void on_apps_ready(uv_poll_t *poll, int status UNUSED, int events UNUSED)
+{
+	tracer_serve_apps(container_of(poll, struct tracer, apps_poll));
+}
+
+static void tracer_free(struct tracer *tracer)
+{
+	if (tracer->broker)
+		broker_destroy(tracer->broker);
+	table_release(&tracer->users, free_user);
+	list_release(&tracer->recordings, NULL);
+	free(tracer);
+}
+
+static int start(struct tracer *tracer, uv_loop_t *loop, const struct tracer_options *options,
+		 struct error *err)
+{
+	const struct broker_owner owner = { tracer, draft_plan, on_unplanned, on_app_exit,
+					    on_impatience };
+
+	if (!options->is_recorder)
+		snprintf(tracer->board_folder, sizeof(tracer->board_folder), "%s", options->folder);
+	else if (instance_folder(geteuid(), tracer->board_folder))
+		return error_errno(err, "cannot use %.200s as the home", instance_root());
+	tracer->broker = broker_create(options->folder, &owner, err);
+	if (!tracer->broker || (options->spawn_consumers && !tracer_user(tracer, geteuid(), err)))
+		return -1;
+	errno = -uv_poll_init(loop, &tracer->apps_poll, broker_fd(tracer->broker));
+	if (errno)
+		return error_errno(err, "cannot watch for apps");
+	uv_poll_start(&tracer->apps_poll, UV_READABLE, on_apps_ready);
+	uv_timer_init(loop, &tracer->announcer);
+	/* Apps may hold the plans of a daemon that was killed. */
+	tracer_announce(tracer);
+	return 0;
+}
+
+struct tracer *tracer_create(uv_loop_t *loop, const struct tracer_options *options,
+			     struct error *err)
+{
+	struct tracer *tracer = malloc(sizeof(*tracer));
+
+	if (!tracer) {
+		error_no_memory(err);
+		return NULL;
+	}
+	*tracer = (struct tracer){ .is_recorder = options->is_recorder,
+				   .lock = PTHREAD_MUTEX_INITIALIZER };
+	if (!start(tracer, loop, options, err))
+		return tracer;
+	tracer_free(tracer);
+	return NULL;
+}
+
+static void on_poll_closed(uv_handle_t *handle)
+{
+	tracer_free(container_of(handle, struct tracer, apps_poll));
+}
+
+static void on_timer_closed(uv_handle_t *handle)
+{
+	uv_close((uv_handle_t *)&container_of(handle, struct tracer, announcer)->apps_poll,
+		 on_poll_closed);
+}
+
+void tracer_destroy(struct tracer *tracer)
+{
+	uv_poll_stop(&tracer->apps_poll);
+	uv_close((uv_handle_t *)&tracer->announcer, on_timer_closed);
+}
+
+uint64_t tracer_app_count(const struct tracer *tracer)
+{
+	return broker_app_count(tracer->broker);
+}
+
+const struct list *tracer_classes(const struct tracer *tracer)
+{
+	return broker_classes(tracer->broker);
+}
