@@ -99,7 +99,7 @@ void *schema_copy(const struct schema *schema, const void *object, struct error 
 	if (copy && !copy_members(schema, copy, object, err))
 		return copy;
 	schema_free(schema, copy);
-	(void)error_no_memory(err);
+	error_no_memory(err);
 	return NULL;
 }
 
@@ -143,12 +143,30 @@ bool schema_equal(const struct schema *schema, const void *left, const void *rig
 	return true;
 }
 
-int schema_append(const struct schema *schema, struct list *list, void *object, struct error *err)
+void *schema_append(const struct schema *schema, struct list *list, const void *object,
+		    struct error *err)
 {
-	if (!object)
-		return error_no_memory(err);
-	if (!list_append(list, object, err))
+	void *copy = schema_copy(schema, object, err);
+
+	if (copy && !list_append(list, copy, err))
+		return copy;
+	schema_free(schema, copy);
+	return NULL;
+}
+
+int schema_append_text(struct list *list, const char *text, struct error *err)
+{
+	char *copy = strdup(text);
+
+	if (copy && !list_append(list, copy, err))
 		return 0;
-	schema_free(schema, object);
-	return -1;
+	free(copy);
+	return error_no_memory(err);
+}
+
+void schema_release_list(const struct schema *schema, struct list *list)
+{
+	const struct schema_field objects = { .kind = SCHEMA_OBJECT, .schema = schema };
+
+	release_list(&objects, list);
 }

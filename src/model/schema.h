@@ -60,5 +60,9 @@ void schema_free(const struct schema *schema, void *object);
 void *schema_copy(const struct schema *schema, const void *object, struct error *err);
 bool schema_equal(const struct schema *schema, const void *left, const void *right);
 
-/* Appends an object that the list is to own; frees it on failure. NULL is out of memory. */
-int schema_append(const struct schema *schema, struct list *list, void *object, struct error *err);
+/* These append a copy, which the list owns. The first returns the copy, or NULL. */
+void *schema_append(const struct schema *schema, struct list *list, const void *object,
+		    struct error *err);
+int schema_append_text(struct list *list, const char *text, struct error *err);
+/* Empties a list of objects, and frees them. */
+void schema_release_list(const struct schema *schema, struct list *list);

@@ -1,6 +1,5 @@
 #include "model/session.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/glob.h"
@@ -126,31 +125,30 @@ struct channel *session_find_channel(const struct session *session, const char *
 	return NULL;
 }
 
-struct event_rule *channel_find_rule(const struct channel *channel, const struct event_rule *rule)
+struct channel *session_require_channel(const struct session *session, const char *name,
+					struct error *err)
 {
-	struct event_rule *candidate;
+	struct channel *channel = session_find_channel(session, name);
 
-	list_for_each(candidate, &channel->rules)
-		if (schema_equal(&event_rule_schema, candidate, rule))
-			return candidate;
-	return NULL;
+	if (!channel)
+		error_format(err, ENOENT, "session `%s` has no channel named `%.255s`",
+			     session->name, name);
+	return channel;
 }
 
 int event_rule_exclude(struct event_rule *rule, const char *pattern, struct error *err)
 {
 	struct list *set = &rule->exclusions;
 	size_t place = 0;
-	char *copy;
+	void *copy;
 
 	while (place < set->count && strcmp(set->items[place], pattern) < 0)
 		place++;
 	if (place < set->count && !strcmp(set->items[place], pattern))
 		return 0;
-	copy = strdup(pattern);
-	if (!copy || list_append(set, copy, err)) {
-		free(copy);
-		return error_no_memory(err);
-	}
+	if (schema_append_text(set, pattern, err))
+		return -1;
+	copy = set->items[set->count - 1];
 	memmove(&set->items[place + 1], &set->items[place],
 		(set->count - 1 - place) * sizeof(void *));
 	set->items[place] = copy;

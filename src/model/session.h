@@ -111,8 +111,9 @@ void channel_free(struct channel *channel);
 void event_rule_free(struct event_rule *rule);
 
 struct channel *session_find_channel(const struct session *session, const char *name);
-/* The rule of the channel that is the same as `rule`, enabled or not; or NULL. */
-struct event_rule *channel_find_rule(const struct channel *channel, const struct event_rule *rule);
+/* The same, where a missing channel is an error. */
+struct channel *session_require_channel(const struct session *session, const char *name,
+					struct error *err);
 
 /* Exclusions are a set: they are kept sorted, so that equal rules compare equal. */
 int event_rule_exclude(struct event_rule *rule, const char *pattern, struct error *err);

@@ -6,6 +6,7 @@
 #define SESSION_MAX_NAME 255
 /* Leaves room, in a file name of 255 bytes, for the CPU, the file's number and a suffix. */
 #define CHANNEL_MAX_NAME 224
+#define SESSION_MAX_CHANNELS 1024
 #define CHANNEL_MAX_RULES 65536
 #define RULE_MAX_EXCLUSIONS 4096
 /* Of every timer and timeout: what fits an `int` of milliseconds, about 24 days. */

@@ -1,0 +1,4 @@
+control_protocol = declare_dependency(
+  dependencies: [model, protocol],
+  link_with: static_library('control_protocol', 'message.c', 'wire.c', dependencies: model),
+)

@@ -1,0 +1,4 @@
+unit_tests += {
+  'model': [files('model.c'), model],
+  'wire': [files('wire.c'), control_protocol],
+}

@@ -1,0 +1,129 @@
+#include "ctl/client.h"
+
+#include "ctl/exchange.h"
+
+/* A request only borrows what the caller gave, and is never released: hence the casts. */
+
+static int command(const struct request *request, struct error *err)
+{
+	struct reply reply;
+
+	if (ctl_exchange(request, &reply, err))
+		return -1;
+	schema_release(&reply_schema, &reply);
+	return 0;
+}
+
+static struct session *session_command(enum request_kind kind, const char *name, struct error *err)
+{
+	const struct request request = { kind, (char *)name };
+	struct session *session = NULL;
+	struct reply reply;
+
+	if (ctl_exchange(&request, &reply, err))
+		return NULL;
+	if (reply.sessions.count)
+		session = reply.sessions.items[--reply.sessions.count];
+	else
+		error_format(err, EPROTO, "the daemon's reply has no session");
+	schema_release(&reply_schema, &reply);
+	return session;
+}
+
+int ctl_ping(struct error *err)
+{
+	const struct request request = { REQUEST_PING };
+
+	return command(&request, err);
+}
+
+int ctl_create_session(const struct session *session, struct error *err)
+{
+	const struct request request = { REQUEST_CREATE_SESSION,
+					 .session = (struct session *)session };
+
+	return command(&request, err);
+}
+
+int ctl_start_session(const char *name, struct error *err)
+{
+	const struct request request = { REQUEST_START_SESSION, (char *)name };
+
+	return command(&request, err);
+}
+
+struct session *ctl_get_session(const char *name, struct error *err)
+{
+	return session_command(REQUEST_GET_SESSION, name, err);
+}
+
+struct session *ctl_stop_session(const char *name, struct error *err)
+{
+	return session_command(REQUEST_STOP_SESSION, name, err);
+}
+
+struct session *ctl_destroy_session(const char *name, struct error *err)
+{
+	return session_command(REQUEST_DESTROY_SESSION, name, err);
+}
+
+int ctl_list_sessions(struct list *sessions, struct error *err)
+{
+	const struct request request = { REQUEST_LIST_SESSIONS };
+	struct reply reply;
+
+	if (ctl_exchange(&request, &reply, err))
+		return -1;
+	*sessions = reply.sessions;
+	reply.sessions = (struct list){ 0 };
+	schema_release(&reply_schema, &reply);
+	return 0;
+}
+
+int ctl_enable_channels(const char *session, const struct list *channels, bool with_settings,
+			struct error *err)
+{
+	const struct request request = { REQUEST_ENABLE_CHANNELS, (char *)session,
+					 .channels = *channels, .with_settings = with_settings };
+
+	return command(&request, err);
+}
+
+int ctl_disable_channels(const char *session, const struct list *names, struct error *err)
+{
+	const struct request request = { REQUEST_DISABLE_CHANNELS, (char *)session,
+					 .names = *names };
+
+	return command(&request, err);
+}
+
+int ctl_enable_rules(const char *session, const char *channel, const struct list *rules,
+		     struct error *err)
+{
+	const struct request request = { REQUEST_ENABLE_RULES, (char *)session, (char *)channel,
+					 .rules = *rules };
+
+	return command(&request, err);
+}
+
+int ctl_disable_rules(const char *session, const char *channel, const struct list *patterns,
+		      struct error *err)
+{
+	const struct request request = { REQUEST_DISABLE_RULES, (char *)session, (char *)channel,
+					 .names = *patterns };
+
+	return command(&request, err);
+}
+
+int ctl_get_inventory(bool with_fields, struct inventory *inventory, struct error *err)
+{
+	const struct request request = { REQUEST_GET_INVENTORY, .with_fields = with_fields };
+	struct reply reply;
+
+	if (ctl_exchange(&request, &reply, err))
+		return -1;
+	*inventory = reply.inventory;
+	reply.inventory = (struct inventory){ 0 };
+	schema_release(&reply_schema, &reply);
+	return 0;
+}

@@ -1,0 +1,45 @@
+/*
+ * Commands for the daemon of the caller's instance. Nothing here prints, exits or keeps state,
+ * and a command that fails has changed nothing. These codes of errors are worth branching on:
+ *
+ *   ECONNREFUSED   no daemon is running
+ *   ESRCH          there is no such session
+ *   ENOENT         there is no such channel or rule
+ *   EEXIST         the session, channel or rule is already there
+ *   EALREADY       the session is already started, or stopped
+ */
+#pragma once
+
+#include "model/application.h"
+#include "model/session.h"
+
+/* Succeeds if a daemon answers. */
+int ctl_ping(struct error *err);
+
+/* The session has no channels yet; the daemon sets its owner and its time of creation. */
+int ctl_create_session(const struct session *session, struct error *err);
+int ctl_start_session(const char *name, struct error *err);
+/* These return the session with its latest statistics, for session_free(); or NULL. */
+struct session *ctl_get_session(const char *name, struct error *err);
+struct session *ctl_stop_session(const char *name, struct error *err);
+struct session *ctl_destroy_session(const char *name, struct error *err);
+/* Fills an empty list with every session, the newest first. */
+int ctl_list_sessions(struct list *sessions, struct error *err);
+
+/*
+ * Adds the channels that are new, and enables those that are disabled. With `with_settings`,
+ * a channel that exists with other settings is an error.
+ */
+int ctl_enable_channels(const char *session, const struct list *channels, bool with_settings,
+			struct error *err);
+int ctl_disable_channels(const char *session, const struct list *names, struct error *err);
+
+/* A NULL `channel` is the default one. Enabling adds the channel if it is missing. */
+int ctl_enable_rules(const char *session, const char *channel, const struct list *rules,
+		     struct error *err);
+/* Disables every rule that has one of the patterns, or all of them if the list is empty. */
+int ctl_disable_rules(const char *session, const char *channel, const struct list *patterns,
+		      struct error *err);
+
+/* On success, release the inventory with schema_release(). */
+int ctl_get_inventory(bool with_fields, struct inventory *inventory, struct error *err);

@@ -1,0 +1,117 @@
+#include "ctl/exchange.h"
+
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "protocol/control/wire.h"
+#include "protocol/instance.h"
+
+static int connect_in(const char *folder, int folder_fd)
+{
+	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	struct sockaddr_un address;
+
+	instance_address(folder, folder_fd, INSTANCE_CONTROL_SOCKET, &address);
+	if (fd < 0 || !TEMP_FAILURE_RETRY(connect(fd, (void *)&address, sizeof(address))))
+		return fd;
+	close(fd);
+	return -1;
+}
+
+static int connect_to_daemon(struct error *err)
+{
+	char folder[INSTANCE_PATH_MAX];
+	int folder_fd, fd;
+
+	if (instance_folder(geteuid(), folder))
+		return error_errno(err, "cannot use %.200s as the home", instance_root());
+	folder_fd = instance_open(folder, geteuid());
+	if (folder_fd < 0 && errno == EPERM)
+		return error_set(err, EPERM, "%s is not a folder that you alone can write to",
+				 folder);
+	fd = folder_fd < 0 ? -1 : connect_in(folder, folder_fd);
+	if (fd < 0 && (errno == ENOENT || errno == ECONNREFUSED))
+		error_format(
+			err, ECONNREFUSED,
+			"no daemon is running\n`sillage create` or `sillage daemon` starts one.");
+	else if (fd < 0)
+		error_format_errno(err, "cannot reach the daemon in %s", folder);
+	if (folder_fd >= 0)
+		close(folder_fd);
+	return fd;
+}
+
+static int send_all(int fd, struct bytes content, struct error *err)
+{
+	while (content.size) {
+		ssize_t sent =
+			TEMP_FAILURE_RETRY(send(fd, content.data, content.size, MSG_NOSIGNAL));
+
+		/* A daemon that hung up early may have said why, which is there to be read. */
+		if (sent < 0)
+			return errno == EPIPE ? 0 : error_errno(err, "cannot write to the daemon");
+		bytes_take(&content, (size_t)sent);
+	}
+	return 0;
+}
+
+static int receive_all(int fd, void *data, size_t size, struct error *err)
+{
+	for (size_t done = 0; done < size;) {
+		ssize_t got = TEMP_FAILURE_RETRY(read(fd, (char *)data + done, size - done));
+
+		if (got < 0 && errno != ECONNRESET)
+			return error_errno(err, "cannot read from the daemon");
+		if (got <= 0)
+			return error_set(err, ECONNRESET, "the daemon ended before it answered");
+		done += (size_t)got;
+	}
+	return 0;
+}
+
+static int receive_reply(int fd, struct reply *reply, struct error *err)
+{
+	struct message_header header;
+	int result = 0;
+	void *body;
+
+	if (receive_all(fd, &header, sizeof(header), err) ||
+	    message_check_header(&reply_schema, &header, err))
+		return -1;
+	body = malloc(header.body_size + 1);
+	if (!body)
+		return error_no_memory(err);
+	if (receive_all(fd, body, header.body_size, err) ||
+	    wire_decode(&reply_schema, (struct bytes){ body, header.body_size }, reply, err))
+		result = -1;
+	free(body);
+	return result;
+}
+
+static int converse(struct bytes request, struct reply *reply, struct error *err)
+{
+	int fd = connect_to_daemon(err), result;
+
+	if (fd < 0)
+		return -1;
+	result = send_all(fd, request, err) ? -1 : receive_reply(fd, reply, err);
+	close(fd);
+	return result;
+}
+
+int ctl_exchange(const struct request *request, struct reply *reply, struct error *err)
+{
+	struct buffer encoded = { 0 };
+	int result = message_encode(&request_schema, request, &encoded, err);
+
+	*reply = (struct reply){ 0 };
+	if (!result)
+		result = converse(buffer_bytes(&encoded), reply, err);
+	buffer_release(&encoded);
+	if (!result && reply->error_message) {
+		result = error_set(err, reply->error_code, "%s", reply->error_message);
+		schema_release(&reply_schema, reply);
+	}
+	return result;
+}

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "protocol/control/message.h"
+
+/*
+ * Sends a request to the daemon of the caller's instance, and waits for the reply; an error in
+ * the reply becomes the caller's. On success, release the reply with schema_release().
+ */
+int ctl_exchange(const struct request *request, struct reply *reply, struct error *err);

@@ -1,0 +1,68 @@
+/*
+ * What a client and the daemon say on the control socket: one request, one reply, and the daemon
+ * closes the connection. Each is a header, which never changes, then a body as in wire.h.
+ */
+#pragma once
+
+#include "base/buffer.h"
+#include "model/application.h"
+#include "model/session.h"
+
+#define CONTROL_MAGIC "SLGC"
+/* Changes when the encoding or the meaning of something does, not when something is added. */
+#define CONTROL_VERSION 1
+
+#define REQUEST_MAX_SIZE (4U << 20)
+#define REPLY_MAX_SIZE (1U << 30)
+
+struct message_header {
+	char magic[4];
+	uint32_t version;
+	uint32_t body_size;
+};
+
+/* Each with the members of the request that it reads, and those of the reply that it fills. */
+enum request_kind {
+	REQUEST_PING,
+	REQUEST_CREATE_SESSION,	  /* session */
+	REQUEST_DESTROY_SESSION,  /* session_name -> sessions */
+	REQUEST_START_SESSION,	  /* session_name */
+	REQUEST_STOP_SESSION,	  /* session_name -> sessions */
+	REQUEST_GET_SESSION,	  /* session_name -> sessions */
+	REQUEST_LIST_SESSIONS,	  /* -> sessions */
+	REQUEST_ENABLE_CHANNELS,  /* session_name, channels, with_settings */
+	REQUEST_DISABLE_CHANNELS, /* session_name, names */
+	REQUEST_ENABLE_RULES,	  /* session_name, channel_name, rules */
+	REQUEST_DISABLE_RULES,	  /* session_name, channel_name, names (none for all) */
+	REQUEST_GET_INVENTORY,	  /* with_fields -> inventory */
+	REQUEST_KIND_COUNT
+};
+
+struct request {
+	enum request_kind command;
+	char *session_name;
+	char *channel_name; /* NULL for the default one */
+	struct session *session;
+	struct list channels; /* of struct channel */
+	struct list rules;    /* of struct event_rule */
+	struct list names;
+	bool with_settings; /* a channel that exists must have the same settings */
+	bool with_fields;
+};
+
+struct reply {
+	int32_t error_code;
+	char *error_message;  /* NULL on success */
+	struct list sessions; /* of struct session */
+	struct inventory inventory;
+};
+
+extern const struct schema request_schema, reply_schema;
+extern const char *const request_names[REQUEST_KIND_COUNT + 1];
+
+/* Appends the header and the body of a request or a reply. */
+int message_encode(const struct schema *schema, const void *message, struct buffer *out,
+		   struct error *err);
+/* Checks the header that the peer sent for a request or a reply. */
+int message_check_header(const struct schema *schema, const struct message_header *header,
+			 struct error *err);
