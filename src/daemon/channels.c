@@ -1,0 +1,219 @@
+#include "daemon/channels.h"
+
+#include <string.h>
+
+#include "base/table.h"
+#include "model/validate.h"
+#include "protocol/control/wire.h"
+
+static struct channel *add_channel(struct call *call, const struct channel *wanted,
+				   struct error *err)
+{
+	struct channel fresh = *wanted;
+
+	/* Until here, every step of a change adds or enables a channel. */
+	if (call->session->channels.count + call->change.steps.count >= SESSION_MAX_CHANNELS) {
+		error_format(err, E2BIG, "a session has at most %d channels", SESSION_MAX_CHANNELS);
+		return NULL;
+	}
+	fresh.enabled = true;
+	fresh.stats = (struct channel_stats){ 0 };
+	if (channel_validate(&fresh, err))
+		return NULL;
+	return change_append(&call->change, &call->session->channels, &channel_schema, &fresh, err);
+}
+
+static int enable_channel(struct call *call, const struct channel *wanted, struct error *err)
+{
+	struct channel *channel = session_find_channel(call->session, wanted->name);
+
+	if (wanted->rules.count)
+		return error_set(err, EINVAL, "the request must hold channels without rules");
+	if (!channel)
+		return add_channel(call, wanted, err) ? 0 : -1;
+	if (call->request.with_settings && !schema_equal(&channel_schema, channel, wanted))
+		return error_set(err, EEXIST,
+				 "session `%s` already has a channel `%s`, with other settings\n"
+				 "Settings cannot change: choose another name.",
+				 call->session->name, channel->name);
+	if (channel->enabled)
+		return error_set(err, EEXIST, "channel `%s` of session `%s` is already enabled",
+				 channel->name, call->session->name);
+	return change_set(&call->change, &channel->enabled, true, err);
+}
+
+int channels_enable(struct call *call, struct error *err)
+{
+	const struct list *channels = &call->request.channels;
+
+	for (size_t i = 0; i < channels->count; i++) {
+		const struct channel *wanted = channels->items[i];
+
+		for (size_t j = 0; j < i; j++)
+			if (!strcmp(((struct channel *)channels->items[j])->name, wanted->name))
+				return error_set(err, EINVAL, "channel `%s` is named twice",
+						 wanted->name);
+		if (enable_channel(call, wanted, err))
+			return -1;
+	}
+	return 0;
+}
+
+int channels_disable(struct call *call, struct error *err)
+{
+	const char *name;
+
+	list_for_each(name, &call->request.names) {
+		struct channel *channel = session_require_channel(call->session, name, err);
+
+		if (!channel || change_set(&call->change, &channel->enabled, false, err))
+			return -1;
+	}
+	return 0;
+}
+
+/* The channel that a command on rules means. The default is no safe guess beside others. */
+static const char *target_name(const struct call *call, struct error *err)
+{
+	const struct channel *channel;
+
+	if (call->request.channel_name)
+		return call->request.channel_name;
+	list_for_each(channel, &call->session->channels) {
+		if (!strcmp(channel->name, DEFAULT_CHANNEL_NAME))
+			continue;
+		error_format(err, EINVAL,
+			     "session `%s` has channels other than the default one\n"
+			     "Say which one is meant, as in `--channel=%s`.",
+			     call->session->name, channel->name);
+		return NULL;
+	}
+	return DEFAULT_CHANNEL_NAME;
+}
+
+static struct channel *find_or_add_target(struct call *call, struct error *err)
+{
+	const char *name = target_name(call, err);
+	struct channel *channel = name ? session_find_channel(call->session, name) : NULL;
+	struct channel *defaults;
+
+	if (channel || !name)
+		return channel;
+	defaults = channel_create(name);
+	if (defaults)
+		channel = add_channel(call, defaults, err);
+	else
+		error_no_memory(err);
+	channel_free(defaults);
+	return channel;
+}
+
+/* Files a rule under what it matches. Returns the rule that was there first, or NULL on failure. */
+static struct event_rule *index_rule(struct table *index, struct event_rule *rule,
+				     struct error *err)
+{
+	struct event_rule conditions = *rule, *first = NULL;
+	struct buffer key = { 0 };
+
+	conditions.enabled = false;
+	wire_encode(&event_rule_schema, &conditions, &key);
+	if (!buffer_check(&key, err)) {
+		first = table_find(index, buffer_bytes(&key));
+		if (!first && !table_add(index, buffer_bytes(&key), rule, err))
+			first = rule;
+	}
+	buffer_release(&key);
+	return first;
+}
+
+static int enable_rule(struct call *call, struct channel *channel, struct table *index,
+		       struct event_rule *wanted, struct error *err)
+{
+	struct event_rule *rule;
+
+	if (event_rule_validate(wanted, err))
+		return -1;
+	if (wanted->filter)
+		return error_set(err, ENOTSUP, "filters are not supported");
+	wanted->enabled = true;
+	rule = index_rule(index, wanted, err);
+	if (!rule)
+		return -1;
+	if (rule != wanted && rule->enabled)
+		return error_set(err, EEXIST,
+				 "the rule `%s` is already enabled in channel `%s` of session `%s`",
+				 rule->pattern, channel->name, call->session->name);
+	if (rule != wanted)
+		return change_set(&call->change, &rule->enabled, true, err);
+	if (index->count > CHANNEL_MAX_RULES)
+		return error_set(err, E2BIG, "a channel has at most %d rules", CHANNEL_MAX_RULES);
+	return change_append(&call->change, &channel->rules, &event_rule_schema, rule, err) ? 0
+											    : -1;
+}
+
+static int enable_rules(struct call *call, struct channel *channel, struct table *index,
+			struct error *err)
+{
+	struct event_rule *rule;
+
+	list_for_each(rule, &channel->rules)
+		if (!index_rule(index, rule, err))
+			return -1;
+	list_for_each(rule, &call->request.rules)
+		if (enable_rule(call, channel, index, rule, err))
+			return -1;
+	return 0;
+}
+
+int channels_enable_rules(struct call *call, struct error *err)
+{
+	struct channel *channel = find_or_add_target(call, err);
+	struct table index = { 0 };
+	int result = channel ? enable_rules(call, channel, &index, err) : -1;
+
+	table_release(&index, NULL);
+	return result;
+}
+
+static struct bytes text_key(const char *text)
+{
+	return (struct bytes){ text, strlen(text) };
+}
+
+/* `pending` starts empty, and ends with the patterns that no rule has. */
+static int disable_rules(struct call *call, struct channel *channel, struct table *pending,
+			 struct error *err)
+{
+	const struct list *patterns = &call->request.names;
+	struct event_rule *rule;
+	char *pattern;
+
+	list_for_each(pattern, patterns)
+		if (!table_find(pending, text_key(pattern)) &&
+		    table_add(pending, text_key(pattern), pattern, err))
+			return -1;
+	list_for_each(rule, &channel->rules)
+		if ((!patterns->count || table_find(pending, text_key(rule->pattern))) &&
+		    change_set(&call->change, &rule->enabled, false, err))
+			return -1;
+	list_for_each(rule, &channel->rules)
+		table_remove(pending, text_key(rule->pattern));
+	list_for_each(pattern, patterns)
+		if (table_find(pending, text_key(pattern)))
+			return error_set(err, ENOENT,
+					 "channel `%s` of session `%s` has no rule `%.255s`\n"
+					 "Give the pattern just as `sillage status` shows it.",
+					 channel->name, call->session->name, pattern);
+	return 0;
+}
+
+int channels_disable_rules(struct call *call, struct error *err)
+{
+	const char *name = target_name(call, err);
+	struct channel *channel = name ? session_require_channel(call->session, name, err) : NULL;
+	struct table pending = { 0 };
+	int result = channel ? disable_rules(call, channel, &pending, err) : -1;
+
+	table_release(&pending, NULL);
+	return result;
+}

@@ -1,0 +1,75 @@
+#include "daemon/commands.h"
+
+#include "daemon/channels.h"
+#include "daemon/inventory.h"
+#include "daemon/sessions.h"
+#include "protocol/control/wire.h"
+
+static int get_inventory(struct call *call, struct error *err)
+{
+	return inventory_take(call->state->folder, call->request.with_fields,
+			      &call->reply.inventory, err);
+}
+
+/* Either function may be NULL. */
+static const struct handler {
+	bool takes_session;
+	int (*run)(struct call *call, struct error *err);
+	int (*after_commit)(struct call *call, struct error *err);
+} handlers[REQUEST_KIND_COUNT] = {
+	[REQUEST_PING] = { false },
+	[REQUEST_CREATE_SESSION] = { false, sessions_create },
+	[REQUEST_DESTROY_SESSION] = { true, sessions_destroy },
+	[REQUEST_START_SESSION] = { true, sessions_start },
+	[REQUEST_STOP_SESSION] = { true, sessions_stop, sessions_describe },
+	[REQUEST_GET_SESSION] = { true, sessions_describe },
+	[REQUEST_LIST_SESSIONS] = { false, sessions_list },
+	[REQUEST_ENABLE_CHANNELS] = { true, channels_enable },
+	[REQUEST_DISABLE_CHANNELS] = { true, channels_disable },
+	[REQUEST_ENABLE_RULES] = { true, channels_enable_rules },
+	[REQUEST_DISABLE_RULES] = { true, channels_disable_rules },
+	[REQUEST_GET_INVENTORY] = { false, get_inventory },
+};
+
+static int find_session(struct call *call, struct error *err)
+{
+	const char *name = call->request.session_name;
+
+	if (!name)
+		return error_set(err, EINVAL, "the request names no session");
+	call->session = sessions_find(call->state, name);
+	if (call->session)
+		return 0;
+	return error_set(err, ESRCH,
+			 "there is no session named `%.255s`\n`sillage list` shows the sessions.",
+			 name);
+}
+
+static int handle(struct call *call, struct error *err)
+{
+	const struct handler *handler = &handlers[call->request.command];
+
+	call->state->log("user %u asks for %s", call->client, request_names[call->request.command]);
+	if ((handler->takes_session && find_session(call, err)) ||
+	    (handler->run && handler->run(call, err)) ||
+	    change_commit(&call->change, call->state->tracer, call->session, err))
+		return -1;
+	return handler->after_commit ? handler->after_commit(call, err) : 0;
+}
+
+int commands_run(struct daemon_state *state, uid_t client, struct bytes body, struct buffer *out,
+		 struct error *err)
+{
+	struct call call = { state, client };
+	int result = 0;
+
+	if (wire_decode(&request_schema, body, &call.request, err) || handle(&call, err) ||
+	    message_encode(&reply_schema, &call.reply, out, err)) {
+		state->log("refused: %s", err->message);
+		result = -1;
+	}
+	change_release(&call.change);
+	schema_release(&request_schema, &call.request);
+	schema_release(&reply_schema, &call.reply);
+	return result;
+}

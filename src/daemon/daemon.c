@@ -1,0 +1,185 @@
+#include "daemon/daemon.h"
+
+#include <limits.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "daemon/inventory.h"
+#include "daemon/lock.h"
+#include "daemon/server.h"
+#include "daemon/sessions.h"
+#include "protocol/instance.h"
+
+static const int ending_signals[] = { SIGTERM, SIGINT, SIGHUP };
+
+struct daemon {
+	const struct daemon_options *options;
+	char folder[PATH_MAX];
+	int folder_fd, lock_fd;
+	uv_loop_t loop;
+	uv_signal_t signals[ARRAY_SIZE(ending_signals)];
+	struct daemon_state state;
+	struct server server;
+	uv_work_t last_work;
+	bool is_stopping;
+};
+
+static void prepare_process(void)
+{
+	struct rlimit descriptors;
+	sigset_t none;
+
+	/* A client that left and a trace that is too large are errors to report, not our end. */
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+	sigemptyset(&none);
+	sigprocmask(SIG_SETMASK, &none, NULL);
+	/* Each stream takes descriptors, and so does each app. */
+	if (!getrlimit(RLIMIT_NOFILE, &descriptors)) {
+		descriptors.rlim_cur = descriptors.rlim_max;
+		setrlimit(RLIMIT_NOFILE, &descriptors);
+	}
+}
+
+/* On a worker's thread, like any command. */
+static void destroy_sessions(uv_work_t *work)
+{
+	sessions_destroy_all(&container_of(work, struct daemon, last_work)->state);
+}
+
+static void close_handles(uv_work_t *work, int status UNUSED)
+{
+	struct daemon *daemon = container_of(work, struct daemon, last_work);
+
+	tracer_destroy(daemon->state.tracer);
+	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++) {
+		uv_close((uv_handle_t *)&daemon->signals[i], NULL);
+		signal(ending_signals[i], SIG_IGN);
+	}
+}
+
+static void on_server_stopped(struct server *server)
+{
+	struct daemon *daemon = container_of(server, struct daemon, server);
+
+	uv_queue_work(&daemon->loop, &daemon->last_work, destroy_sessions, close_handles);
+}
+
+static void stop(struct daemon *daemon)
+{
+	if (daemon->is_stopping)
+		return;
+	daemon->is_stopping = true;
+	instance_lock_mark_stopping(daemon->lock_fd);
+	server_stop(&daemon->server, on_server_stopped);
+}
+
+static void on_signal(uv_signal_t *handle, int number UNUSED)
+{
+	stop(handle->data);
+}
+
+static void watch_signals(struct daemon *daemon)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(ending_signals); i++) {
+		struct sigaction inherited;
+
+		uv_signal_init(&daemon->loop, &daemon->signals[i]);
+		daemon->signals[i].data = daemon;
+		sigaction(ending_signals[i], NULL, &inherited);
+		/* Under `nohup`, the end of the terminal is not ours. */
+		if (ending_signals[i] != SIGHUP || inherited.sa_handler != SIG_IGN)
+			uv_signal_start(&daemon->signals[i], on_signal, ending_signals[i]);
+	}
+}
+
+static int write_pidfile(const char *path, struct error *err)
+{
+	char text[16];
+	int length = snprintf(text, sizeof(text), "%d\n", getpid());
+	struct stat status;
+
+	if (!path)
+		return 0;
+	/* It is replaced now and removed at the end, which must not happen to /dev/null. */
+	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
+		return error_set(err, EINVAL, "%s cannot be the pid file: it is not a file", path);
+	return file_replace(path, (struct bytes){ text, (size_t)length }, 0644, err);
+}
+
+static int serve(struct daemon *daemon, struct error *err)
+{
+	const struct daemon_options *options = daemon->options;
+
+	watch_signals(daemon);
+	if (server_start(&daemon->server, &daemon->loop, &daemon->state, daemon->folder_fd, err) ||
+	    write_pidfile(options->pidfile, err)) {
+		stop(daemon);
+		return -1;
+	}
+	inventory_prune(daemon->folder);
+	instance_lock_mark_serving(daemon->lock_fd);
+	options->on_ready(options->context);
+	uv_run(&daemon->loop, UV_RUN_DEFAULT);
+	if (options->pidfile)
+		unlink(options->pidfile);
+	return 0;
+}
+
+static int run_loop(struct daemon *daemon, struct error *err)
+{
+	const struct tracer_options tracer_options = {
+		.folder = daemon->folder,
+		.spawn_consumers = daemon->options->spawn_consumers,
+	};
+	int result = uv_loop_init(&daemon->loop);
+
+	if (result)
+		return error_set(err, -result, "cannot start the daemon: %s", uv_strerror(result));
+	daemon->state = (struct daemon_state){
+		.tracer = tracer_create(&daemon->loop, &tracer_options, err),
+		.folder = daemon->folder,
+		.log = daemon->options->log,
+	};
+	result = daemon->state.tracer ? serve(daemon, err) : -1;
+	/* After a failure, handles are still closing. */
+	uv_run(&daemon->loop, UV_RUN_DEFAULT);
+	uv_loop_close(&daemon->loop);
+	return result;
+}
+
+static int open_folder(struct daemon *daemon, struct error *err)
+{
+	char folder[INSTANCE_PATH_MAX];
+
+	if (instance_folder(geteuid(), folder))
+		return error_errno(err, "cannot use %.200s as the home", instance_root());
+	daemon->folder_fd = instance_create(folder);
+	if (daemon->folder_fd < 0 && errno == EPERM)
+		return error_set(err, EPERM, "%s is not a folder that you alone can write to",
+				 folder);
+	if (daemon->folder_fd < 0 || !realpath(folder, daemon->folder))
+		return error_errno(err, "cannot create the folder %s", folder);
+	return 0;
+}
+
+int daemon_run(const struct daemon_options *options, struct error *err)
+{
+	struct daemon daemon = { options, .folder_fd = -1, .lock_fd = -1 };
+	int result = -1;
+
+	prepare_process();
+	if (!open_folder(&daemon, err))
+		daemon.lock_fd = instance_lock_take(daemon.folder, daemon.folder_fd, err);
+	if (daemon.lock_fd >= 0) {
+		result = run_loop(&daemon, err);
+		close(daemon.lock_fd);
+	}
+	if (daemon.folder_fd >= 0)
+		close(daemon.folder_fd);
+	return result;
+}

@@ -1,0 +1,19 @@
+/* The daemon of one instance: a command server in front of the tracer. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/error.h"
+
+struct daemon_options {
+	bool spawn_consumers;
+	const char *pidfile; /* absolute, or NULL; it exists while the daemon takes commands */
+	/* Is told of each command. */
+	void (*log)(const char *format, ...) PRINTF_LIKE(1, 2);
+	/* Called once commands are taken. It may change the working folder. */
+	void (*on_ready)(void *context);
+	void *context;
+};
+
+/* Takes over the process's signals and serves until one ends it, with every trace complete. */
+int daemon_run(const struct daemon_options *options, struct error *err);

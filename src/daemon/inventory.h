@@ -1,0 +1,14 @@
+/*
+ * Finds the instrumented processes without disturbing them: each keeps mapped, for each of its
+ * providers, a file of the instance's folder that describes the events. `folder` is spelled as
+ * the kernel shows it, with no symbolic link.
+ */
+#pragma once
+
+#include "model/application.h"
+
+/* Fills an empty inventory. Release it even after a failure. */
+int inventory_take(const char *folder, bool with_fields, struct inventory *inventory,
+		   struct error *err);
+/* Removes the descriptions that no process maps and that are more than a day old. */
+void inventory_prune(const char *folder);

@@ -1,0 +1,241 @@
+#include "daemon/server.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "protocol/instance.h"
+
+/* How long a client has to send its request, and then to take its reply. */
+#define PATIENCE_MS 5000
+#define READ_SIZE 4096
+
+struct connection {
+	struct server *server;
+	uv_pipe_t pipe;
+	uv_timer_t deadline;
+	uv_write_t write;
+	uid_t client;
+	struct buffer input, output;
+	struct bytes body; /* in `input`, once the request is whole */
+	bool is_waiting;   /* in line or running: the worker may use it, so it cannot be closed */
+};
+
+static void free_connection(uv_handle_t *deadline)
+{
+	struct connection *connection = deadline->data;
+
+	buffer_release(&connection->input);
+	buffer_release(&connection->output);
+	free(connection);
+}
+
+static void close_deadline(uv_handle_t *pipe)
+{
+	struct connection *connection = pipe->data;
+
+	uv_close((uv_handle_t *)&connection->deadline, free_connection);
+}
+
+static void hang_up(struct connection *connection)
+{
+	if (uv_is_closing((uv_handle_t *)&connection->pipe))
+		return;
+	list_remove(&connection->server->connections, connection);
+	uv_close((uv_handle_t *)&connection->pipe, close_deadline);
+}
+
+static void on_deadline(uv_timer_t *deadline)
+{
+	hang_up(deadline->data);
+}
+
+static void on_written(uv_write_t *write, int status UNUSED)
+{
+	hang_up(write->handle->data);
+}
+
+static void send_output(struct connection *connection)
+{
+	uv_buf_t output = { .base = connection->output.data, .len = connection->output.size };
+
+	uv_timer_start(&connection->deadline, on_deadline, PATIENCE_MS, 0);
+	if (uv_write(&connection->write, (uv_stream_t *)&connection->pipe, &output, 1, on_written))
+		hang_up(connection);
+}
+
+/* Without the memory for even this, the client sees the connection close. */
+static void set_refusal(struct connection *connection, struct error *cause)
+{
+	const struct reply reply = { cause->code, cause->message };
+	struct error ignored;
+
+	buffer_release(&connection->output);
+	if (message_encode(&reply_schema, &reply, &connection->output, &ignored))
+		buffer_release(&connection->output);
+}
+
+static void refuse(struct connection *connection, struct error *cause)
+{
+	uv_read_stop((uv_stream_t *)&connection->pipe);
+	set_refusal(connection, cause);
+	send_output(connection);
+}
+
+/* On the worker's thread. */
+static void run_request(uv_work_t *work)
+{
+	struct connection *connection = work->data;
+	struct error err;
+
+	if (commands_run(connection->server->state, connection->client, connection->body,
+			 &connection->output, &err))
+		set_refusal(connection, &err);
+}
+
+static void run_next(struct server *server);
+
+static void on_request_done(uv_work_t *work, int status UNUSED)
+{
+	struct connection *connection = work->data;
+
+	list_remove(&connection->server->waiting, connection);
+	connection->is_waiting = false;
+	send_output(connection);
+	run_next(connection->server);
+}
+
+static void run_next(struct server *server)
+{
+	if (server->waiting.count) {
+		server->work.data = server->waiting.items[0];
+		uv_queue_work(server->listener.loop, &server->work, run_request, on_request_done);
+	} else if (server->on_stopped) {
+		list_release(&server->waiting, NULL);
+		list_release(&server->connections, NULL);
+		server->on_stopped(server);
+	}
+}
+
+/* Puts the connection in line if its request is whole. */
+static int examine_input(struct connection *connection, struct error *err)
+{
+	struct server *server = connection->server;
+	struct bytes input = buffer_bytes(&connection->input);
+	const struct message_header *header = bytes_take(&input, sizeof(*header));
+
+	if (header && message_check_header(&request_schema, header, err))
+		return -1;
+	if (!header || input.size < header->body_size)
+		return 0;
+	if (list_append(&server->waiting, connection, err))
+		return -1;
+	connection->body = (struct bytes){ input.data, header->body_size };
+	connection->is_waiting = true;
+	uv_read_stop((uv_stream_t *)&connection->pipe);
+	uv_timer_stop(&connection->deadline);
+	if (server->waiting.count == 1)
+		run_next(server);
+	return 0;
+}
+
+/* Memory follows the bytes that have come, not the size that the header claims. */
+static void make_room(uv_handle_t *pipe, size_t suggested UNUSED, uv_buf_t *room)
+{
+	struct connection *connection = pipe->data;
+
+	room->len = MAX(READ_SIZE, connection->input.size / 2);
+	room->base = buffer_reserve(&connection->input, room->len);
+}
+
+static void on_read(uv_stream_t *pipe, ssize_t size, const uv_buf_t *room UNUSED)
+{
+	struct connection *connection = pipe->data;
+	struct error err;
+
+	if (size < 0) {
+		hang_up(connection);
+		return;
+	}
+	connection->input.size += (size_t)size;
+	if (examine_input(connection, &err))
+		refuse(connection, &err);
+}
+
+static int identify_client(struct connection *connection, struct error *err)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+	int fd = -1;
+
+	uv_fileno((uv_handle_t *)&connection->pipe, &fd);
+	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size))
+		return error_errno(err, "cannot identify the client");
+	if (peer.uid != 0 && peer.uid != geteuid())
+		return error_set(err, EACCES, "only user %u and root can control this daemon",
+				 geteuid());
+	connection->client = peer.uid;
+	return 0;
+}
+
+static void on_connection(uv_stream_t *listener, int status)
+{
+	struct server *server = listener->data;
+	struct connection *connection = status ? NULL : calloc(1, sizeof(*connection));
+	struct error err;
+
+	if (!connection)
+		return;
+	connection->server = server;
+	uv_pipe_init(listener->loop, &connection->pipe, false);
+	uv_timer_init(listener->loop, &connection->deadline);
+	connection->pipe.data = connection->deadline.data = connection;
+	uv_timer_start(&connection->deadline, on_deadline, PATIENCE_MS, 0);
+	if (uv_accept(listener, (uv_stream_t *)&connection->pipe))
+		hang_up(connection);
+	else if (identify_client(connection, &err) ||
+		 list_append(&server->connections, connection, &err))
+		refuse(connection, &err);
+	else
+		uv_read_start((uv_stream_t *)&connection->pipe, make_room, on_read);
+}
+
+int server_start(struct server *server, uv_loop_t *loop, struct daemon_state *state, int folder_fd,
+		 struct error *err)
+{
+	struct sockaddr_un address;
+	int status;
+
+	*server = (struct server){ .state = state };
+	uv_pipe_init(loop, &server->listener, false);
+	server->listener.data = server;
+	instance_address(state->folder, folder_fd, INSTANCE_CONTROL_SOCKET, &address);
+	/* We hold the instance's lock, so a socket that is there is a dead daemon's. */
+	unlinkat(folder_fd, INSTANCE_CONTROL_SOCKET, 0);
+	status = uv_pipe_bind(&server->listener, address.sun_path);
+	if (!status && fchmodat(folder_fd, INSTANCE_CONTROL_SOCKET, 0600, 0))
+		status = -errno;
+	if (!status)
+		status = uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);
+	errno = -status;
+	return status ? error_errno(err, "cannot listen on %s/" INSTANCE_CONTROL_SOCKET,
+				    state->folder)
+		      : 0;
+}
+
+void server_stop(struct server *server, void (*on_stopped)(struct server *server))
+{
+	/* libuv removes the socket's file as it closes it. */
+	uv_close((uv_handle_t *)&server->listener, NULL);
+	for (size_t i = server->connections.count; i-- > 0;) {
+		struct connection *connection = server->connections.items[i];
+
+		if (!connection->is_waiting)
+			hang_up(connection);
+	}
+	server->on_stopped = on_stopped;
+	if (!server->waiting.count)
+		run_next(server);
+}

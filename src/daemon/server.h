@@ -1,0 +1,22 @@
+/*
+ * The control socket. The loop's thread reads requests and writes replies, for any number of
+ * clients at once; whole requests wait in line, and run one at a time on a worker thread.
+ */
+#pragma once
+
+#include "daemon/commands.h"
+
+struct server {
+	uv_pipe_t listener;
+	struct daemon_state *state;
+	struct list connections;
+	struct list waiting; /* connections whose request is whole; the first one is running */
+	uv_work_t work;
+	void (*on_stopped)(struct server *server); /* set once it is stopping */
+};
+
+/* Call server_stop() even after a failure. */
+int server_start(struct server *server, uv_loop_t *loop, struct daemon_state *state, int folder_fd,
+		 struct error *err);
+/* Takes no more requests, and calls back once those that were whole have run. */
+void server_stop(struct server *server, void (*on_stopped)(struct server *server));

@@ -1,0 +1,148 @@
+#include "daemon/sessions.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "model/validate.h"
+
+struct session *sessions_find(const struct daemon_state *state, const char *name)
+{
+	struct session *session;
+
+	list_for_each(session, &state->sessions)
+		if (!strcmp(session->name, name))
+			return session;
+	return NULL;
+}
+
+static int check_is_new(const struct daemon_state *state, const struct session *wanted,
+			struct error *err)
+{
+	const struct session *other;
+
+	if (sessions_find(state, wanted->name))
+		return error_set(err, EEXIST,
+				 "there is already a session named `%s`\n"
+				 "Choose another name, or end that one with `sillage destroy`.",
+				 wanted->name);
+	list_for_each(other, &state->sessions)
+		if (wanted->output_path && other->output_path &&
+		    !strcmp(wanted->output_path, other->output_path))
+			return error_set(err, EBUSY, "session `%s` already writes to %s",
+					 other->name, other->output_path);
+	return 0;
+}
+
+/* The folder is made at the first start; what already stands in its way is best known now. */
+static int check_output(const char *path, struct error *err)
+{
+	struct stat status;
+
+	if (!path)
+		return 0;
+	if (stat(path, &status))
+		return errno == ENOENT ? 0 : error_errno(err, "cannot write a trace to %s", path);
+	return S_ISDIR(status.st_mode) ? 0 : error_set(err, ENOTDIR, "%s is not a folder", path);
+}
+
+/* A client chooses the settings of a session, never its state. */
+static struct session settings_of(const struct call *call)
+{
+	const struct session *wanted = call->request.session;
+
+	return (struct session){
+		.name = wanted->name,
+		.output_path = wanted->output_path,
+		.trace_format = wanted->trace_format,
+		.clock = wanted->clock,
+		.owner = call->client,
+		.created = time(NULL),
+	};
+}
+
+int sessions_create(struct call *call, struct error *err)
+{
+	struct daemon_state *state = call->state;
+	struct session settings, *session;
+
+	if (!call->request.session || call->request.session->channels.count)
+		return error_set(err, EINVAL, "the request must hold a session without channels");
+	settings = settings_of(call);
+	if (session_validate(&settings, err) || check_is_new(state, &settings, err) ||
+	    check_output(settings.output_path, err))
+		return -1;
+	session = schema_append(&session_schema, &state->sessions, &settings, err);
+	if (!session)
+		return -1;
+	if (!tracer_add_session(state->tracer, session, err))
+		return 0;
+	list_remove(&state->sessions, session);
+	session_free(session);
+	return -1;
+}
+
+int sessions_destroy(struct call *call, struct error *err)
+{
+	/* The reply takes the session over, with its final statistics. */
+	if (list_append(&call->reply.sessions, call->session, err))
+		return -1;
+	tracer_remove_session(call->state->tracer, call->session);
+	list_remove(&call->state->sessions, call->session);
+	return 0;
+}
+
+void sessions_destroy_all(struct daemon_state *state)
+{
+	struct session *session;
+
+	list_for_each(session, &state->sessions)
+		tracer_remove_session(state->tracer, session);
+	schema_release_list(&session_schema, &state->sessions);
+}
+
+int sessions_start(struct call *call, struct error *err)
+{
+	struct session *session = call->session;
+
+	if (session->active)
+		return error_set(err, EALREADY, "session `%s` is already started", session->name);
+	if (!session->channels.count)
+		return error_set(err, EINVAL,
+				 "session `%s` has no channel, so it would record nothing\n"
+				 "Choose events first: `sillage enable-event --userspace --all`.",
+				 session->name);
+	if (change_set(&call->change, &session->active, true, err))
+		return -1;
+	return change_set(&call->change, &session->was_started, true, err);
+}
+
+int sessions_stop(struct call *call, struct error *err)
+{
+	struct session *session = call->session;
+
+	if (!session->active)
+		return error_set(err, EALREADY, "session `%s` is already stopped", session->name);
+	return change_set(&call->change, &session->active, false, err);
+}
+
+static int describe(struct call *call, struct session *session, struct error *err)
+{
+	tracer_read_stats(call->state->tracer, session);
+	return schema_append(&session_schema, &call->reply.sessions, session, err) ? 0 : -1;
+}
+
+int sessions_describe(struct call *call, struct error *err)
+{
+	return describe(call, call->session, err);
+}
+
+int sessions_list(struct call *call, struct error *err)
+{
+	const struct list *sessions = &call->state->sessions;
+
+	for (size_t i = sessions->count; i-- > 0;)
+		if (describe(call, sessions->items[i], err))
+			return -1;
+	return 0;
+}
