@@ -60,16 +60,18 @@ char *put_escaped(const struct style *style, char *at, const char *text, size_t 
 	return at;
 }
 
-static bool acts_on_terminal(const uint8_t *text)
-{
-	return *text < ' ' || *text == 127 || starts_c1(text, text + 2);
-}
-
 void append_name(const struct style *style, struct buffer *out, const char *name)
 {
-	for (const uint8_t *at = (const uint8_t *)name; *at; at++)
-		buffer_append(out, style->terminal && acts_on_terminal(at) ? "?" : (const char *)at,
-			      1);
+	for (const uint8_t *at = (const uint8_t *)name; *at; at++) {
+		const bool is_c1 = starts_c1(at, at + 2);
+
+		if (style->terminal && (is_c1 || *at < ' ' || *at == 127)) {
+			buffer_puts(out, "?");
+			at += is_c1;
+		} else {
+			buffer_append(out, at, 1);
+		}
+	}
 }
 
 static char *put(const struct style *style, char *at, const char *text)

@@ -10,7 +10,6 @@ struct known_file {
 	struct ctf_file file;
 	struct stream *stream;
 	struct packet_rank first;
-	struct stamp stamp;
 };
 
 static struct stamp stamp_of(const struct stat *status)
@@ -155,7 +154,7 @@ static bool was_reused(struct catalog *catalog, const struct known_file *known,
 	struct error ignored;
 	bool reused;
 
-	if (!known->stream || stamp_matches(known->stamp, &candidate->status))
+	if (!known->stream)
 		return false;
 	reused =
 		!probe(catalog, known->stream->trace, &file, 0, &ignored) &&
@@ -235,7 +234,6 @@ int catalog_add_file(struct catalog *catalog, struct trace *trace, struct candid
 	file->inode = candidate->status.st_ino;
 	catalog->setup.progress.total += candidate->size - file->size;
 	file->size = candidate->size;
-	known->stamp = stamp_of(&candidate->status);
 	if (!known->stream && !file->abandoned && assign_stream(catalog, trace, known, err))
 		return -1;
 	return known->stream && file->offset < file->size

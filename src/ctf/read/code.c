@@ -110,12 +110,21 @@ const struct ctf_stream_code *code_for_stream(struct ctf_metadata *metadata,
 	return code;
 }
 
+/* The bytes in a record whose body is nothing but one block that needs no padding; or 0. */
+static uint16_t fixed_size(const struct quick_header *header, const struct ctf_op *body)
+{
+	const uint64_t bits = header->forms[0].bits + body->amount;
+
+	if (body->code != OP_END && (body->code != OP_BLOCK || body[1].code != OP_END))
+		return 0;
+	return body->mask < 8 && bits % 8 == 0 && bits / 8 <= UINT16_MAX ? bits / 8 : 0;
+}
+
 struct ctf_event_code *code_for_event(struct ctf_metadata *metadata, struct ctf_event_class *class,
 				      struct error *err)
 {
 	struct ctf_stream_code *stream = class->stream_class->code;
 	struct ctf_event_code *code;
-	const struct ctf_op *ops;
 
 	if (class->code)
 		return class->code;
@@ -129,13 +138,10 @@ struct ctf_event_code *code_for_event(struct ctf_metadata *metadata, struct ctf_
 					  CTF_PAYLOAD, TO_STEP_OVER, err);
 	if (!code->step_over)
 		return NULL;
-	ops = code->step_over->ops;
-	code->is_fixed =
-		ops[0].code == OP_END || (ops[0].code == OP_BLOCK && ops[1].code == OP_END);
-	code->mask = ops[0].mask;
-	code->bits = ops[0].amount;
 	if (class->id < stream->id_count)
-		stream->by_id[class->id] = code;
+		stream->by_id[class->id] =
+			(struct id_entry){ code, fixed_size(&stream->quick, code->step_over->ops),
+					   class->wanted, class->index };
 	class->code = code;
 	return code;
 }

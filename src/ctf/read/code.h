@@ -35,9 +35,14 @@ struct ctf_event_code {
 	const struct ctf_event_class *class;
 	const struct ctf_program *step_over;
 	const struct ctf_program *decode; /* NULL until an event is wanted */
-	/* When all that follows the header is one block: the operation for it. */
-	bool is_fixed;
-	uint64_t mask, bits;
+};
+
+/* All that skimming needs to know of a class, where one load finds it. */
+struct id_entry {
+	struct ctf_event_code *code; /* NULL until an event of the class has been met */
+	uint16_t size;		     /* of every record with the first form of header, or 0 */
+	bool wanted;
+	uint32_t class_index;
 };
 
 struct ctf_stream_code {
@@ -46,7 +51,7 @@ struct ctf_stream_code {
 	const struct ctf_program *event_header; /* steps over it */
 	struct quick_header quick;
 	size_t id_count;
-	struct ctf_event_code *by_id[]; /* the small ids that have been met */
+	struct id_entry by_id[];
 };
 
 const struct ctf_stream_code *code_for_stream(struct ctf_metadata *metadata,

@@ -256,14 +256,14 @@ void cursor_release(struct cursor *cursor)
 }
 
 /* Reads a header and moves past it; or returns NULL, having changed nothing. */
-static ALWAYS_INLINE struct ctf_event_code *read_quick_header(const struct ctf_stream_code *code,
-							      const struct ctf_decoder *decoder,
-							      uint64_t *position, uint64_t *clock)
+static struct ctf_event_code *read_quick_header(const struct ctf_stream_code *code,
+						struct ctf_decoder *decoder)
 {
 	const struct quick_header *quick = &code->quick;
-	const uint64_t start = (*position + quick->mask) & ~quick->mask;
+	const uint64_t start = (decoder->position + quick->mask) & ~quick->mask;
 	const struct header_form *form = quick->forms, *end = form + quick->form_count;
 	const uint8_t *header = decoder_bytes(decoder, start);
+	uint64_t *clock = &decoder_role(decoder, CTF_ROLE_TIME);
 	uint64_t tag, id;
 
 	if (unlikely(start + quick->most_bits >= decoder->limit || form == end))
@@ -273,12 +273,12 @@ static ALWAYS_INLINE struct ctf_event_code *read_quick_header(const struct ctf_s
 		if (++form == end)
 			return NULL;
 	id = fixed_field_read(&form->id, header);
-	if (unlikely(id >= code->id_count || !code->by_id[id]))
+	if (unlikely(id >= code->id_count || !code->by_id[id].code))
 		return NULL;
 	decoder->keys[quick->tag_key] = tag;
 	*clock = counter_extend(*clock, fixed_field_read(&form->time, header), form->time.mask);
-	*position = start + form->bits;
-	return code->by_id[id];
+	decoder->position = start + form->bits;
+	return code->by_id[id].code;
 }
 
 static NOINLINE int read_any_header(struct cursor *cursor, struct error *err)
@@ -305,8 +305,7 @@ int cursor_read_header(struct cursor *cursor, struct error *err)
 
 	cursor->record_start = decoder->position;
 	cursor->clock_before = cursor_clock(cursor);
-	cursor->event = read_quick_header(cursor->code, decoder, &decoder->position,
-					  &decoder_role(decoder, CTF_ROLE_TIME));
+	cursor->event = read_quick_header(cursor->code, decoder);
 	return likely(cursor->event) ? 1 : read_any_header(cursor, err);
 }
 
@@ -370,44 +369,4 @@ int cursor_decode(struct cursor *cursor, struct ctf_store *store, bool with_head
 	for (enum ctf_scope scope = first; scope < CTF_SCOPE_COUNT; scope++)
 		event->scopes[scope] = scopes[scope] ? &store->values[scope] : NULL;
 	return 0;
-}
-
-size_t cursor_skim(struct cursor *cursor, struct ctf_span span, struct ctf_record *records,
-		   size_t capacity)
-{
-	const struct ctf_stream_code *code = cursor->code;
-	const struct ctf_clock *clock_class = cursor->packet.class->clock;
-	struct ctf_decoder *decoder = &cursor->decoder;
-	uint64_t start = decoder->position, clock_before = cursor_clock(cursor);
-	struct ctf_record *record = records;
-
-	while (record < records + capacity) {
-		uint64_t position = start, clock = clock_before;
-		const struct ctf_event_code *event =
-			read_quick_header(code, decoder, &position, &clock);
-		int64_t time = ctf_clock_time(clock_class, clock);
-
-		if (unlikely(!event || time > span.end))
-			break;
-		if (event->is_fixed) {
-			position = ((position + event->mask) & ~event->mask) + event->bits;
-		} else {
-			decoder->position = position;
-			decoder_role(decoder, CTF_ROLE_TIME) = clock;
-			if (unlikely(decoder_run(decoder, event->step_over)))
-				break;
-			position = decoder->position;
-			clock = cursor_clock(cursor);
-		}
-		if (unlikely(position > decoder->limit || position == start))
-			break;
-		*record = (struct ctf_record){ time, event->class->index,
-					       (position - start + 7) / 8 };
-		record += event->class->wanted && time >= span.begin;
-		start = position;
-		clock_before = clock;
-	}
-	decoder->position = start;
-	decoder_role(decoder, CTF_ROLE_TIME) = clock_before;
-	return record - records;
 }

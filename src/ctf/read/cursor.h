@@ -65,13 +65,6 @@ int cursor_read_header(struct cursor *cursor, struct error *err);
 int cursor_step_over(struct cursor *cursor, struct error *err);
 int cursor_decode(struct cursor *cursor, struct ctf_store *store, bool with_header,
 		  struct ctf_event *event, struct error *err);
-/*
- * Steps over records for as long as that is quick, and lists the wanted ones. It stops before a
- * record that is later than the span, or that needs the functions above. Returns how many it
- * listed.
- */
-size_t cursor_skim(struct cursor *cursor, struct ctf_span span, struct ctf_record *records,
-		   size_t capacity);
 
 static inline uint64_t cursor_clock(const struct cursor *cursor)
 {

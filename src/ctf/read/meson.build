@@ -1,6 +1,7 @@
 ctf_read_sources = files(
   'build.c', 'catalog.c', 'code.c', 'cursor.c', 'decoder.c', 'index.c', 'link.c', 'metadata.c',
-  'number.c', 'program.c', 'reader.c', 'scan.c', 'stream.c', 'value.c', 'wide.c', 'window.c',
+  'number.c', 'program.c', 'reader.c', 'scan.c', 'skim.c',
+  'stream.c', 'value.c', 'wide.c', 'window.c',
   'json/fields.c', 'json/fragments.c', 'json/property.c',
   'tsdl/blocks.c', 'tsdl/lexer.c', 'tsdl/meaning.c', 'tsdl/scalars.c', 'tsdl/types.c',
 )

@@ -17,8 +17,10 @@ static uint64_t reverse(uint64_t value, unsigned bits)
 {
 	uint64_t reversed = 0;
 
-	for (; bits; bits--, value >>= 1)
+	do {
 		reversed = reversed << 1 | (value & 1);
+		value >>= 1;
+	} while (--bits);
 	return reversed;
 }
 

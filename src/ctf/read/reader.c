@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "ctf/read/scan.h"
+#include "ctf/read/skim.h"
 
 /* The windows of all streams together, and of one. The largest still fits a processor's cache. */
 #define WINDOW_BUDGET (16 << 20)

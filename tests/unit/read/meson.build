@@ -1,0 +1,10 @@
+unit_tests += {'read': [files('digits.c'), text]}
+
+# Only `make fuzz` builds these: they need clang, and every object instrumented.
+foreach name : ['tsdl', 'json', 'decoder']
+  executable('fuzz-' + name, '../../fuzz' / name + '.c', '../../fuzz/metadata.c',
+    dependencies: text,
+    link_args: '-fsanitize=fuzzer',
+    build_by_default: false,
+  )
+endforeach

@@ -1,7 +1,5 @@
 #include "ctf/read/tsdl/blocks.h"
 
-#include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "ctf/read/tsdl/meaning.h"
@@ -100,24 +98,6 @@ static int read_entry(struct document *document, struct block *block)
 	return 0;
 }
 
-static int set_uuid(struct ctf_builder *builder, const char *text)
-{
-	uint8_t *uuid = build_alloc(builder, CTF_UUID_SIZE);
-	const char *at = text ? text : "";
-
-	if (!uuid)
-		return -1;
-	for (size_t i = 0; i < CTF_UUID_SIZE; i++, at += 2) {
-		at += *at == '-';
-		if (!isxdigit((unsigned char)at[0]) || !isxdigit((unsigned char)at[1]))
-			return build_fail(builder, "`uuid` is not a UUID");
-		uuid[i] = strtoul((char[]){ at[0], at[1], '\0' }, NULL, 16);
-	}
-	builder->metadata->uuid = uuid;
-	builder->metadata->uid = build_text(builder, text);
-	return builder->metadata->uid ? 0 : -1;
-}
-
 static int finish_trace(struct document *document, const struct block *block)
 {
 	struct ctf_builder *builder = document->builder;
@@ -134,7 +114,10 @@ static int finish_trace(struct document *document, const struct block *block)
 		return build_fail(builder,
 				  "the `trace` block needs a `byte_order` of `le` or `be`");
 	builder->metadata->packet_header = block->scopes[CTF_PACKET_HEADER];
-	return block->uuid.given ? set_uuid(builder, block->uuid.value.text) : 0;
+	if (!block->uuid.value.text)
+		return 0;
+	builder->metadata->uid = build_text(builder, block->uuid.value.text);
+	return builder->metadata->uid ? 0 : -1;
 }
 
 static int finish_clock(struct document *document, const struct block *block)

@@ -32,7 +32,7 @@ static int scan_digits(struct tsdl_lexer *lexer, int base, size_t most)
 static int scan_escape(struct tsdl_lexer *lexer)
 {
 	static const char letters[] = "abfnrtv\\'\"?", meanings[] = "\a\b\f\n\r\t\v\\'\"?";
-	const char *letter = memchr(letters, *lexer->at, strlen(letters));
+	const char *letter = *lexer->at ? strchr(letters, *lexer->at) : NULL;
 
 	if (letter) {
 		lexer->at++;

@@ -2,13 +2,13 @@
 
 #include <string.h>
 
+/* `uuid` is not checked: in some sound traces, packets and metadata disagree on it. */
 static const struct {
 	const char *name;
 	enum ctf_scope scope;
 	enum ctf_role role;
 } special_names[] = {
 	{ "magic", CTF_PACKET_HEADER, CTF_ROLE_MAGIC },
-	{ "uuid", CTF_PACKET_HEADER, CTF_ROLE_UUID },
 	{ "stream_id", CTF_PACKET_HEADER, CTF_ROLE_STREAM_CLASS },
 	{ "stream_instance_id", CTF_PACKET_HEADER, CTF_ROLE_STREAM },
 	{ "packet_size", CTF_PACKET_CONTEXT, CTF_ROLE_PACKET_SIZE },
@@ -29,20 +29,11 @@ struct walk {
 	enum ctf_scope scope;
 };
 
-static bool can_play(const struct ctf_type *type, enum ctf_role role)
-{
-	if (role != CTF_ROLE_UUID)
-		return ctf_is_integer(type);
-	return type->element && type->extent == CTF_FIXED && type->length == CTF_UUID_SIZE &&
-	       type->element->bits == 8 && type->element->alignment == 8;
-}
-
 static unsigned role_of(const struct ctf_member *member, enum ctf_scope scope)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(special_names); i++)
 		if (special_names[i].scope == scope && !strcmp(special_names[i].name, member->name))
-			return can_play(member->type, special_names[i].role) ? special_names[i].role
-									     : 0;
+			return ctf_is_integer(member->type) ? special_names[i].role : 0;
 	return 0;
 }
 

@@ -1,0 +1,29 @@
+"""usage: seeds.py CORPUS
+
+Starts each fuzzer's corpus from the traces of the end-to-end tests.
+"""
+
+import sys
+from pathlib import Path
+
+import ctf_samples as ctf
+
+TIMED_DATA = (ctf.packet(0, 50, ctf.tick(1, 1), ctf.tick(2, 2, compact=True), ctf.note(3, b"a"),
+                         ctf.tick(4, 3, compact=True), ctf.note(5, b"b" * 20), padding=3)
+              + ctf.packet(60, 90, ctf.tick(70, 4, compact=True), sequence=2, discarded=5))
+
+
+def main(corpus):
+    traces = [(sample.metadata, sample.data) for sample in ctf.SAMPLES.values()]
+    traces += [(ctf.TIMED_METADATA, TIMED_DATA), (ctf.TIMED_CTF2, ctf.TIMED_CTF2_DATA)]
+    seeds = [("tsdl", ctf.in_packets(ctf.tsdl("u8 a;"), order)) for order in "<>"]
+    for metadata, data in traces:
+        seeds.append(("json" if metadata.startswith("\x1e") else "tsdl", metadata.encode()))
+        seeds.append(("decoder", metadata.encode() + b"\0" + data))
+    for number, (target, content) in enumerate(seeds):
+        (corpus / target).mkdir(parents=True, exist_ok=True)
+        (corpus / target / f"seed-{number}").write_bytes(content)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))
