@@ -9,6 +9,7 @@
 #ifndef SILLAGE_ABI_H
 #define SILLAGE_ABI_H
 
+#include <stdarg.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -65,6 +66,7 @@ struct sillage_class {
 
 struct sillage_binding; /* the library's own state for a class; it is never freed */
 struct sillage_event;
+struct sillage_object;
 
 /*
  * The test that a tracepoint makes. `board` points to a word that changes whenever any tracing
@@ -80,7 +82,10 @@ struct sillage_site {
 	const struct sillage_binding *binding;
 	const struct sillage_event *event;
 	const char *name; /* these two find the event of a site that is defined apart from it */
-	const char *signature;
+	const char *signature; /* NULL suits any event: the site is tested, and never fired */
+	const struct sillage_object *home;
+	const void *provider;	   /* never read: it makes the linker keep the provider */
+	struct sillage_site *next; /* the library's */
 };
 
 struct sillage_event {
@@ -89,19 +94,42 @@ struct sillage_event {
 	struct sillage_site *site; /* a site that belongs to this event alone, or NULL */
 	void (*probe)(void);	   /* for sites defined apart: takes their arguments */
 	const char *signature;
+	const struct sillage_object *home; /* these two are the library's */
+	struct sillage_event *next;
 };
 
 struct sillage_provider {
 	uint32_t abi;
 	struct sillage_event *const *events, *const *events_end; /* NULL entries are skipped */
 	void *library[4];					 /* zero at first */
+	const struct sillage_object *home;
 };
 
+/*
+ * A program or shared object, and its sites that are defined apart from their events. It may be
+ * loaded before the library is, so it has an ELF note of type SILLAGE_ABI that leads here: the
+ * note's content is a 32-bit offset from itself.
+ */
+struct sillage_object {
+	struct sillage_site *const *sites, *const *sites_end; /* NULL entries are skipped */
+	void (*remove_sites)(struct sillage_object *object);  /* set by the library */
+	uint32_t is_live; /* from its constructor to its destructor */
+};
+
+#define SILLAGE_NOTE_NAME "Sillage"
+#define SILLAGE_SONAME "libsillage.so.0"
+
+#if __has_attribute(noplt)
+#define SILLAGE_API __attribute__((visibility("default"), noplt))
+#else
 #define SILLAGE_API __attribute__((visibility("default")))
+#endif
 
 /* For constructors and destructors. Calls nest: the last to unregister withdraws the provider. */
 SILLAGE_API void sillage_register(struct sillage_provider *provider);
 SILLAGE_API void sillage_unregister(struct sillage_provider *provider);
+/* Binds the sites of a live object, now and as providers come and go. */
+SILLAGE_API void sillage_add_sites(struct sillage_object *object);
 
 /*
  * Fires an event. `image` holds the fields in order with no padding: a scalar as its value,
@@ -111,6 +139,20 @@ SILLAGE_API void sillage_unregister(struct sillage_provider *provider);
  */
 SILLAGE_API void sillage_fire(const struct sillage_binding *binding, const void *image,
 			      const void *caller);
+
+/* For <lttng/tracef.h>, which has one site, and <lttng/tracelog.h>, which has one a level. */
+SILLAGE_API void sillage_tracef_bind(struct sillage_site *site);
+SILLAGE_API void sillage_tracelog_bind(struct sillage_site *sites);
+SILLAGE_API __attribute__((format(printf, 1, 2))) void sillage_tracef(const char *format, ...);
+SILLAGE_API __attribute__((format(printf, 1, 0))) void sillage_vtracef(const char *format,
+								       va_list arguments);
+SILLAGE_API __attribute__((format(printf, 5, 6))) void sillage_tracelog(unsigned level,
+									const char *file, int line,
+									const char *function,
+									const char *format, ...);
+SILLAGE_API __attribute__((format(printf, 5, 0))) void
+sillage_vtracelog(unsigned level, const char *file, int line, const char *function,
+		  const char *format, va_list arguments);
 
 static inline __attribute__((always_inline, no_instrument_function, unused)) int
 sillage_site_enabled(struct sillage_site *site)

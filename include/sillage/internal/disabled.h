@@ -1,0 +1,16 @@
+/* <sillage/trace.h> compiled out. Fields still count as uses of their variables. Not for programs.
+ */
+#pragma GCC system_header
+
+#include <sillage/internal/fields.h>
+
+#define SILLAGE_ENABLED(name) 0
+#define SILLAGE_TRACE(level, name, ...)                        \
+	do {                                                   \
+		if (0) {                                       \
+			SILLAGE_EACH(SILLAGE_USE, __VA_ARGS__) \
+		}                                              \
+	} while (0)
+
+#define SILLAGE_USE_SCALAR(name, flags, value) (void)value;
+#define SILLAGE_USE_SEQUENCE(name, kind, media_type, data, count) (void)data, (void)count;

@@ -1,0 +1,106 @@
+/* <sillage/trace.h> in C: an event is a few static variables in its function. Not for programs. */
+#pragma GCC system_header
+
+#include <sillage/internal/events.h>
+#include <sillage/internal/fields.h>
+
+#define SILLAGE_TRACE(level, name, ...)                                                           \
+	do {                                                                                      \
+		SILLAGE_CHECK_EVENT(level, name);                                                 \
+		SILLAGE_EACH(SILLAGE_INFER, __VA_ARGS__)                                          \
+		struct __attribute__((packed)) sillage_image {                                    \
+			SILLAGE_EACH(SILLAGE_MEMBER, __VA_ARGS__)                                 \
+		};                                                                                \
+		static const struct sillage_field sillage_fields[] = { SILLAGE_EACH(              \
+			SILLAGE_DESCRIBE, __VA_ARGS__) SILLAGE_LAST_FIELD };                      \
+		static struct sillage_site sillage_own_site =                                     \
+			SILLAGE_IDLE_SITE(sillage_own_site, NULL, NULL, NULL);                    \
+		static struct sillage_event sillage_own_event = {                                 \
+			.description = { name, sillage_fields, level, NULL },                     \
+			.site = &sillage_own_site,                                                \
+		};                                                                                \
+		static struct sillage_event *sillage_entry SILLAGE_LISTED(sillage_events) =       \
+			&sillage_own_event;                                                       \
+                                                                                                  \
+		if (sillage_site_enabled(&sillage_own_site)) {                                    \
+			sillage_fire(sillage_own_event.binding,                                   \
+				     SILLAGE_TEMPORARY(sillage_image,                             \
+						       SILLAGE_EACH(SILLAGE_VALUE, __VA_ARGS__)), \
+				     NULL);                                                       \
+			SILLAGE_NO_TAIL_CALL();                                                   \
+		}                                                                                 \
+	} while (0)
+
+#define SILLAGE_ENABLED(name)                                                                   \
+	__extension__({                                                                         \
+		static struct sillage_site sillage_named_site =                                 \
+			SILLAGE_IDLE_SITE(sillage_named_site, name, NULL, NULL);                \
+		static struct sillage_site *sillage_named_entry SILLAGE_LISTED(sillage_sites) = \
+			&sillage_named_site;                                                    \
+                                                                                                \
+		sillage_site_enabled(&sillage_named_site);                                      \
+	})
+
+#define SILLAGE_IS_REAL(type) (SILLAGE_CLASS_OF(type) == SILLAGE_CLASS_REAL)
+#define SILLAGE_IS_POINTER(type) (SILLAGE_CLASS_OF(type) == SILLAGE_CLASS_POINTER)
+#define SILLAGE_IS_INTEGRAL(type) \
+	(SILLAGE_CLASS_OF(type) <= SILLAGE_CLASS_POINTER && sizeof(type) <= 8)
+#define SILLAGE_IS_STRING(type, flags) \
+	(!(flags) && _Generic((type)0, char * : 1, const char * : 1, default : 0))
+
+/*
+ * Names the type that is given, and the one that is stored: a double for any real but a float, and
+ * an int in place of what is refused, to keep the errors few. The comma turns an array into a
+ * pointer, and lets a bit-field through.
+ */
+#define SILLAGE_NAME_TYPES(name, value)                                            \
+	typedef __typeof__((void)0, value) sillage_given_##name;                   \
+	typedef __typeof__(__builtin_choose_expr(                                  \
+		SILLAGE_IS_REAL(sillage_given_##name),                             \
+		_Generic(*(sillage_given_##name *)0, float : 0.0F, default : 0.0), \
+		__builtin_choose_expr(SILLAGE_IS_INTEGRAL(sillage_given_##name),   \
+				      *(sillage_given_##name *)0, 0))) sillage_stored_##name;
+
+#define SILLAGE_INFER_SCALAR(name, flags, value)                           \
+	SILLAGE_NAME_TYPES(name, value)                                    \
+	_Static_assert(SILLAGE_IS_INTEGRAL(sillage_given_##name) ||        \
+			       SILLAGE_IS_REAL(sillage_given_##name),      \
+		       "field " #name " must be " SILLAGE_SUPPORTED);      \
+	_Static_assert(!(flags) || !SILLAGE_IS_REAL(sillage_given_##name), \
+		       "sillage_hex() takes an integer or a pointer");
+#define SILLAGE_INFER_SEQUENCE(name, kind, media_type, data, count)                            \
+	SILLAGE_NAME_TYPES(name, SILLAGE_ELEMENT_##kind(data))                                 \
+	_Static_assert(                                                                        \
+		__builtin_types_compatible_p(sillage_given_##name, sillage_stored_##name) &&   \
+			sizeof(SILLAGE_ELEMENT_##kind(data)) == sizeof(sillage_stored_##name), \
+		"sillage_array() takes integers, floats or pointers");
+
+#define SILLAGE_ELEMENT_array(data) *data
+#define SILLAGE_ELEMENT_text(data) (char)0
+#define SILLAGE_ELEMENT_blob(data) (char)0
+#define SILLAGE_ELEMENT_TYPE_array(type) SILLAGE_TYPE_OF(type)
+#define SILLAGE_ELEMENT_TYPE_text(type) SILLAGE_TYPE_TEXT
+#define SILLAGE_ELEMENT_TYPE_blob(type) SILLAGE_TYPE_BLOB
+
+#define SILLAGE_MEMBER_SCALAR(name, flags, value) sillage_stored_##name field_##name;
+#define SILLAGE_MEMBER_SEQUENCE(name, kind, media_type, data, count) \
+	uint32_t field__##name##_length;                             \
+	const void *field_##name;
+
+#define SILLAGE_VALUE_SCALAR(name, flags, value) value,
+#define SILLAGE_VALUE_SEQUENCE(name, kind, media_type, data, count) \
+	sillage_count((uint64_t)count), data,
+
+/* clang-format off */
+#define SILLAGE_DESCRIBE_SCALAR(name, flags, value) \
+	SILLAGE_PLAIN_FIELD(#name, sillage_stored_##name, SILLAGE_IS_STRING(sillage_stored_##name, flags), flags)
+#define SILLAGE_PLAIN_FIELD(name, type, is_string, flags) \
+	{ name, is_string ? SILLAGE_SHAPE_STRING : SILLAGE_SHAPE_SCALAR, \
+	  is_string ? SILLAGE_TYPE_TEXT : SILLAGE_TYPE_OF(type), is_string ? 1 : sizeof(type), \
+	  !is_string && SILLAGE_IS_POINTER(type) ? SILLAGE_FIELD_HEX : flags, 0, NULL, NULL },
+#define SILLAGE_DESCRIBE_SEQUENCE(name, kind, media_type, data, count) \
+	SILLAGE_PLAIN_FIELD("_" #name "_length", uint32_t, 0, 0) \
+	{ #name, SILLAGE_SHAPE_SEQUENCE, SILLAGE_ELEMENT_TYPE_##kind(sillage_stored_##name), \
+	  sizeof(sillage_stored_##name), \
+	  SILLAGE_IS_POINTER(sillage_stored_##name) ? SILLAGE_FIELD_HEX : 0, 0, media_type, NULL },
+/* clang-format on */
