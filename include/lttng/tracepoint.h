@@ -143,13 +143,14 @@ enum {
 	SILLAGE_EXTERN_C struct sillage_site SILLAGE_UST_ID(site, provider, name)                  \
 		SILLAGE_UST_SITE_VISIBILITY;                                                       \
 	SILLAGE_UST_DEFINE_SITE(SILLAGE_UST_ID(site, provider, name), provider, name, arguments)   \
+	typedef void (*SILLAGE_UST_ID(type, provider, name))(SILLAGE_UST_PARAMETERS arguments);    \
 	SILLAGE_INLINE void SILLAGE_UST_ID(call, provider, name)(SILLAGE_UST_PARAMETERS arguments) \
 	{                                                                                          \
 		void (*sillage_probe)(void) = __atomic_load_n(                                     \
 			&SILLAGE_UST_ID(site, provider, name).probe, __ATOMIC_ACQUIRE);            \
                                                                                                    \
 		if (__builtin_expect(sillage_probe != NULL, 1))                                    \
-			((void (*)(SILLAGE_UST_PARAMETERS arguments))sillage_probe)(               \
+			((SILLAGE_UST_ID(type, provider, name))sillage_probe)(                     \
 				SILLAGE_UST_ARGUMENTS arguments);                                  \
 		SILLAGE_NO_TAIL_CALL();                                                            \
 	}

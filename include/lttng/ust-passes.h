@@ -38,18 +38,12 @@
 #define SILLAGE_UST_TYPES_ENUM(provider, name, ...)            \
 	static const struct sillage_enum_entry SILLAGE_UST_ID( \
 		enum, provider, name)[] SILLAGE_UNUSED = { __VA_ARGS__{ NULL, 0, 0, 0 } };
-#define SILLAGE_UST_TYPES_CLASS(provider, name, linkage, arguments, ...)       \
-	struct __attribute__((packed)) SILLAGE_UST_ID(image, provider, name) { \
-		__VA_ARGS__                                                    \
+#define SILLAGE_UST_TYPES_CLASS(provider, name, linkage, arguments, ...)                     \
+	__extension__ struct __attribute__((packed)) SILLAGE_UST_ID(image, provider, name) { \
+		__VA_ARGS__                                                                  \
 	};
 #define SILLAGE_UST_TYPES_FIELD(type, ...) __typeof__(type) SILLAGE_JOIN(field_, __COUNTER__);
-#ifdef __cplusplus
-#define SILLAGE_UST_TYPES_CHECK(condition, message) static_assert(condition, message);
-#else /* In strict C99, glibc makes the keyword a macro that cannot stand in a structure. */
-#define SILLAGE_UST_TYPES_CHECK(condition, message) \
-	_Static_assert SILLAGE_UST_NOT_A_CALL(condition, message);
-#define SILLAGE_UST_NOT_A_CALL(...) (__VA_ARGS__)
-#endif
+#define SILLAGE_UST_TYPES_CHECK(...)
 #define SILLAGE_UST_TYPES_INSTANCE(...)
 #define SILLAGE_UST_TYPES_SET(...)
 
@@ -122,13 +116,18 @@
 #define SILLAGE_UST_LIST_CLASS(...)
 #define SILLAGE_UST_LIST_SET(...)
 
-/* Statements of the constructor, for what an event's own macro cannot know. */
+/* Statements of the constructor, for what an event's own macro cannot know; and the checks. */
 #define SILLAGE_UST_SETUP_INSTANCE(class_provider, class_name, provider, name, arguments) \
 	SILLAGE_UST_SETUP_SET(provider, name, fields,                                     \
 			      SILLAGE_UST_ID(fields, class_provider, class_name)())
 #define SILLAGE_UST_SETUP_SET(provider, name, member, value) \
 	SILLAGE_UST_ID(event, provider, name).description.member = (value);
 #define SILLAGE_UST_SETUP_ENUM(...)
-#define SILLAGE_UST_SETUP_CLASS(...)
+#define SILLAGE_UST_SETUP_CLASS(provider, name, linkage, arguments, ...) \
+	{                                                                \
+		__VA_ARGS__                                              \
+	}
+#define SILLAGE_UST_SETUP_CHECK(condition, message) SILLAGE_ASSERT(condition, message);
+#define SILLAGE_UST_SETUP_FIELD(...)
 
 #endif

@@ -8,7 +8,7 @@
 	do {                                                                                      \
 		SILLAGE_CHECK_EVENT(level, name);                                                 \
 		SILLAGE_EACH(SILLAGE_INFER, __VA_ARGS__)                                          \
-		struct __attribute__((packed)) sillage_image {                                    \
+		__extension__ struct __attribute__((packed)) sillage_image {                      \
 			SILLAGE_EACH(SILLAGE_MEMBER, __VA_ARGS__)                                 \
 		};                                                                                \
 		static const struct sillage_field sillage_fields[] = { SILLAGE_EACH(              \
