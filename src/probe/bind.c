@@ -76,10 +76,13 @@ static void bind_to_best(struct sillage_site *site, const struct bucket *bucket)
 	for (const struct sillage_event *event = bucket->events; event; event = event->next)
 		if (is_better(event, site, best))
 			best = event;
-	if (best)
+	if (best) {
 		site_bind(site, best);
-	else if (site->event)
+	} else if (site->event) {
 		site_unbind(site);
+		/* do_tracepoint() calls the probe without testing the site. */
+		__atomic_store_n(&site->probe, NULL, __ATOMIC_RELEASE);
+	}
 }
 
 /* The link that points to the site, or else the one that ends the chain. */
