@@ -65,6 +65,17 @@ def packet(begin, end, *records, cpu=0, sequence=0, discarded=0, padding=0):
                        bits + 8 * padding, sequence, discarded, cpu) + content + bytes(padding)
 
 
+def index_entry(offset, content):
+    return struct.pack(">QQ", offset, 8 * len(content)).ljust(72, b"\0")
+
+
+def write_index(stream, *entries):
+    index = stream.parent / f"index/{stream.name}.idx"
+    index.parent.mkdir(exist_ok=True)
+    index.write_bytes(struct.pack(">4I", 0xc1f1dcc1, 1, 1, 72) + b"".join(entries))
+    return index
+
+
 def write_trace(folder, metadata=TIMED_METADATA, **streams):
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "metadata").write_bytes(metadata.encode() if isinstance(metadata, str) else metadata)
@@ -193,6 +204,9 @@ SAMPLES = COMMON | {
     "overlapping labels": Sample(
         tsdl("enum : u8 { A = 0 ... 5, B = 3 } e;"), b"\3",
         ['e = ( { "A", "B" } : container = 3 )']),
+    "underscore on the option only": Sample(
+        tsdl("enum : u8 { a, b } k; variant <k> { u8 _a; string _b; } v;"), b"\0\7",
+        ['k = ( "a" : container = 0 ), v = { 7 }']),
     "C bit fields": Sample(
         tsdl("u16 a:12; u16 b:5; u16 c:11;"), struct.pack("<HH", 0xf123, 7 | 2 << 5),
         ["a = 291, b = 7, c = 2"]),

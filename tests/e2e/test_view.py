@@ -6,7 +6,6 @@ import random
 import re
 import resource
 import signal
-import struct
 import subprocess
 
 import ctf_samples as ctf
@@ -262,19 +261,15 @@ def test_following_finds_new_traces_streams_classes_and_packets(sillage):
 
 
 def test_following_reads_only_what_the_index_lists(sillage):
-    def entry(offset, content):
-        return struct.pack(">QQ", offset, 8 * len(content)).ljust(72, b"\0")
-
     first, draft, final = (packet(10 * i, 10 * i + 9, tick(10 * i, n), sequence=i)
                            for i, n in ((0, 1), (1, 666), (1, 2)))
     trace = write_trace(sillage.output, a=first + draft)
-    (trace / "index").mkdir()
-    append(trace / "index/a.idx", struct.pack(">4I", 0xc1f1dcc1, 1, 1, 72) + entry(0, first))
+    index = ctf.write_index(trace / "a", ctf.index_entry(0, first))
     follower = Follower(sillage, "--limit=2")
     assert follower.next_payload() == "n = 1"
     with open(trace / "a", "r+b") as file:
         file.write(first + final)
-    append(trace / "index/a.idx", entry(len(first), final))
+    append(index, ctf.index_entry(len(first), final))
     assert follower.next_payload() == "n = 2"
     assert follower.process.wait(PATIENCE) == 0
 

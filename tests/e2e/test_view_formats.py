@@ -143,6 +143,16 @@ def test_a_trace_cut_anywhere_gives_its_whole_events_and_says_where_it_ends(sill
             f"at byte {len(first) if cut > len(first) else 0}\n")
 
 
+@pytest.mark.parametrize("kept", [0, 1])
+def test_the_index_reveals_a_cut_between_packets(sillage, kept):
+    one = packet(0, 9, tick(1, 0))
+    trace = write_trace(sillage.output, s=one * kept)
+    ctf.write_index(trace / "s", ctf.index_entry(0, one), ctf.index_entry(len(one), one))
+    done = sillage("view", trace, status=1)
+    assert done.stdout.count("app:tick") == kept
+    assert f"s: the file ends at byte {kept * len(one)}, before its last packets" in done.stderr
+
+
 def test_damage_costs_only_the_rest_of_its_packet(sillage):
     damaged = packet(0, 9, tick(1, 1), ctf.record(2, 77, b""), tick(3, 0))
     trace = write_trace(sillage.output / "a", s=damaged + packet(10, 19, tick(11, 3), sequence=1),

@@ -234,6 +234,7 @@ int catalog_add_file(struct catalog *catalog, struct trace *trace, struct candid
 	file->inode = candidate->status.st_ino;
 	catalog->setup.progress.total += candidate->size - file->size;
 	file->size = candidate->size;
+	file->lacks_packets = candidate->lacks_packets;
 	if (!known->stream && !file->abandoned && assign_stream(catalog, trace, known, err))
 		return -1;
 	return known->stream && file->offset < file->size

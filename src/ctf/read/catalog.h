@@ -28,6 +28,7 @@ struct folder {
 /* An entry of a trace's folder. */
 struct candidate {
 	char *path;
+	bool lacks_packets;
 	struct stat status;
 	uint64_t size; /* to be read; 0 if it is no stream file */
 };

@@ -29,6 +29,9 @@ static int refuse(const struct cursor *cursor, int code, const char *cause, stru
 
 int cursor_refuse_cut(const struct packet *packet, uint64_t end, struct error *err)
 {
+	if (end <= packet->offset)
+		return error_set(err, ENODATA,
+				 "the file ends at byte %" PRIu64 ", before its last packets", end);
 	return error_set(err, ENODATA,
 			 "the file ends at byte %" PRIu64
 			 ", inside the packet that starts at byte %" PRIu64,

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
+
 struct linker {
 	struct ctf_builder *builder;
 	struct ctf_type *const *scopes;
@@ -174,25 +176,28 @@ static int share_key(struct linker *linker, struct ctf_type *type, const struct 
 	return 0;
 }
 
-static void select_by_labels(struct ctf_type *variant)
+static int select_by_labels(struct ctf_builder *builder, struct ctf_type *variant)
 {
 	for (size_t i = 0; i < variant->source->mapping_count; i++) {
 		const struct ctf_mapping *mapping = &variant->source->mappings[i];
 		struct ctf_member *option = find_member(variant, mapping->label);
+		char *spelling;
 
-		if (option)
+		if (option) {
+			option->ranges = mapping->ranges;
+			continue;
+		}
+		/* Some tracers put TSDL's protective underscore on the option, but not on its
+		 * label. */
+		spelling = build_check(builder, text_format("_%s", mapping->label));
+		if (!spelling)
+			return -1;
+		option = find_member(variant, spelling);
+		free(spelling);
+		if (option && !option->ranges.count)
 			option->ranges = mapping->ranges;
 	}
-	/* Some tracers put TSDL's protective underscore on the option, but not on its label. */
-	for (size_t i = 0; i < variant->member_count; i++) {
-		struct ctf_member *option = &variant->members[i];
-
-		for (size_t k = 0; !option->ranges.count && option->name != option->spelling &&
-				   k < variant->source->mapping_count;
-		     k++)
-			if (!strcmp(variant->source->mappings[k].label, option->name))
-				option->ranges = variant->source->mappings[k].ranges;
-	}
+	return 0;
 }
 
 static int link_location(struct linker *linker, struct ctf_type *type)
@@ -203,7 +208,7 @@ static int link_location(struct linker *linker, struct ctf_type *type)
 
 	list_release(&search.found, NULL);
 	if (!result && type->kind == CTF_VARIANT && type->location->tsdl)
-		select_by_labels(type);
+		return select_by_labels(linker->builder, type);
 	return result;
 }
 

@@ -22,6 +22,8 @@ static int measure(const struct catalog *catalog, const char *folder, const char
 		   struct candidate *candidate, struct error *err)
 {
 	struct index_tail tail;
+	struct stat later;
+	uint64_t listed;
 
 	if (*name == '.' || !strcmp(name, METADATA_NAME))
 		return 0;
@@ -31,9 +33,15 @@ static int measure(const struct catalog *catalog, const char *folder, const char
 	if (stat(candidate->path, &candidate->status) || !S_ISREG(candidate->status.st_mode))
 		return 0;
 	candidate->size = candidate->status.st_size;
+	if (!index_read_tail(candidate->path, &tail))
+		return 0;
+	listed = tail.offset + tail.size;
 	/* Only a packet that the index lists is sure to be written for good. */
-	if (catalog->setup.source.follow && index_read_tail(candidate->path, &tail))
-		candidate->size = MIN(candidate->size, tail.offset + tail.size);
+	if (catalog->setup.source.follow)
+		candidate->size = MIN(candidate->size, listed);
+	/* A second look tells a file that was cut from one that has just grown. */
+	else if (listed > candidate->size && !stat(candidate->path, &later))
+		candidate->lacks_packets = listed > (uint64_t)later.st_size;
 	return 0;
 }
 
@@ -59,7 +67,7 @@ static int scan_trace(struct catalog *catalog, struct folder *folder, const stru
 	if (!result)
 		result = catalog_update_metadata(catalog, folder, metadata_path, err);
 	for (int i = 0; i < listing->count; i++) {
-		if (!result && folder->trace && candidates[i].size)
+		if (!result && folder->trace && (candidates[i].size || candidates[i].lacks_packets))
 			result = catalog_add_file(catalog, folder->trace, &candidates[i], err);
 		free(candidates[i].path);
 	}

@@ -161,6 +161,13 @@ static int open_packet(struct stream *stream, struct error *err)
 	return check_whole(packet, err);
 }
 
+/* A file that was cut between two packets is read on, so that the cut is met and reported. */
+static bool is_exhausted(const struct ctf_file *file)
+{
+	return file->abandoned || file->offset > file->size ||
+	       (file->offset == file->size && !file->lacks_packets);
+}
+
 /* Opens the earliest packet that any file has next. Returns 1, 0 if there is none, or -1. */
 static int open_earliest(struct stream *stream, struct error *err)
 {
@@ -173,7 +180,7 @@ static int open_earliest(struct stream *stream, struct error *err)
 		if (!file) {
 			stream->file = other;
 			stream->queue.count--;
-		} else if (file->offset >= file->size || file->abandoned) {
+		} else if (is_exhausted(file)) {
 			leave_file(stream);
 		} else if (open_packet(stream, err)) {
 			int reported = stream_setup_report(stream->setup, file->path,

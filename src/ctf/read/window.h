@@ -22,6 +22,7 @@ struct ctf_file {
 	uint64_t size;		 /* of what may be read */
 	uint64_t offset;	 /* of the next packet */
 	struct packet_rank rank; /* of that packet, or of an earlier one */
+	bool lacks_packets;	 /* its index lists more than it holds */
 	bool queued;
 	bool abandoned;
 	unsigned attempts; /* to make sense of it, in a row, when following */
