@@ -11,12 +11,23 @@ struct draft_file {
 
 /* All zeros is an empty draft. */
 struct draft {
-	struct buffer files, channels, targets;
+	struct buffer files, channels, maps, targets;
+	struct buffer code;
 };
 
 /* These return the number by which the rest of the reply names what was added. */
 uint32_t draft_add_file(struct draft *draft, const struct shared_file *file);
 uint32_t draft_add_channel(struct draft *draft, const struct plan_channel *channel);
+uint32_t draft_add_map(struct draft *draft, const struct plan_map *map);
+/* `members` is the enum firing_member that is read. */
+uint32_t draft_add_filter(struct draft *draft, const struct ebpf_program *program,
+			  uint32_t members);
+/*
+ * `view` is the event's class with SILLAGE_FIELD_NO_WRITE on just the fields that are not to be
+ * captured. The others follow the plan_notice as they would be in a trace.
+ */
+uint32_t draft_add_captures(struct draft *draft, const struct sillage_class *view,
+			    uint32_t members);
 /* In any order of classes. */
 void draft_add_target(struct draft *draft, const struct plan_target *target);
 

@@ -1,7 +1,7 @@
 broker = declare_dependency(
-  dependencies: protocol,
+  dependencies: [bpf, protocol],
   link_with: static_library('broker',
     'apps.c', 'board.c', 'broker.c', 'classes.c', 'connection.c', 'draft.c', 'shared_file.c',
-    dependencies: protocol,
+    dependencies: [bpf, protocol],
   ),
 )

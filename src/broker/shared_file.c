@@ -2,7 +2,18 @@
 
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/units.h"
+
+#define FIXED_SIZE (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)
+
+static struct plan_file new_identity(size_t size)
+{
+	struct plan_file identity = { .size = size };
+
+	arc4random_buf(&identity.id, sizeof(identity.id));
+	return identity;
+}
 
 int shared_file_create(struct shared_file *file, const char *name, size_t size, struct error *err)
 {
@@ -10,8 +21,7 @@ int shared_file_create(struct shared_file *file, const char *name, size_t size, 
 	void *address = NULL;
 
 	size = ROUND_UP(size, (size_t)getpagesize());
-	if (fd >= 0 && !ftruncate(fd, (off_t)size) &&
-	    !fcntl(fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL))
+	if (fd >= 0 && !ftruncate(fd, (off_t)size) && !fcntl(fd, F_ADD_SEALS, FIXED_SIZE))
 		address = raw_map(size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
 	if (!address) {
 		error_errno(err, "cannot map %s of shared memory", format_size(size).text);
@@ -19,9 +29,22 @@ int shared_file_create(struct shared_file *file, const char *name, size_t size, 
 			close(fd);
 		return -1;
 	}
-	*file = (struct shared_file){ { .size = size }, fd, address };
-	arc4random_buf(&file->identity.id, sizeof(file->identity.id));
+	*file = (struct shared_file){ new_identity(size), fd, address };
 	return 0;
+}
+
+int shared_file_create_fixed(struct shared_file *file, const char *name, struct bytes content,
+			     struct error *err)
+{
+	*file = (struct shared_file){ new_identity(content.size),
+				      memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING) };
+	if (file->fd >= 0 && !fd_write_all(file->fd, content) &&
+	    !fcntl(file->fd, F_ADD_SEALS, FIXED_SIZE | F_SEAL_WRITE))
+		return 0;
+	error_errno(err, "cannot share %s of memory", format_size(content.size).text);
+	if (file->fd >= 0)
+		close(file->fd);
+	return -1;
 }
 
 void shared_file_release(struct shared_file *file)

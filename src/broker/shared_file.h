@@ -1,7 +1,7 @@
 /* Memory that apps map too. It is sealed at its size, so that neither side can crash the other. */
 #pragma once
 
-#include "base/error.h"
+#include "base/buffer.h"
 #include "protocol/plan.h"
 
 /* All zeros is a file that was never created, and may be released. */
@@ -12,6 +12,9 @@ struct shared_file {
 };
 
 int shared_file_create(struct shared_file *file, const char *name, size_t size, struct error *err);
+/* A file that nobody can write. It is not mapped here: just close its descriptor. */
+int shared_file_create_fixed(struct shared_file *file, const char *name, struct bytes content,
+			     struct error *err);
 /* Frees the pages too, in apps that still map them: from then on they read zeros. */
 void shared_file_release(struct shared_file *file);
 /* The bytes that have pages. */

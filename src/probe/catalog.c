@@ -2,7 +2,9 @@
 
 #include <sched.h>
 #include <stdio.h>
+#include <string.h>
 
+#include "base/atomic.h"
 #include "base/raw.h"
 #include "event/encoding.h"
 #include "probe/binding.h"
@@ -115,8 +117,9 @@ static struct batch *batch_create(const struct sillage_provider *provider, size_
 	provider_for_each(event, provider) {
 		struct sillage_binding *binding = &batch->bindings[batch->class_count++];
 
-		binding->index = batch->total_count++;
-		binding_compile(binding, &(*event)->description, steps);
+		*binding = (struct sillage_binding){ batch->total_count++,
+						     steps_compile(&(*event)->description, steps),
+						     steps };
 		steps += binding->step_count;
 		out += class_encode(&(*event)->description, out);
 	}

@@ -109,7 +109,8 @@ static bool send_request(const struct exchange *exchange, struct plan_request *r
 	return true;
 }
 
-static struct mapping *receive_file(const struct exchange *exchange, const struct reply *previous)
+static struct mapping *receive_file(const struct exchange *exchange, const struct reply *previous,
+				    bool is_code)
 {
 	struct mapping *mapping = NULL;
 	struct plan_file file;
@@ -117,7 +118,7 @@ static struct mapping *receive_file(const struct exchange *exchange, const struc
 
 	if (receive_all(exchange, &file, sizeof(file), &fd)) {
 		mapping = reply_find_mapping(previous, &file);
-		mapping = mapping ? mapping_share(mapping) : mapping_create(&file, fd);
+		mapping = mapping ? mapping_share(mapping) : mapping_create(&file, fd, is_code);
 	}
 	if (fd >= 0)
 		raw_close(fd);
@@ -130,7 +131,8 @@ static bool receive_body(const struct exchange *exchange, const struct reply *pr
 	if (!receive_all(exchange, reply->channels, plan_body_size(&reply->header), NULL))
 		return false;
 	for (uint32_t i = 0; i < reply->header.file_count; i++)
-		if (!(reply->mappings[i] = receive_file(exchange, previous)))
+		if (!(reply->mappings[i] =
+			      receive_file(exchange, previous, i == reply->header.code_file)))
 			return false;
 	return reply_complete(reply);
 }

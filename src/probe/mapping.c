@@ -20,23 +20,36 @@ static void *map_unlocked(int fd, size_t size)
 	return address;
 }
 
-/* Touching a page past the end of a file is a SIGBUS. */
-static bool cannot_shrink_below(int fd, uint64_t size)
+/* Where a security policy forbids new machine code, filters are interpreted. */
+static void map_code(struct mapping *mapping, int fd)
+{
+	mapping->address = raw_map(mapping->file.size, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd);
+	mapping->is_executable = mapping->address;
+	if (!mapping->address)
+		mapping->address = raw_map(mapping->file.size, PROT_READ, MAP_PRIVATE, fd);
+}
+
+/* Touching a page past the end of a file is a SIGBUS, and code must never change. */
+static bool is_sealed(int fd, uint64_t size, bool is_code)
 {
 	long seals = syscall(SYS_fcntl, fd, F_GET_SEALS);
 	struct stat status;
 
-	return seals > 0 && seals & F_SEAL_SHRINK && !fstat(fd, &status) &&
-	       (uint64_t)status.st_size >= size;
+	return seals > 0 && seals & F_SEAL_SHRINK && (!is_code || seals & F_SEAL_WRITE) &&
+	       !fstat(fd, &status) && (uint64_t)status.st_size >= size;
 }
 
-struct mapping *mapping_create(const struct plan_file *file, int fd)
+struct mapping *mapping_create(const struct plan_file *file, int fd, bool is_code)
 {
 	struct mapping *mapping;
 
-	if (!cannot_shrink_below(fd, file->size) || !(mapping = raw_allocate(sizeof(*mapping))))
+	if (!is_sealed(fd, file->size, is_code) || !(mapping = raw_allocate(sizeof(*mapping))))
 		return NULL;
-	*mapping = (struct mapping){ *file, map_unlocked(fd, file->size), 1 };
+	*mapping = (struct mapping){ .file = *file, .users = 1 };
+	if (is_code)
+		map_code(mapping, fd);
+	else
+		mapping->address = map_unlocked(fd, file->size);
 	if (mapping->address)
 		return mapping;
 	munmap(mapping, sizeof(*mapping));

@@ -7,9 +7,10 @@ struct mapping {
 	struct plan_file file;
 	void *address;
 	uint32_t users;
+	bool is_executable;
 };
 
 /* NULL on failure. The descriptor stays the caller's. */
-struct mapping *mapping_create(const struct plan_file *file, int fd);
+struct mapping *mapping_create(const struct plan_file *file, int fd, bool is_code);
 struct mapping *mapping_share(struct mapping *mapping);
 void mapping_drop(struct mapping *mapping);

@@ -1,10 +1,10 @@
 probe_sources = files(
-  'binding.c', 'catalog.c', 'fetch.c', 'fire.c', 'mapping.c', 'plan.c', 'process.c', 'reply.c',
-  'routes.c', 'site.c', 'thread.c',
+  'actions.c', 'bind.c', 'catalog.c', 'fetch.c', 'fire.c', 'mapping.c', 'plan.c', 'process.c',
+  'reply.c', 'routes.c', 'site.c', 'thread.c', 'tracef.c',
 )
 
 shared_library('sillage', probe_sources, ring_writer_sources,
-  dependencies: protocol,
+  dependencies: [bpf_runtime, protocol],
   link_depends: 'exports.map',
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',

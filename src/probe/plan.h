@@ -4,34 +4,9 @@
  */
 #pragma once
 
-#include "probe/binding.h"
+#include "probe/actions.h"
 #include "probe/process.h"
 #include "probe/reply.h"
-#include "probe/thread.h"
-
-enum target_kind {
-	TARGET_END,
-	TARGET_RECORD,
-	TARGET_UNPLANNED, /* a source could not be asked: count the firing for it */
-};
-
-/* The usual routes, which sillage_fire() follows without a loop. */
-enum shortcut {
-	SHORTCUT_NONE,
-	SHORTCUT_RECORD,
-	SHORTCUT_RECORD_WITH_IDS
-};
-
-struct target {
-	uint8_t kind;
-	uint8_t shortcut; /* in the first target of a route */
-	bool with_ids;
-	uint32_t event_id;
-	union {
-		const struct ring_writer *writer;
-		uint64_t *unplanned;
-	};
-};
 
 struct plan {
 	uint32_t class_count;
@@ -45,7 +20,7 @@ struct plan {
 	struct retirement retirement;
 	struct plan *next_retired;
 
-	/* For each class, its targets up to TARGET_END; NULL if it has none. */
+	/* For each class, its first target; NULL if it has none. */
 	const struct target *routes[];
 };
 

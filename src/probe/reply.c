@@ -16,7 +16,8 @@ struct reply *reply_create(const struct plan_header *header)
 	reply->mappings = (struct mapping **)(reply + 1);
 	reply->writers = (struct ring_writer *)(reply->mappings + header->file_count);
 	reply->channels = (struct plan_channel *)(reply->writers + header->channel_count);
-	reply->targets = (struct plan_target *)(reply->channels + header->channel_count);
+	reply->maps = (struct plan_map *)(reply->channels + header->channel_count);
+	reply->targets = (struct plan_target *)(reply->maps + header->map_count);
 	return reply;
 }
 
@@ -50,13 +51,31 @@ static bool make_writer(const struct reply *reply, const struct plan_channel *ch
 	return true;
 }
 
+static bool can_be_followed(const struct reply *reply, const struct plan_target *target)
+{
+	const struct plan_map *map = reply->maps;
+
+	if ((target->filter || target->captures) &&
+	    !file_address(reply, reply->header.code_file, MAX(target->filter, target->captures)))
+		return false;
+	if (target->action != PLAN_COUNT)
+		return target->destination < reply->header.channel_count &&
+		       (target->action == PLAN_RECORD ||
+			(target->action == PLAN_NOTIFY && target->captures));
+	if (target->destination >= reply->header.map_count)
+		return false;
+	map += target->destination;
+	return target->id < map->geometry.capacity &&
+	       file_address(reply, map->file, counters_file_size(&map->geometry));
+}
+
 bool reply_complete(struct reply *reply)
 {
 	for (uint32_t i = 0; i < reply->header.channel_count; i++)
 		if (!make_writer(reply, &reply->channels[i], &reply->writers[i]))
 			return false;
 	for (uint32_t i = 0; i < reply->header.target_count; i++)
-		if (reply->targets[i].channel >= reply->header.channel_count)
+		if (!can_be_followed(reply, &reply->targets[i]))
 			return false;
 	return true;
 }

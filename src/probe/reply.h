@@ -15,6 +15,7 @@ struct reply {
 	struct mapping **mappings;
 	struct ring_writer *writers; /* one for each channel */
 	struct plan_channel *channels;
+	struct plan_map *maps;
 	struct plan_target *targets;
 };
 

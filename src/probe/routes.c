@@ -1,26 +1,58 @@
 #include "probe/routes.h"
 
+#include <string.h>
+
 struct builder {
 	const struct answers *answers;
 	uint32_t next[SOURCE_COUNT]; /* the first target of each reply that is not used yet */
 	struct target *out;
 };
 
-static struct target target_from(const struct reply *reply, const struct plan_target *wanted)
+/* What is at an offset in the reply's code file; NULL for 0. */
+static const void *code_at(const struct reply *reply, uint32_t offset)
 {
-	return (struct target){
-		.kind = TARGET_RECORD,
-		.with_ids = reply->channels[wanted->channel].flags & PLAN_CHANNEL_WITH_IDS,
-		.event_id = wanted->event_id,
-		.writer = &reply->writers[wanted->channel],
-	};
+	return offset ? (char *)reply->mappings[reply->header.code_file]->address + offset : NULL;
 }
 
-static enum shortcut shortcut_for(const struct sillage_binding *binding, const struct target *route)
+static void aim_at_map(struct target *target, const struct reply *reply,
+		       const struct plan_target *wanted)
 {
-	if (route[0].kind != TARGET_RECORD || route[1].kind != TARGET_END || !binding->is_plain)
-		return SHORTCUT_NONE;
-	return route->with_ids ? SHORTCUT_RECORD_WITH_IDS : SHORTCUT_RECORD;
+	const struct plan_map *map = &reply->maps[wanted->destination];
+
+	target->counter =
+		counter_at(reply->mappings[map->file]->address, &map->geometry, wanted->id);
+}
+
+static void aim_at_channel(struct target *target, const struct reply *reply,
+			   const struct plan_target *wanted, const struct sillage_binding *binding)
+{
+	const struct plan_captures *captures = code_at(reply, wanted->captures);
+
+	target->writer = &reply->writers[wanted->destination];
+	target->id = wanted->id;
+	target->is_plain = binding_is_plain(binding);
+	target->plain_size = binding_plain_size(binding);
+	target->with_ids = reply->channels[wanted->destination].flags & PLAN_CHANNEL_WITH_IDS;
+	target->steps = captures ? captures->steps : binding->steps;
+	target->step_count = captures ? captures->step_count : binding->step_count;
+	target->members = captures ? captures->members : 0;
+}
+
+static struct target target_from(const struct reply *reply, const struct plan_target *wanted,
+				 const struct sillage_binding *binding)
+{
+	const struct plan_filter *filter = code_at(reply, wanted->filter);
+	struct target target = { .action = (uint8_t)wanted->action, .filter = filter };
+
+	if (wanted->action == PLAN_COUNT)
+		aim_at_map(&target, reply, wanted);
+	else
+		aim_at_channel(&target, reply, wanted, binding);
+	if (filter)
+		target.members |= filter->members;
+	if (filter && filter->native && reply->mappings[reply->header.code_file]->is_executable)
+		target.native_filter = (ebpf_native)code_at(reply, wanted->filter + filter->native);
+	return target;
 }
 
 static const struct target *build_route(struct builder *builder,
@@ -34,23 +66,23 @@ static const struct target *build_route(struct builder *builder,
 
 		if (builder->answers->is_unknown[kind])
 			*builder->out++ = (struct target){
-				.kind = TARGET_UNPLANNED,
+				.action = ACTION_UNPLANNED,
 				.unplanned = &process.life->unplanned[kind].count,
 			};
 		while (reply && *next < reply->header.target_count &&
 		       reply->targets[*next].class_index == binding->index)
-			*builder->out++ = target_from(reply, &reply->targets[(*next)++]);
+			*builder->out++ = target_from(reply, &reply->targets[(*next)++], binding);
 	}
 	if (builder->out == route)
 		return NULL;
-	*builder->out++ = (struct target){ .kind = TARGET_END };
-	route->shortcut = shortcut_for(binding, route);
+	builder->out[-1].is_last = true;
+	route_tune(route);
 	return route;
 }
 
 struct plan *routes_build(const struct batch *last, const struct answers *answers)
 {
-	size_t class_count = last->total_count, most_targets = class_count, size;
+	size_t class_count = last->total_count, most_targets = 0, size;
 	struct builder builder = { answers };
 	struct plan *plan;
 

@@ -79,6 +79,7 @@ static struct thread *claim(uintptr_t home)
 		if (!add_chunk(chunk))
 			return NULL;
 	self->state = home;
+	self->context.procname[0] = '\0';
 	self->context.vpid = getpid();
 	store_release(&self->context.vtid, gettid());
 	return self;

@@ -3,15 +3,19 @@
  * closes. Both ends are on one machine, so the layouts are native.
  *
  *   request   plan_request, then the app's classes (event/encoding.h)
- *   reply     plan_header, the channels, the targets; then each plan_file on its own,
+ *   reply     plan_header, the channels, the maps, the targets; then each plan_file on its own,
  *             with its descriptor
  */
 #pragma once
 
+#include "bpf/program.h"
+#include "event/context.h"
+#include "event/steps.h"
+#include "ring/counters.h"
 #include "ring/layout.h"
 
 #define PLAN_MAGIC 0x6c6c6953 /* "Sill" */
-/* Covers this file, ring/ layouts and the encoding of classes. */
+/* Covers this file, those that it includes, eBPF helpers and the encoding of classes. */
 #define PLAN_VERSION 1
 
 #define PLAN_MAX_CLASSES_SIZE (64U << 20)
@@ -26,6 +30,8 @@
 /* Made there by any program that has tracepoints, so that an empty trace can be explained. */
 #define RECORDER_TRACEABLE_MARK "traceable"
 
+#define PLAN_NONE UINT32_MAX
+
 struct plan_request {
 	uint32_t magic, version;
 	uint64_t token; /* random, new after fork() and exec() */
@@ -38,7 +44,8 @@ struct plan_request {
 struct plan_header {
 	uint32_t magic, version;
 	uint32_t app; /* never 0 */
-	uint32_t file_count, channel_count, target_count;
+	uint32_t file_count, channel_count, map_count, target_count;
+	uint32_t code_file; /* the file of filters and captures, or PLAN_NONE */
 };
 
 /* A sealed memfd. An app that has mapped this id before keeps that mapping. */
@@ -61,15 +68,48 @@ struct plan_channel {
 	uint64_t flags;
 };
 
+struct plan_map {
+	uint32_t file;
+	struct counter_geometry geometry;
+};
+
+enum plan_action {
+	PLAN_RECORD, /* `id` is the event's, in a channel */
+	PLAN_COUNT,  /* `id` is the counter's, in a map */
+	PLAN_NOTIFY, /* a record in a channel too: a plan_notice, then the captured fields */
+	PLAN_ACTION_COUNT
+};
+
 /* One thing to do when a class fires. Targets are in the order of their classes. */
 struct plan_target {
 	uint32_t class_index;
-	uint32_t channel;
-	uint32_t event_id;
+	uint32_t action;
+	uint32_t destination; /* a channel or a map */
+	uint32_t id;
+	/* Offsets in the code file, or 0. PLAN_NOTIFY needs captures, if only empty ones. */
+	uint32_t filter, captures;
+};
+
+struct plan_filter {
+	uint32_t members; /* of the firing context, that it reads */
+	uint32_t native;  /* where its machine code is, from the start of this structure; or 0 */
+			  /* A struct ebpf_program follows. */
+};
+
+struct plan_captures {
+	uint32_t members;
+	uint32_t step_count;
+	struct step steps[];
+};
+
+struct plan_notice {
+	uint64_t size; /* of the fields that follow */
+	struct firing_context context;
 };
 
 static inline size_t plan_body_size(const struct plan_header *header)
 {
 	return header->channel_count * sizeof(struct plan_channel) +
+	       header->map_count * sizeof(struct plan_map) +
 	       header->target_count * sizeof(struct plan_target);
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "ring/counters.h"
 #include "ring/record.h"
 
 #if defined(__x86_64__) && __has_include(<sys/rseq.h>)

@@ -149,7 +149,7 @@ static bool channel_takes(const struct channel *channel, const struct sillage_cl
 int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_question *question,
 			 struct draft *draft, struct error *err)
 {
-	struct plan_target target = { 0 };
+	struct plan_target target = { .action = PLAN_RECORD };
 	bool is_offered = false;
 
 	for (; target.class_index < question->class_count; target.class_index++) {
@@ -158,9 +158,9 @@ int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_questi
 		if (!class || !channel_takes(buffer->setting.channel, class))
 			continue;
 		if (!is_offered)
-			target.channel = offer(buffer, draft);
+			target.destination = offer(buffer, draft);
 		is_offered = true;
-		if (event_id(buffer, class, &target.event_id, err))
+		if (event_id(buffer, class, &target.id, err))
 			return -1;
 		draft_add_target(draft, &target);
 	}

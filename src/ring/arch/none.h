@@ -6,5 +6,6 @@ static inline uint32_t rseq_cpu(void)
 	return UINT32_MAX;
 }
 
+#define rseq_increment(...) false
 #define rseq_append_small(...) false
 #define rseq_append(...) false

@@ -14,7 +14,7 @@
 
 /* clang-format off */
 
-/* Opens a section that runs from label 1 to label 2, on CPU %[cpu] or not at all. Uses rax. */
+/* Opens a section that runs from label 1 to label 2. Uses rax. */
 #define RSEQ_BEGIN \
 	".pushsection .data.rel.ro, \"aw\"\n" \
 	".balign 32\n" \
@@ -29,8 +29,15 @@
 	"leaq 3b(%%rip), %%rax\n" \
 	"movq %%rax, %%fs:8(%[area])\n" \
 	"1:\n" \
-	RSEQ_STEP \
+	RSEQ_STEP
+
+/* The same, on CPU %[cpu] and with %[ring] at %[head], or not at all. */
+#define RSEQ_BEGIN_RING \
+	RSEQ_BEGIN \
 	"cmpl %[cpu], %%fs:4(%[area])\n" \
+	"jne %l[aborted]\n" \
+	RSEQ_STEP \
+	"cmpq %[head], (%[ring])\n" \
 	"jne %l[aborted]\n" \
 	RSEQ_STEP
 
@@ -74,6 +81,32 @@ static ALWAYS_INLINE uint32_t rseq_cpu(void)
 }
 
 /*
+ *	if (this CPU >= counter->cpu_count)
+ *		abort;
+ *	add one to the counter in this CPU's row;
+ */
+static ALWAYS_INLINE bool rseq_increment(const struct counter *counter)
+{
+	__asm__ goto(RSEQ_BEGIN
+		     "movl %%fs:4(%[area]), %%eax\n"
+		     "cmpl %[cpu_count], %%eax\n"
+		     "jae %l[aborted]\n"
+		     "imulq %[row_size], %%rax\n"
+		     "addq %[first], %%rax\n"
+		     RSEQ_STEP
+		     "addq $1, (%%rax)\n"
+		     "2:\n"
+		     :
+		     : [area] "r"(__rseq_offset), [cpu_count] "m"(counter->cpu_count),
+		       [row_size] "m"(counter->row_size), [first] "m"(counter->first)
+		     : "memory", "cc", "rax"
+		     : aborted);
+	return true;
+aborted:
+	return false;
+}
+
+/*
  *	if (this CPU != cpu || ring->head != head)
  *		abort;
  *	store header at destination, then context and payload after header_size bytes;
@@ -88,10 +121,7 @@ static ALWAYS_INLINE bool rseq_append_small(struct ring *ring, uint32_t cpu, uin
 					    const void *context, uint32_t context_size,
 					    const void *payload, uint32_t payload_size)
 {
-	__asm__ goto(RSEQ_BEGIN
-		     "cmpq %[head], (%[ring])\n"
-		     "jne %l[aborted]\n"
-		     RSEQ_STEP
+	__asm__ goto(RSEQ_BEGIN_RING
 		     "movq %[header], (%[destination])\n"
 		     "movq %[destination], %%rcx\n"
 		     "addq %[header_size], %%rcx\n"
@@ -141,9 +171,7 @@ aborted:
 static ALWAYS_INLINE bool rseq_append(struct ring *ring, uint32_t cpu,
 				      const struct ring_commit *commit, const struct record *record)
 {
-	__asm__ goto(RSEQ_BEGIN
-		     "cmpq %[head], (%[ring])\n"
-		     "jne %l[aborted]\n"
+	__asm__ goto(RSEQ_BEGIN_RING
 		     "movq %[mark_place], %%rax\n"
 		     "testq %%rax, %%rax\n"
 		     "jz 10f\n"

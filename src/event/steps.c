@@ -1,4 +1,6 @@
-#include "probe/binding.h"
+#include "event/steps.h"
+
+#include "base/macros.h"
 
 static struct step step_for(const struct sillage_field *field, uint32_t offset)
 {
@@ -20,8 +22,7 @@ static struct step step_for(const struct sillage_field *field, uint32_t offset)
 	};
 }
 
-void binding_compile(struct sillage_binding *binding, const struct sillage_class *class,
-		     struct step *steps)
+uint32_t steps_compile(const struct sillage_class *class, struct step *steps)
 {
 	uint32_t count = 0, offset = 0;
 
@@ -38,8 +39,5 @@ void binding_compile(struct sillage_binding *binding, const struct sillage_class
 		else
 			steps[count++] = step;
 	}
-	binding->steps = steps;
-	binding->step_count = count;
-	binding->is_plain = !count || (count == 1 && steps->kind == STEP_SCALARS && !steps->offset);
-	binding->plain_size = count && binding->is_plain ? steps->count : 0;
+	return count;
 }

@@ -1,0 +1,59 @@
+/* What a firing does: it follows its class's route, a run of targets. */
+#pragma once
+
+#include "bpf/program.h"
+#include "probe/binding.h"
+#include "probe/thread.h"
+#include "protocol/plan.h"
+#include "ring/writer.h"
+
+/* Beside the plan's own: a source could not be asked, so the firing is counted for it. */
+#define ACTION_UNPLANNED PLAN_ACTION_COUNT
+
+struct target;
+
+/* Follows a route from inside thread_try_enter(), and leaves. */
+typedef void (*route_follower)(const struct target *route, const void *image, const void *caller,
+			       struct thread *self);
+
+struct target {
+	/* In the first target of a route: the quickest way to follow this one. NULL to just count.
+	 */
+	route_follower follow;
+	ebpf_native native_filter; /* or NULL, even with a filter */
+	union {
+		struct counter counter;
+		uint64_t *unplanned;
+		struct {
+			const struct ring_writer *writer;
+			uint32_t id;
+			uint32_t plain_size;
+			bool is_plain;
+			bool with_ids;
+		};
+	};
+	uint8_t action;
+	bool is_last;
+	uint32_t step_count;
+	const struct step *steps;
+	const struct plan_filter *filter; /* or NULL */
+	uint32_t members;		  /* of the firing context, for the filter and captures */
+};
+
+/* Sets `follow`, once the targets are in place. */
+void route_tune(struct target *route);
+/* Follows any route, and stays inside. */
+void route_follow(const struct target *route, const void *image, const void *caller,
+		  struct thread *self);
+/* The same as a route_follower. */
+void route_follow_and_leave(const struct target *route, const void *image, const void *caller,
+			    struct thread *self);
+
+/* What a route with no `follow` does. */
+static ALWAYS_INLINE void route_count_and_leave(const struct target *route, struct thread *self)
+{
+	if (likely(rseq_increment(&route->counter)))
+		thread_leave(self);
+	else
+		route_follow_and_leave(route, NULL, NULL, self);
+}

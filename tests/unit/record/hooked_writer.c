@@ -1,0 +1,19 @@
+/* The writer, with a trap that can be armed for any step of its restartable sequences. */
+#define RSEQ_STEP                        \
+	"decl steps_until_trap(%%rip)\n" \
+	"jnz 9f\n"                       \
+	"int3\n"                         \
+	"9:\n"
+
+#include "hooked_writer.h"
+
+#include "ring/writer.c" /* NOLINT(bugprone-suspicious-include) */
+
+volatile int steps_until_trap;
+
+bool hooked_try_write(const struct ring_writer *writer, uint32_t id, struct bytes context,
+		      struct bytes payload)
+{
+	return ring_try_write(writer, id, context.data, (uint32_t)context.size, payload.data,
+			      (uint32_t)payload.size);
+}

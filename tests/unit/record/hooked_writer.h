@@ -1,0 +1,10 @@
+#pragma once
+
+#include "base/buffer.h"
+#include "ring/writer.h"
+
+/* The step that brings this to zero raises SIGTRAP, which aborts its section. */
+extern volatile int steps_until_trap;
+
+bool hooked_try_write(const struct ring_writer *writer, uint32_t id, struct bytes context,
+		      struct bytes payload);
