@@ -125,7 +125,9 @@ static inline char *put_piece(struct sink *sink, char *at, const char *text, siz
 	if (unlikely(size > PIECE_STRIDE))
 		return sink_room(sink, sink_write(sink, at, text, size));
 	at = sink_room(sink, at);
-	memcpy(at, text, PIECE_STRIDE);
+	memcpy(at, text, PIECE_STRIDE / 2);
+	if (size > PIECE_STRIDE / 2)
+		memcpy(at + PIECE_STRIDE / 2, text + PIECE_STRIDE / 2, PIECE_STRIDE / 2);
 	return at + size;
 }
 

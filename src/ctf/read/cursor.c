@@ -367,9 +367,13 @@ int cursor_decode(struct cursor *cursor, struct ctf_store *store, bool with_head
 		return -1;
 	event->class = code->class;
 	event->size = cursor_record_size(cursor);
-	for (enum ctf_scope scope = 0; scope < CTF_EVENT_HEADER; scope++)
-		event->scopes[scope] = scopes[scope] ? &cursor->head_store.values[scope] : NULL;
-	for (enum ctf_scope scope = first; scope < CTF_SCOPE_COUNT; scope++)
-		event->scopes[scope] = scopes[scope] ? &store->values[scope] : NULL;
+#pragma GCC unroll 6
+	for (enum ctf_scope scope = 0; scope < CTF_SCOPE_COUNT; scope++) {
+		const struct ctf_store *from =
+			scope < CTF_EVENT_HEADER ? &cursor->head_store : store;
+		const bool is_decoded = scopes[scope] && (scope != CTF_EVENT_HEADER || with_header);
+
+		event->scopes[scope] = is_decoded ? &from->values[scope] : NULL;
+	}
 	return 0;
 }

@@ -1,4 +1,4 @@
-unit_tests += {'read': [files('digits.c'), text]}
+unit_tests += {'digits': [files('digits.c'), text], 'reader': [files('reader.c'), ctf_read]}
 
 # Only `make fuzz` builds these: they need clang, and every object instrumented.
 foreach name : ['tsdl', 'json', 'decoder']
