@@ -1,2 +1,4 @@
-cli_sources += files('group.c', 'input.c', 'pager.c', 'places.c', 'view.c')
-cli_dependencies += [ctf_read, text]
+cli_sources += files(
+  'export.c', 'group.c', 'input.c', 'pager.c', 'places.c', 'progress.c', 'stats.c', 'view.c',
+)
+cli_dependencies += [ctf_read, text, stats, export]
