@@ -1,6 +1,7 @@
 #include "cli/command.h"
 
 #include <getopt.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,11 +9,13 @@
 #include "base/buffer.h"
 
 static const struct command_option help_option = { 'h', "help", NULL, "Show this help" };
+static const struct command_option list_option = { INT_MAX, "list-options", NULL,
+						   "List the options, for shell completion" };
 
 /* A command's options in the forms that getopt_long() takes. */
 struct syntax {
-	const struct command_option *known[COMMAND_MAX_OPTIONS + 1];
-	struct option names[COMMAND_MAX_OPTIONS + 2];
+	const struct command_option *known[COMMAND_MAX_OPTIONS + 2];
+	struct option names[COMMAND_MAX_OPTIONS + 3];
 	char letters[2 * COMMAND_MAX_OPTIONS + 4];
 	size_t count;
 };
@@ -36,6 +39,7 @@ static void syntax_init(struct syntax *syntax, const struct command *command)
 	for (const struct command_option *option = command->options;
 	     option && option->name && syntax->count < COMMAND_MAX_OPTIONS; option++)
 		syntax_add(syntax, option);
+	syntax_add(syntax, &list_option);
 	syntax_add(syntax, &help_option);
 }
 
@@ -102,6 +106,7 @@ int arguments_parse(const struct command *command, int argc, char **argv,
 		if (!option)
 			return -1;
 		arguments->wants_help |= option == &help_option;
+		arguments->wants_option_list |= option == &list_option;
 		arguments->options[arguments->option_count++] =
 			(struct given_option){ id, option->name, optarg };
 	}
@@ -136,6 +141,17 @@ int arguments_limit(const struct arguments *arguments, size_t most, struct error
 	if (arguments->operand_count <= most)
 		return 0;
 	return error_set(err, EINVAL, "unexpected argument `%s`", arguments->operands[most]);
+}
+
+int arguments_exclude(const struct arguments *arguments, int id, int other_id, struct error *err)
+{
+	const struct given_option *one = arguments_find(arguments, id);
+	const struct given_option *other = arguments_find(arguments, other_id);
+
+	if (!one || !other)
+		return 0;
+	return error_set(err, EINVAL, "`--%s` and `--%s` cannot be used together", one->name,
+			 other->name);
 }
 
 int option_choose(const struct given_option *option, const char *const *choices, struct error *err)
@@ -174,14 +190,35 @@ static void print_option(const struct command_option *option)
 	printf("%*s%s\n", column - width, "", option->help);
 }
 
+void command_print_options(const struct command *command)
+{
+	struct syntax syntax;
+
+	syntax_init(&syntax, command);
+	for (size_t i = 0; i < syntax.count; i++)
+		if (syntax.known[i]->help)
+			print_option(syntax.known[i]);
+}
+
+void command_list_options(const struct command *command)
+{
+	struct syntax syntax;
+
+	syntax_init(&syntax, command);
+	for (size_t i = 0; i < syntax.count; i++) {
+		const struct command_option *option = syntax.known[i];
+
+		if (option->help)
+			printf("--%s\n", option->name);
+		if (option->help && option->id < OPTION_LONG_ONLY)
+			printf("-%c\n", option->id);
+	}
+}
+
 void command_print_help(const struct command *command)
 {
-	printf("Usage: sillage %s %s\n\n%s\n\nOptions:\n", command->name, command->usage,
-	       command->description);
-	for (const struct command_option *option = command->options; option && option->name;
-	     option++)
-		if (option->help)
-			print_option(option);
-	print_option(&help_option);
+	printf("Usage: sillage %s%s%s\n\n%s\n\nOptions:\n", command->name,
+	       *command->usage ? " " : "", command->usage, command->description);
+	command_print_options(command);
 	printf("\nExample:\n  %s\n", command->example);
 }

@@ -36,6 +36,7 @@ struct command {
 	bool runs_program; /* options end at the first operand, which starts another command */
 	/* Returns an exit status, or -1 to have `err` printed and exit with STATUS_ERROR. */
 	int (*run)(struct arguments *arguments, struct error *err);
+	enum status wrong_option_status; /* where LTTng's is not STATUS_ERROR */
 };
 
 /* A command line that fits its command's options, in the order it was typed. */
@@ -49,6 +50,7 @@ struct arguments {
 	char **operands; /* ends in NULL */
 	size_t operand_count;
 	bool wants_help;
+	bool wants_option_list;
 };
 
 #define arguments_for_each(option, arguments)                          \
@@ -71,7 +73,13 @@ const struct given_option *arguments_find(const struct arguments *arguments, int
 const char *arguments_value(const struct arguments *arguments, int id);
 /* Refuses the operands past the first `most`. */
 int arguments_limit(const struct arguments *arguments, size_t most, struct error *err);
+/* Refuses a command line that has both options. */
+int arguments_exclude(const struct arguments *arguments, int id, int other_id, struct error *err);
 /* The place of an option's value among `choices`, which end in NULL; or -1. */
 int option_choose(const struct given_option *option, const char *const *choices, struct error *err);
 
 void command_print_help(const struct command *command);
+/* The part of the help that describes the options. */
+void command_print_options(const struct command *command);
+/* Each spelling of each option on a line of its own. */
+void command_list_options(const struct command *command);

@@ -4,3 +4,22 @@
 #include "cli/command.h"
 
 extern const struct command_group run_commands, session_commands, trace_commands;
+
+/* The options that go before the name of a command. */
+extern const struct command general_command;
+
+enum {
+	GENERAL_NO_SESSIOND = 'n',
+	GENERAL_QUIET = 'q',
+	GENERAL_VERBOSE = 'v',
+	GENERAL_VERSION = 'V',
+	GENERAL_SESSIOND_PATH = OPTION_LONG_ONLY,
+	GENERAL_LIST_COMMANDS,
+	GENERAL_RELAYD_PATH,
+};
+
+/* NULL, with the code ENOTSUP for a command of LTTng's that we lack and ENOENT for any other. */
+const struct command *command_find(const char *name, struct error *err);
+/* The help of the whole program. */
+void commands_print_overview(void);
+void commands_list_names(void);

@@ -1,39 +1,99 @@
 #include <locale.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "cli/groups.h"
 #include "cli/report.h"
+#include "cli/session/autostart.h"
+#include "cli/session/commands.h"
+#include "protocol/instance.h"
 
-static const struct command_group *const groups[] = { &run_commands, &trace_commands,
-						      &session_commands };
-
-static const struct command *find_command(const char *name)
+/* `argv[0]` is the command's name. */
+static int run_command(const struct command *command, int argc, char **argv, struct error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
-		for (const struct command *const *command = groups[i]->commands; *command;
-		     command++)
-			if (!strcmp((*command)->name, name))
-				return *command;
-	return NULL;
+	struct arguments arguments;
+	int status = arguments_parse(command, argc, argv, &arguments, err);
+
+	if (status && command->wrong_option_status && err->code == EINVAL)
+		status = report_failure(err, command->wrong_option_status);
+	else if (!status && arguments.wants_help)
+		command_print_help(command);
+	else if (!status && arguments.wants_option_list)
+		command_list_options(command);
+	else if (!status)
+		status = command->run(&arguments, err);
+	arguments_release(&arguments);
+	return status;
+}
+
+static int apply_general_options(const struct arguments *general, struct error *err)
+{
+	if (arguments_exclude(general, GENERAL_QUIET, GENERAL_VERBOSE, err) ||
+	    arguments_exclude(general, GENERAL_NO_SESSIOND, GENERAL_SESSIOND_PATH, err))
+		return -1;
+	report_quiet = report_silent = arguments_find(general, GENERAL_QUIET) != NULL;
+	report_verbose = arguments_find(general, GENERAL_VERBOSE) != NULL;
+	autostart_policy.is_forbidden = arguments_find(general, GENERAL_NO_SESSIOND) != NULL;
+	autostart_policy.program = arguments_value(general, GENERAL_SESSIOND_PATH);
+	report_detail("the instance is under %s", instance_root());
+	return 0;
+}
+
+static int run_named_command(const struct arguments *general, struct error *err)
+{
+	const struct command *command;
+
+	if (!general->operand_count) {
+		commands_print_overview();
+		return STATUS_ERROR;
+	}
+	command = command_find(general->operands[0], err);
+	if (!command)
+		return err->code == ENOENT ? report_failure(err, STATUS_UNKNOWN_COMMAND) : -1;
+	return run_command(command, (int)general->operand_count, general->operands, err);
+}
+
+static int run_program(int argc, char **argv, struct error *err)
+{
+	struct arguments general;
+	int status = STATUS_OK;
+
+	if (arguments_parse(&general_command, argc, argv, &general, err) ||
+	    apply_general_options(&general, err))
+		status = -1;
+	else if (general.wants_help)
+		commands_print_overview();
+	else if (general.wants_option_list)
+		command_list_options(&general_command);
+	else if (arguments_find(&general, GENERAL_LIST_COMMANDS))
+		commands_list_names();
+	else if (arguments_find(&general, GENERAL_VERSION))
+		version_print();
+	else
+		status = run_named_command(&general, err);
+	arguments_release(&general);
+	return status;
+}
+
+/* Output that did not arrive is a failure, even if the command itself went well. */
+static int flush_output(struct error *err)
+{
+	if (fflush(stdout))
+		return error_errno(err, "cannot write to standard output");
+	return ferror(stdout) ? error_set(err, EIO, "cannot write to standard output") : 0;
 }
 
 int main(int argc, char **argv)
 {
-	const struct command *command = argc > 1 ? find_command(argv[1]) : NULL;
-	struct arguments arguments;
 	struct error err;
 	int status;
 
 	setlocale(LC_CTYPE, "");
-	if (!command)
-		return STATUS_UNKNOWN_COMMAND;
-	status = arguments_parse(command, argc - 1, argv + 1, &arguments, &err);
-	if (!status && arguments.wants_help)
-		command_print_help(command);
-	else if (!status)
-		status = command->run(&arguments, &err);
-	arguments_release(&arguments);
-	if (status < 0)
-		report_error(&err);
-	return status < 0 ? STATUS_ERROR : status;
+	if (!strcmp(program_invocation_short_name, DAEMON_PROGRAM_NAME))
+		status = run_command(&daemon_command, argc, argv, &err);
+	else
+		status = run_program(argc, argv, &err);
+	if (status < 0 || flush_output(&err))
+		return report_failure(&err, status > 0 ? status : STATUS_ERROR);
+	return status;
 }

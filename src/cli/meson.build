@@ -1,4 +1,4 @@
-cli_sources = files('command.c', 'main.c', 'report.c')
+cli_sources = files('command.c', 'groups.c', 'main.c', 'report.c')
 cli_dependencies = [base, event]
 
 subdir('run')

@@ -1,0 +1,68 @@
+#include "cli/groups.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const struct command_group *const groups[] = { &run_commands, &trace_commands,
+						      &session_commands };
+
+static const char *const unsupported_commands[] = {
+	"add-context",	   "add-map-channel", "add-trigger",	"clear",   "disable-rotation",
+	"enable-rotation", "export-maps",     "list-triggers",	"load",	   "metadata",
+	"reclaim-memory",  "regenerate",      "remove-trigger", "rotate",  "save",
+	"show-maps",	   "snapshot",	      "track",		"untrack",
+};
+
+static const struct command_option general_options[] = {
+	{ GENERAL_NO_SESSIOND, "no-sessiond", NULL, "Do not let `create` start a daemon" },
+	{ GENERAL_SESSIOND_PATH, "sessiond-path", "PATH",
+	  "Have `create` start PATH as the daemon" },
+	{ GENERAL_QUIET, "quiet", NULL, "Print no confirmation, warning or error" },
+	{ GENERAL_VERBOSE, "verbose", NULL, "Say more, on standard error" },
+	{ GENERAL_LIST_COMMANDS, "list-commands", NULL, "List the commands, for shell completion" },
+	{ GENERAL_VERSION, "version", NULL, "Show the version" },
+	{ 'g', "group", "GROUP" },
+	{ 'm', "mi", "FORMAT" },
+	{ GENERAL_RELAYD_PATH, "relayd-path", "PATH" },
+	{ 0 },
+};
+
+const struct command general_command = { .options = general_options, .runs_program = true };
+
+const struct command *command_find(const char *name, struct error *err)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		for (const struct command *const *command = groups[i]->commands; *command;
+		     command++)
+			if (!strcmp((*command)->name, name))
+				return *command;
+	error_format(err, ENOENT, "`%.64s` is not a command\n`sillage help` lists the commands.",
+		     name);
+	for (size_t i = 0; i < ARRAY_SIZE(unsupported_commands); i++)
+		if (!strcmp(unsupported_commands[i], name))
+			error_format(err, ENOTSUP, "the command `%s` is not supported", name);
+	return NULL;
+}
+
+void commands_print_overview(void)
+{
+	puts("Usage: sillage [GENERAL OPTIONS] COMMAND [OPTIONS]\n\n"
+	     "Records what instrumented programs do, and reads the traces.");
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
+		printf("\n%s:\n", groups[i]->title);
+		for (const struct command *const *command = groups[i]->commands; *command;
+		     command++)
+			printf("  %-18s%s\n", (*command)->name, (*command)->summary);
+	}
+	puts("\nGeneral options:");
+	command_print_options(&general_command);
+	puts("\n`sillage help COMMAND` describes one command.");
+}
+
+void commands_list_names(void)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
+		for (const struct command *const *command = groups[i]->commands; *command;
+		     command++)
+			puts((*command)->name);
+}

@@ -1,0 +1,193 @@
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/report.h"
+#include "cli/session/autostart.h"
+#include "cli/session/commands.h"
+#include "cli/session/current.h"
+#include "cli/session/options.h"
+#include "ctl/client.h"
+#include "model/validate.h"
+
+/* Of sessions made in the same second, whose automatic names are told apart by a number. */
+#define MAX_ATTEMPTS 1000
+
+enum {
+	TRACE_FORMAT = 'F',
+	OUTPUT = 'o',
+	SET_URL = 'U',
+	NO_OUTPUT = OPTION_FIRST_OWN,
+	CLOCK,
+	REFUSED,
+};
+
+static const struct command_option options[] = {
+	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
+	{ SET_URL, "set-url", "file://DIR", "The same as --output=DIR" },
+	{ NO_OUTPUT, "no-output", NULL, "Write no trace" },
+	{ TRACE_FORMAT, "trace-format", "FORMAT", "`ctf-1.8` (the default) or `ctf-2`" },
+	{ CLOCK, "clock", "CLOCK", "`auto`, or `monotonic` for a strict order across CPUs" },
+	{ 'C', "ctrl-url", "URL" },
+	{ 'D', "data-url", "URL" },
+	{ REFUSED, "live" },
+	{ REFUSED, "no-consumer" },
+	{ REFUSED, "shm-path", "DIR" },
+	{ REFUSED, "snapshot" },
+	{ 0 },
+};
+
+static int read_choices(const struct arguments *arguments, struct session *session,
+			struct error *err)
+{
+	const struct given_option *format = arguments_find(arguments, TRACE_FORMAT);
+	const struct given_option *clock = arguments_find(arguments, CLOCK);
+	int choice;
+
+	if (format && strcmp(format->value, "default") != 0) {
+		if ((choice = option_choose(format, trace_format_names, err)) < 0)
+			return -1;
+		session->trace_format = choice;
+	}
+	if (clock) {
+		if ((choice = option_choose(clock, session_clock_names, err)) < 0)
+			return -1;
+		session->clock = choice;
+	}
+	return 0;
+}
+
+/* Leaves the path NULL if none is given. */
+static int read_output(const struct arguments *arguments, struct session *session,
+		       struct error *err)
+{
+	const char scheme[] = "file://";
+	const char *path = arguments_value(arguments, OUTPUT);
+	const char *url = arguments_value(arguments, SET_URL);
+
+	if (arguments_exclude(arguments, OUTPUT, SET_URL, err) ||
+	    arguments_exclude(arguments, OUTPUT, NO_OUTPUT, err) ||
+	    arguments_exclude(arguments, SET_URL, NO_OUTPUT, err))
+		return -1;
+	if (url && !strncmp(url, scheme, strlen(scheme)))
+		path = url + strlen(scheme);
+	else if (url && url[0] == '/')
+		path = url;
+	else if (url)
+		return error_set(err, ENOTSUP,
+				 "the URL `%.255s` is not supported; only `file://` URLs are", url);
+	if (path)
+		session->output_path = path_resolve(path, err);
+	return path && !session->output_path ? -1 : 0;
+}
+
+/* HOME/lttng-traces/NAME-STAMP, to free; an automatic name has the stamp already. */
+static char *default_output(const char *name, const char *stamp, struct error *err)
+{
+	const char *home = session_home(err);
+	char *path, *resolved = NULL;
+
+	if (!home)
+		return NULL;
+	/* The name is cut, if need be, for the whole to be a file name. */
+	path = text_format("%s/lttng-traces/%.*s-%s", home, NAME_MAX - 1 - (int)strlen(stamp), name,
+			   stamp);
+	if (path)
+		resolved = path_resolve(path, err);
+	else
+		error_no_memory(err);
+	free(path);
+	return resolved;
+}
+
+static int submit(const struct session *session, struct error *err)
+{
+	struct error ignored;
+
+	if (session_validate(session, err) || autostart_daemon(err) ||
+	    ctl_create_session(session, err))
+		return -1;
+	/* Otherwise, the next commands would go to the session that was current before. */
+	if (current_session_set(session->name, err)) {
+		session_free(ctl_destroy_session(session->name, &ignored));
+		return -1;
+	}
+	report_progress("Created session `%s`.", session->name);
+	if (session->output_path)
+		report_progress("Its trace goes to %s", session->output_path);
+	else
+		report_progress("It writes no trace.");
+	return 0;
+}
+
+/* Fills in from `stamp` what was left to us. Fails with EAGAIN if another stamp could do. */
+static int create_stamped(const struct session *wanted, bool needs_folder, const char *stamp,
+			  struct error *err)
+{
+	struct session session = *wanted;
+	char name[64], *folder = NULL;
+	int result;
+
+	snprintf(name, sizeof(name), "auto-%s", stamp);
+	if (!session.name)
+		session.name = name;
+	if (needs_folder) {
+		folder = default_output(wanted->name ? wanted->name : "auto", stamp, err);
+		if (!folder)
+			return -1;
+		session.output_path = folder;
+	}
+	if (folder && !access(folder, F_OK))
+		result = error_set(err, EAGAIN, "%s exists already", folder);
+	else
+		result = submit(&session, err);
+	if (result && ((err->code == EEXIST && !wanted->name) || (err->code == EBUSY && folder)))
+		err->code = EAGAIN;
+	free(folder);
+	return result;
+}
+
+static int create(const struct session *wanted, bool needs_folder, struct error *err)
+{
+	time_t now = time(NULL);
+	char stamp[40];
+	size_t length = strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", localtime(&now));
+
+	for (int attempt = 1; create_stamped(wanted, needs_folder, stamp, err); attempt++) {
+		if (err->code != EAGAIN || attempt == MAX_ATTEMPTS)
+			return -1;
+		snprintf(stamp + length, sizeof(stamp) - length, "-%d", attempt);
+	}
+	return STATUS_OK;
+}
+
+static int run(struct arguments *arguments, struct error *err)
+{
+	struct session wanted = { .name = arguments->operands[0] };
+	int result;
+
+	if (arguments_limit(arguments, 1, err) ||
+	    (wanted.name && session_name_validate(wanted.name, err)) ||
+	    read_choices(arguments, &wanted, err) || read_output(arguments, &wanted, err))
+		return -1;
+	result = create(&wanted, !wanted.output_path && !arguments_find(arguments, NO_OUTPUT), err);
+	free(wanted.output_path);
+	return result;
+}
+
+const struct command create_command = {
+	.name = "create",
+	.summary = "Create a session",
+	.usage = "[OPTIONS] [SESSION]",
+	.description =
+		"Creates a session, which becomes the current one, and starts a daemon if there is\n"
+		"none. Without a name, the session is `auto-DATE`. By default the trace goes to\n"
+		"lttng-traces/SESSION-DATE in $SILLAGE_HOME, or else in $HOME.",
+	.example = "sillage create web --output=/tmp/web-trace",
+	.options = options,
+	.run = run,
+};

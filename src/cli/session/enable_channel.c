@@ -1,0 +1,233 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "cli/report.h"
+#include "cli/session/commands.h"
+#include "cli/session/options.h"
+#include "ctl/client.h"
+#include "model/validate.h"
+
+enum {
+	DISCARD = OPTION_FIRST_OWN,
+	OVERWRITE,
+	BLOCKING_TIMEOUT,
+	SUBBUF_SIZE,
+	NUM_SUBBUF,
+	SWITCH_TIMER,
+	READ_TIMER,
+	MONITOR_TIMER,
+	WATCHDOG_TIMER,
+	BUFFERS_UID,
+	OWNERSHIP,
+	ALLOCATION,
+	PREALLOCATION,
+	RECLAIM,
+	OUTPUT,
+	REFUSED,
+};
+
+static const struct command_option options[] = {
+	DOMAIN_OPTIONS,
+	{ DISCARD, "discard", NULL, "When buffers are full, drop new events (default)" },
+	{ OVERWRITE, "overwrite", NULL, "When buffers are full, drop the oldest events" },
+	{ BLOCKING_TIMEOUT, "blocking-timeout", "TIME", "Wait TIME, or `inf`, before discarding" },
+	{ SUBBUF_SIZE, "subbuf-size", "SIZE", "Size of a sub-buffer (default 512k)" },
+	{ NUM_SUBBUF, "num-subbuf", "COUNT", "Sub-buffers for each CPU (default 4)" },
+	{ SWITCH_TIMER, "switch-timer", "TIME", "Write part-filled sub-buffers every TIME" },
+	{ READ_TIMER, "read-timer", "TIME", "Look for full sub-buffers every TIME" },
+	{ MONITOR_TIMER, "monitor-timer", "TIME", "Kept and listed; statistics are always fresh" },
+	{ WATCHDOG_TIMER, "watchdog-timer", "TIME",
+	  "Kept and listed; no writer can stall a buffer" },
+	{ OWNERSHIP, "buffer-ownership", "user", "A user's processes share buffers (always)" },
+	{ BUFFERS_UID, "buffers-uid", NULL, "The same as --buffer-ownership=user" },
+	{ ALLOCATION, "buffer-allocation", "per-cpu", "Each CPU has a buffer (always)" },
+	{ PREALLOCATION, "buffer-preallocation", "preallocate",
+	  "Memory is taken up front (always)" },
+	{ RECLAIM, "auto-reclaim-memory", "off", "Memory is kept (always)" },
+	{ OUTPUT, "output", "mmap", "Buffers are shared memory (always)" },
+	{ 'C', "tracefile-size", "SIZE" },
+	{ 'W', "tracefile-count", "COUNT" },
+	{ REFUSED, "buffers-global" },
+	{ REFUSED, "buffers-pid" },
+	{ 0 },
+};
+
+static int parse_timeout(const char *text, uint64_t *value, struct error *err)
+{
+	if (!strcmp(text, "inf")) {
+		*value = (uint64_t)BLOCK_FOREVER;
+		return 0;
+	}
+	if (parse_duration(text, value, err))
+		return -1;
+	*value = MIN(*value, (uint64_t)INT64_MAX);
+	return 0;
+}
+
+/* The options that set a 64-bit member of the channel. */
+static const struct number_option {
+	int id;
+	size_t offset;
+	int (*parse)(const char *text, uint64_t *value, struct error *err);
+} number_options[] = {
+	{ BLOCKING_TIMEOUT, offsetof(struct channel, blocking_timeout_us), parse_timeout },
+	{ SUBBUF_SIZE, offsetof(struct channel, subbuf_size), parse_size },
+	{ NUM_SUBBUF, offsetof(struct channel, subbuf_count), parse_count },
+	{ SWITCH_TIMER, offsetof(struct channel, switch_timer_us), parse_duration },
+	{ READ_TIMER, offsetof(struct channel, read_timer_us), parse_duration },
+	{ MONITOR_TIMER, offsetof(struct channel, monitor_timer_us), parse_duration },
+	{ WATCHDOG_TIMER, offsetof(struct channel, watchdog_timer_us), parse_duration },
+};
+
+/* The options for which we have one of LTTng's values. */
+static const struct fixed_option {
+	int id;
+	const char *ours, *others[3];
+} fixed_options[] = {
+	{ OWNERSHIP, "user", { "process", "system" } },
+	{ ALLOCATION, "per-cpu", { "per-channel" } },
+	{ PREALLOCATION, "preallocate", { "on-demand" } },
+	{ RECLAIM, "off", { "consumed", "older-than:*" } },
+	{ OUTPUT, "mmap", { "splice" } },
+};
+
+struct settings {
+	struct channel *channel;
+	bool are_given;
+	uint64_t typed_size, typed_count; /* before rounding */
+};
+
+static int read_option(const struct given_option *option, struct settings *settings,
+		       struct error *err)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fixed_options); i++)
+		if (fixed_options[i].id == option->id)
+			return option_require(option, fixed_options[i].ours,
+					      fixed_options[i].others, err);
+	for (size_t i = 0; i < ARRAY_SIZE(number_options); i++) {
+		void *member = (char *)settings->channel + number_options[i].offset;
+
+		if (number_options[i].id != option->id)
+			continue;
+		settings->are_given = true;
+		if (number_options[i].parse(option->value, member, err))
+			return error_prefix(err, "wrong value for `--%s`", option->name);
+	}
+	if (option->id == DISCARD || option->id == OVERWRITE) {
+		settings->are_given = true;
+		settings->channel->loss_mode =
+			option->id == DISCARD ? LOSS_DISCARD : LOSS_OVERWRITE;
+	}
+	return 0;
+}
+
+/* Zero and what is out of reach stay as they are, for validation to refuse. */
+static uint64_t round_to_power_of_two(uint64_t value, uint64_t least)
+{
+	if (!value || value > 1ULL << 63)
+		return value;
+	while (least < value)
+		least *= 2;
+	return least;
+}
+
+static int read_settings(const struct arguments *arguments, struct settings *settings,
+			 struct error *err)
+{
+	struct channel *channel = settings->channel;
+
+	if (!channel)
+		return error_no_memory(err);
+	if (arguments_exclude(arguments, DISCARD, OVERWRITE, err))
+		return -1;
+	arguments_for_each(option, arguments)
+		if (read_option(option, settings, err))
+			return -1;
+	settings->typed_size = channel->subbuf_size;
+	settings->typed_count = channel->subbuf_count;
+	channel->subbuf_size = round_to_power_of_two(channel->subbuf_size, SUBBUF_MIN_SIZE);
+	channel->subbuf_count = round_to_power_of_two(channel->subbuf_count, 1);
+	return 0;
+}
+
+static int make_channels(const struct list *names, const struct settings *settings,
+			 struct list *channels, struct error *err)
+{
+	struct channel channel = *settings->channel;
+
+	for (size_t i = 0; i < names->count; i++) {
+		channel.name = names->items[i];
+		if (channel_validate(&channel, err) ||
+		    !schema_append(&channel_schema, channels, &channel, err))
+			return -1;
+	}
+	return 0;
+}
+
+static void confirm(const char *session, const struct list *names, const struct settings *settings)
+{
+	const struct channel *channel = settings->channel;
+	const char *name;
+
+	if (settings->typed_size != channel->subbuf_size)
+		report_warning("the size of a sub-buffer is rounded up from %s to %s bytes",
+			       format_count(settings->typed_size).text,
+			       format_count(channel->subbuf_size).text);
+	if (settings->typed_count != channel->subbuf_count)
+		report_warning("the number of sub-buffers is rounded up from %s to %s",
+			       format_count(settings->typed_count).text,
+			       format_count(channel->subbuf_count).text);
+	list_for_each(name, names)
+		report_progress("Enabled channel `%s` in session `%s`.", name, session);
+	if (channel->blocking_timeout_us)
+		report_progress("Only programs run with LTTNG_UST_ALLOW_BLOCKING set will wait.");
+}
+
+static int enable(const char *session, const struct list *names, const struct settings *settings,
+		  struct error *err)
+{
+	struct list channels = { 0 };
+	int result = make_channels(names, settings, &channels, err);
+
+	if (!result)
+		result = ctl_enable_channels(session, &channels, settings->are_given, err);
+	schema_release_list(&channel_schema, &channels);
+	if (!result) {
+		confirm(session, names, settings);
+		return STATUS_OK;
+	}
+	return err->code == EEXIST ? report_failure(err, STATUS_WARNING) : -1;
+}
+
+static int run(struct arguments *arguments, struct error *err)
+{
+	struct settings settings = { channel_create(DEFAULT_CHANNEL_NAME) };
+	struct list names = { 0 };
+	char *session = NULL;
+	int result;
+
+	if (!read_settings(arguments, &settings, err) &&
+	    !options_names(arguments, "the name of the channel", &names, err))
+		session = options_session_name(arguments, err);
+	result = session ? enable(session, &names, &settings, err) : -1;
+	free(session);
+	list_release(&names, free);
+	channel_free(settings.channel);
+	return result;
+}
+
+const struct command enable_channel_command = {
+	.name = "enable-channel",
+	.summary = "Add a channel, or enable it again",
+	.usage = "--userspace [OPTIONS] CHANNEL[,CHANNEL]...",
+	.description =
+		"Adds channels to a session, even one that is started, or enables disabled ones.\n"
+		"A channel is a ring of sub-buffers for each CPU; its settings cannot change later.\n"
+		"SIZE and COUNT are rounded up to a power of two. TIME is in microseconds, or has\n"
+		"a unit (20ms, 1s); 0 turns a timer off. A blocking timeout applies only to\n"
+		"programs that have LTTNG_UST_ALLOW_BLOCKING set in their environment.",
+	.example = "sillage enable-channel --userspace --subbuf-size=2M --switch-timer=1s big",
+	.options = options,
+	.run = run,
+};

@@ -1,0 +1,144 @@
+#include <stdlib.h>
+
+#include "cli/report.h"
+#include "cli/session/commands.h"
+#include "cli/session/options.h"
+#include "ctl/client.h"
+#include "event/level.h"
+#include "model/validate.h"
+
+enum {
+	ALL = 'a',
+	EXCLUDE = 'x',
+	LOGLEVEL = OPTION_FIRST_OWN,
+	LOGLEVEL_ONLY,
+	TRACEPOINT,
+	REFUSED,
+};
+
+static const struct command_option options[] = {
+	DOMAIN_OPTIONS,
+	{ OPTION_CHANNEL, "channel", "CHANNEL", "Record to CHANNEL, not to " DEFAULT_CHANNEL_NAME },
+	{ ALL, "all", NULL, "Take every event, like the pattern '*'" },
+	{ EXCLUDE, "exclude", "PATTERN,...", "Leave out the events that match" },
+	{ LOGLEVEL, "loglevel", "LEVEL", "Take only events at least as severe as LEVEL" },
+	{ LOGLEVEL_ONLY, "loglevel-only", "LEVEL", "Take only events of exactly LEVEL" },
+	{ TRACEPOINT, "tracepoint", NULL, "The events are tracepoints (always)" },
+	AGENT_OPTIONS,
+	{ 'f', "filter", "EXPRESSION" },
+	{ REFUSED, "function", "LOCATION" },
+	{ REFUSED, "probe", "LOCATION" },
+	{ REFUSED, "syscall" },
+	{ REFUSED, "userspace-probe", "LOCATION" },
+	{ 0 },
+};
+
+#define LEVEL_NAMES                                                                      \
+	"EMERG, ALERT, CRIT, ERR, WARNING, NOTICE, INFO, DEBUG_SYSTEM, DEBUG_PROGRAM,\n" \
+	"DEBUG_PROCESS, DEBUG_MODULE, DEBUG_UNIT, DEBUG_FUNCTION, DEBUG_LINE and DEBUG."
+
+static int read_level(const struct given_option *option, struct event_rule *rule, struct error *err)
+{
+	rule->level_match = option->id == LOGLEVEL ? LEVEL_AT_LEAST : LEVEL_EXACTLY;
+	rule->level = level_from_name(option->value);
+	if (rule->level >= 0)
+		return 0;
+	return error_set(err, EINVAL, "`%.64s` is not a log level; the levels are\n" LEVEL_NAMES,
+			 option->value);
+}
+
+static int read_exclusions(const char *text, struct event_rule *rule, struct error *err)
+{
+	struct list patterns = { 0 };
+	int result = names_split(text, &patterns, err);
+
+	for (size_t i = 0; !result && i < patterns.count; i++)
+		result = event_rule_exclude(rule, patterns.items[i], err);
+	list_release(&patterns, free);
+	return result;
+}
+
+/* Everything about a rule but its pattern. */
+static int read_conditions(const struct arguments *arguments, struct event_rule *rule,
+			   struct error *err)
+{
+	if (arguments_exclude(arguments, LOGLEVEL, LOGLEVEL_ONLY, err))
+		return -1;
+	arguments_for_each(option, arguments) {
+		if (option->id == EXCLUDE && read_exclusions(option->value, rule, err))
+			return -1;
+		if ((option->id == LOGLEVEL || option->id == LOGLEVEL_ONLY) &&
+		    read_level(option, rule, err))
+			return -1;
+	}
+	return 0;
+}
+
+static int read_patterns(const struct arguments *arguments, struct list *patterns,
+			 struct error *err)
+{
+	if (!arguments_find(arguments, ALL))
+		return options_names(arguments, "a pattern of events, or `--all`,", patterns, err);
+	return arguments_limit(arguments, 0, err) ? -1 : schema_append_text(patterns, "*", err);
+}
+
+static int read_rules(const struct arguments *arguments, struct list *rules, struct error *err)
+{
+	struct event_rule rule = { .enabled = true };
+	struct list patterns = { 0 };
+	int result = 0;
+
+	if (read_conditions(arguments, &rule, err) || read_patterns(arguments, &patterns, err))
+		result = -1;
+	for (size_t i = 0; !result && i < patterns.count; i++) {
+		rule.pattern = patterns.items[i];
+		if (event_rule_validate(&rule, err) ||
+		    !schema_append(&event_rule_schema, rules, &rule, err))
+			result = -1;
+	}
+	list_release(&rule.exclusions, free);
+	list_release(&patterns, free);
+	return result;
+}
+
+static int enable(const char *session, const char *channel, const struct list *rules,
+		  struct error *err)
+{
+	const struct event_rule *rule;
+
+	if (ctl_enable_rules(session, channel, rules, err))
+		return -1;
+	list_for_each(rule, rules)
+		report_progress("Enabled rule `%s` in channel `%s` of session `%s`.", rule->pattern,
+				channel ? channel : DEFAULT_CHANNEL_NAME, session);
+	return STATUS_OK;
+}
+
+static int run(struct arguments *arguments, struct error *err)
+{
+	const char *channel = arguments_value(arguments, OPTION_CHANNEL);
+	struct list rules = { 0 };
+	char *session = NULL;
+	int result;
+
+	if (!read_rules(arguments, &rules, err))
+		session = options_session_name(arguments, err);
+	result = session ? enable(session, channel, &rules, err) : -1;
+	free(session);
+	schema_release_list(&event_rule_schema, &rules);
+	return result;
+}
+
+const struct command enable_event_command = {
+	.name = "enable-event",
+	.summary = "Choose events to record",
+	.usage = "--userspace [OPTIONS] (--all | PATTERN[,PATTERN]...)",
+	.description =
+		"Adds a rule for each pattern, or enables the same rule again. In a pattern, `*`\n"
+		"stands for any text. A channel that is missing is added with the default settings.\n"
+		"`sillage list --userspace` shows the events of running programs. The levels are\n" LEVEL_NAMES,
+	.example =
+		"sillage enable-event --userspace 'myapp:*' --exclude=myapp:tick --loglevel=INFO",
+	.options = options,
+	.run = run,
+};

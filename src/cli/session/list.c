@@ -1,0 +1,88 @@
+#include <stdio.h>
+
+#include "cli/session/commands.h"
+#include "cli/session/listing.h"
+#include "ctl/client.h"
+
+enum {
+	DOMAIN = 'd',
+	FIELDS = 'f',
+};
+
+static const struct command_option options[] = {
+	{ OPTION_USERSPACE, "userspace", NULL, "Without SESSION, show running programs' events" },
+	{ FIELDS, "fields", NULL, "Show the fields of those events too" },
+	{ DOMAIN, "domain", NULL, "Show the domains of sessions, without their channels" },
+	LISTING_OPTIONS,
+	{ 'S', "syscall" },
+	{ 0 },
+};
+
+static int show_sessions(struct tree *tree, bool with_domains, struct error *err)
+{
+	struct list sessions = { 0 };
+	struct session *session;
+
+	if (ctl_list_sessions(&sessions, err))
+		return -1;
+	if (!sessions.count)
+		puts("There is no session; `sillage create` makes one.");
+	list_for_each(session, &sessions)
+		list_session(tree, session, with_domains ? LISTING_DOMAIN_TITLES : LISTING_SESSION,
+			     NULL);
+	schema_release_list(&session_schema, &sessions);
+	return STATUS_OK;
+}
+
+static int show_events(struct tree *tree, bool with_fields, struct error *err)
+{
+	struct inventory inventory;
+	int result = STATUS_OK;
+
+	if (ctl_get_inventory(with_fields, &inventory, err))
+		return -1;
+	if (inventory.applications.count)
+		result = list_events(tree, &inventory, err);
+	else
+		puts("No instrumented program is running.");
+	schema_release(&inventory_schema, &inventory);
+	return result;
+}
+
+static int run(struct arguments *arguments, struct error *err)
+{
+	const char *name = arguments->operands[0];
+	bool of_events = !name && arguments_find(arguments, OPTION_USERSPACE);
+	bool with_domains = arguments_find(arguments, DOMAIN) != NULL;
+	bool with_fields = arguments_find(arguments, FIELDS) != NULL;
+	struct tree tree;
+	int result;
+
+	if (arguments_limit(arguments, 1, err))
+		return -1;
+	if (with_fields && !of_events)
+		return error_set(err, EINVAL, "`--fields` goes with `--userspace` and no session");
+	if (name)
+		return listing_show_session(arguments, name,
+					    with_domains ? LISTING_DOMAINS : LISTING_CHANNELS, err);
+	if (arguments_find(arguments, OPTION_CHANNEL))
+		return error_set(err, EINVAL, "`--channel` needs the name of a session");
+	if (listing_begin(arguments, &tree, err))
+		return -1;
+	result = of_events ? show_events(&tree, with_fields, err)
+			   : show_sessions(&tree, with_domains, err);
+	return tree_finish(&tree, err) ? -1 : result;
+}
+
+const struct command list_command = {
+	.name = "list",
+	.summary = "Show sessions, or the events that programs offer",
+	.usage = "[OPTIONS] [SESSION]",
+	.description =
+		"Shows every session in brief, or SESSION with its channels, rules and losses. With\n"
+		"--userspace alone, shows the events of the instrumented programs that are running.",
+	.example = "sillage list --userspace --fields",
+	.options = options,
+	.run = run,
+	.wrong_option_status = STATUS_UNKNOWN_COMMAND,
+};

@@ -1,0 +1,110 @@
+#include <string.h>
+
+#include "cli/report.h"
+#include "cli/session/listing.h"
+#include "event/level.h"
+
+static const char *type_name(const struct field_info *field)
+{
+	if (field->shape == SILLAGE_SHAPE_STRING || field->type == SILLAGE_TYPE_TEXT)
+		return "String";
+	if (field->type == SILLAGE_TYPE_BLOB)
+		return "BLOB";
+	if (field->shape != SILLAGE_SHAPE_SCALAR)
+		return field->shape == SILLAGE_SHAPE_ARRAY ? "Array" : "Sequence";
+	if (field->type == SILLAGE_TYPE_FLOAT)
+		return "Floating point number";
+	return field->is_enumeration ? "Enumeration" : "Integer";
+}
+
+static void list_fields(struct tree *tree, struct list *fields)
+{
+	const struct field_info *field;
+	size_t widest = 0;
+
+	listing_sort(fields);
+	list_for_each(field, fields)
+		widest = MAX(widest, strlen(field->name));
+	buffer_puts(&tree->text, "Fields:");
+	tree_open(tree, GLYPH_ITEM);
+	list_for_each(field, fields) {
+		buffer_printf(&tree->text, "`%s`:%*s %s%s", field->name,
+			      (int)(widest - strlen(field->name)), "", type_name(field),
+			      field->flags & SILLAGE_FIELD_NO_WRITE ? " (no write)" : "");
+		tree_leaf(tree, GLYPH_LINE);
+	}
+	tree_close(tree);
+}
+
+static void list_event(struct tree *tree, struct event_info *event)
+{
+	buffer_printf(&tree->text, "`%s` %s Log level: %s (%d)", event->name,
+		      tree_glyph(tree, GLYPH_DASH), level_name(event->level), event->level);
+	if (!event->fields.count) {
+		tree_leaf(tree, GLYPH_ITEM);
+		return;
+	}
+	tree_open(tree, GLYPH_ITEM);
+	list_fields(tree, &event->fields);
+	tree_close(tree);
+}
+
+/* Lends `events` those of all the application's providers. */
+static int gather_events(const struct application *application, const struct list *providers,
+			 struct list *events, struct error *err)
+{
+	struct event_info *event;
+	const char *id;
+
+	list_for_each(id, &application->provider_ids) {
+		const struct provider_info *provider = listing_search(providers, id);
+
+		if (!provider)
+			return error_set(err, EPROTO, "the daemon did not describe `%s`", id);
+		if (provider->fault)
+			report_warning("some events of process %d cannot be listed: %s",
+				       application->pid, provider->fault);
+		list_for_each(event, &provider->events)
+			if (list_append(events, event, err))
+				return -1;
+	}
+	listing_sort(events);
+	return 0;
+}
+
+static void list_application(struct tree *tree, const struct application *application,
+			     const struct list *events)
+{
+	const struct event_info *previous = NULL;
+	struct event_info *event;
+
+	buffer_printf(&tree->text, "Process %d: `%s`", application->pid, application->command);
+	tree_open(tree, GLYPH_ITEM);
+	list_for_each(event, events) {
+		/* One event may be defined at several sites, or in several libraries. */
+		if (!previous || !schema_equal(&event_info_schema, previous, event))
+			list_event(tree, event);
+		previous = event;
+	}
+	tree_close(tree);
+}
+
+int list_events(struct tree *tree, struct inventory *inventory, struct error *err)
+{
+	int result = 0;
+
+	listing_sort(&inventory->providers);
+	buffer_puts(&tree->text, "User space tracepoints:");
+	tree_open(tree, GLYPH_ITEM);
+	for (size_t i = 0; !result && i < inventory->applications.count; i++) {
+		const struct application *application = inventory->applications.items[i];
+		struct list events = { 0 };
+
+		result = gather_events(application, &inventory->providers, &events, err);
+		if (!result)
+			list_application(tree, application, &events);
+		list_release(&events, NULL);
+	}
+	tree_close(tree);
+	return result;
+}

@@ -1,0 +1,219 @@
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/units.h"
+#include "cli/session/listing.h"
+#include "event/level.h"
+
+/* The memory bar takes what the rest of its line leaves of the terminal, up to a point. */
+#define BAR_MIN_COLUMNS 73
+#define BAR_MAX_COLUMNS 100
+#define BAR_LINE_OVERHEAD 52
+
+static struct label format_period(const struct tree *tree, uint64_t us)
+{
+	static const struct {
+		uint64_t us;
+		const char *name;
+	} units[] = { { 3600000000, "h" }, { 60000000, "m" }, { 1000000, "s" }, { 1000, "ms" } };
+	struct label label = { "Inactive" };
+
+	if (us)
+		snprintf(label.text, sizeof(label.text), "%" PRIu64 " %s", us,
+			 tree_glyph(tree, GLYPH_MICROSECONDS));
+	for (size_t i = ARRAY_SIZE(units); i-- > 0 && us >= units[i].us;)
+		snprintf(label.text, sizeof(label.text), "%.2f %s",
+			 (double)us / (double)units[i].us, units[i].name);
+	return label;
+}
+
+/* Appends `text` in quotes, after a comma if there is something before it. */
+static const char *quote(struct buffer *out, const char *text)
+{
+	if (text)
+		buffer_printf(out, "%s`%s`", out->size ? ", " : "", text);
+	return out->data;
+}
+
+static void release_value(struct tree *tree, struct buffer *value)
+{
+	tree->text.failed |= value->failed;
+	buffer_release(value);
+}
+
+static void list_conditions(struct tree *tree, const struct event_rule *rule)
+{
+	struct buffer filter = { 0 }, level = { 0 }, exclusions = { 0 };
+	const char *exclusion;
+
+	if (rule->level_match != LEVEL_ANY)
+		buffer_printf(&level, "%s %s (%d)",
+			      rule->level_match == LEVEL_EXACTLY ? "Exactly" : "As severe as",
+			      level_name(rule->level), rule->level);
+	list_for_each(exclusion, &rule->exclusions)
+		quote(&exclusions, exclusion);
+
+	const struct property properties[] = {
+		{ "Filter", quote(&filter, rule->filter) },
+		{ "Log level", level.data },
+		{ "Tracepoint name exclusions", exclusions.data },
+	};
+
+	tree_properties(tree, properties, ARRAY_SIZE(properties));
+	release_value(tree, &filter);
+	release_value(tree, &level);
+	release_value(tree, &exclusions);
+}
+
+static void list_rule(struct tree *tree, const struct event_rule *rule)
+{
+	enum glyph bullet = rule->enabled ? GLYPH_ENABLED : GLYPH_DISABLED;
+
+	buffer_printf(&tree->text, "Event rule `%s`", rule->pattern);
+	if (!rule->filter && rule->level_match == LEVEL_ANY && !rule->exclusions.count) {
+		tree_leaf(tree, bullet);
+		return;
+	}
+	tree_open(tree, bullet);
+	list_conditions(tree, rule);
+	tree_close(tree);
+}
+
+static void list_settings(struct tree *tree, const struct channel *channel)
+{
+	const int64_t timeout = channel->blocking_timeout_us;
+	const struct label wait = timeout == BLOCK_FOREVER ? (struct label){ "Infinite" }
+							   : format_period(tree, (uint64_t)timeout);
+	char ring[128];
+	const struct property properties[] = {
+		{ "Auto. memory reclaim policy", "None" },
+		{ "Blocking timeout", timeout ? wait.text : NULL },
+		{ "Loss mode", channel->loss_mode == LOSS_DISCARD ? "Discard newest event record"
+								  : "Overwrite oldest sub-buffer" },
+		{ "Preallocation policy", "Preallocate" },
+		{ "Ring buffer configuration", ring },
+	};
+
+	snprintf(ring, sizeof(ring), "%" PRIu64 " sub-buffers of %s per CPU, per Unix user",
+		 channel->subbuf_count, format_size(channel->subbuf_size).text);
+	tree_properties(tree, properties, ARRAY_SIZE(properties));
+}
+
+static void list_timers(struct tree *tree, const struct channel *channel)
+{
+	const struct label monitor = format_period(tree, channel->monitor_timer_us);
+	const struct label read = format_period(tree, channel->read_timer_us);
+	const struct label flush = format_period(tree, channel->switch_timer_us);
+	const struct label watchdog = format_period(tree, channel->watchdog_timer_us);
+	const struct property properties[] = {
+		{ "Monitor timer", monitor.text },
+		{ "Read timer", read.text },
+		{ "Switch timer", flush.text },
+		{ "Watchdog timer", watchdog.text },
+	};
+
+	buffer_puts(&tree->text, "Timer periods:");
+	tree_open(tree, GLYPH_ITEM);
+	tree_properties(tree, properties, ARRAY_SIZE(properties));
+	tree_close(tree);
+}
+
+static void list_memory(struct tree *tree, const struct channel_stats *stats)
+{
+	buffer_puts(&tree->text, "Memory usage: ");
+	if (tree->columns >= BAR_MIN_COLUMNS) {
+		size_t width = MIN(tree->columns, BAR_MAX_COLUMNS) - BAR_LINE_OVERHEAD;
+		uint64_t filled = width * stats->memory_used / stats->memory_size;
+
+		buffer_puts(&tree->text, tree_glyph(tree, GLYPH_BAR_OPEN));
+		for (size_t i = 0; i < width; i++)
+			buffer_puts(&tree->text, tree_glyph(tree, i < filled ? GLYPH_BAR_FULL
+									     : GLYPH_BAR_EMPTY));
+		buffer_printf(&tree->text, "%s ", tree_glyph(tree, GLYPH_BAR_CLOSE));
+	}
+	buffer_printf(&tree->text, "%11s / %11s", format_size(stats->memory_used).text,
+		      format_size(stats->memory_size).text);
+	tree_leaf(tree, GLYPH_ITEM);
+}
+
+static void list_statistics(struct tree *tree, const struct channel_stats *stats)
+{
+	const struct label lost = format_count(losses_total(&stats->lost));
+	const struct property properties[] = {
+		{ "Discarded event records", lost.text },
+		{ "Memory usage", stats->memory_size ? NULL : "None" },
+	};
+
+	buffer_puts(&tree->text, "Statistics:");
+	tree_open(tree, GLYPH_ITEM);
+	tree_properties(tree, properties, ARRAY_SIZE(properties));
+	if (stats->memory_size)
+		list_memory(tree, stats);
+	tree_close(tree);
+}
+
+static void list_channel(struct tree *tree, struct channel *channel)
+{
+	const struct event_rule *rule;
+
+	buffer_printf(&tree->text, "Event record channel `%s`", channel->name);
+	tree_tag(tree, "%zu event rule%s", channel->rules.count, plural(channel->rules.count));
+	tree_open(tree, channel->enabled ? GLYPH_ENABLED : GLYPH_DISABLED);
+	list_settings(tree, channel);
+	list_timers(tree, channel);
+	list_statistics(tree, &channel->stats);
+	listing_sort(&channel->rules);
+	list_for_each(rule, &channel->rules)
+		list_rule(tree, rule);
+	tree_close(tree);
+}
+
+static void list_domain(struct tree *tree, struct list *channels, enum listing_depth depth,
+			const char *only_channel)
+{
+	const struct property filter = { "Process filter", "Allow all" };
+	struct channel *channel;
+
+	buffer_puts(&tree->text, "Domain User space");
+	tree_tag(tree, "%zu event record channel%s", channels->count, plural(channels->count));
+	tree_tag(tree, "0 map channels");
+	if (depth == LISTING_DOMAIN_TITLES) {
+		tree_leaf(tree, GLYPH_ITEM);
+		return;
+	}
+	tree_open(tree, GLYPH_ITEM);
+	tree_properties(tree, &filter, 1);
+	listing_sort(channels);
+	list_for_each(channel, channels)
+		if (depth == LISTING_CHANNELS &&
+		    (!only_channel || !strcmp(channel->name, only_channel)))
+			list_channel(tree, channel);
+	tree_close(tree);
+}
+
+void list_session(struct tree *tree, struct session *session, enum listing_depth depth,
+		  const char *only_channel)
+{
+	const time_t created = session->created;
+	struct buffer output = { 0 };
+	const struct property properties[] = {
+		{ "Clock", session->clock == SESSION_CLOCK_MONOTONIC ? "Monotonic" : NULL },
+		{ "Output", quote(&output, session->output_path) },
+		{ "Trace format", session->trace_format == TRACE_CTF_2 ? "CTF 2" : "CTF 1.8" },
+	};
+	struct tm local = { 0 };
+	char date[48];
+
+	localtime_r(&created, &local);
+	strftime(date, sizeof(date), "%Y-%m-%d @ %H:%M:%S", &local);
+	buffer_printf(&tree->text, "Recording session `%s`", session->name);
+	tree_tag(tree, "Created: %s", date);
+	tree_open(tree, session->active ? GLYPH_ACTIVE : GLYPH_INACTIVE);
+	tree_properties(tree, properties, ARRAY_SIZE(properties));
+	release_value(tree, &output);
+	if (depth > LISTING_SESSION && session->channels.count)
+		list_domain(tree, &session->channels, depth, only_channel);
+	tree_close(tree);
+}

@@ -1,0 +1,62 @@
+#include "cli/session/losses.h"
+
+#include "base/units.h"
+#include "cli/report.h"
+
+static void warn_of_channel(const struct session *session, const struct channel *channel)
+{
+	const struct losses *lost = &channel->stats.lost;
+	const struct {
+		uint64_t count;
+		const char *explanation;
+	} causes[] = {
+		{ lost->buffer_full,
+		  "its buffers were full\n"
+		  "Use a larger `--subbuf-size` or `--num-subbuf`, or `--blocking-timeout`." },
+		{ lost->too_large, "too large for a sub-buffer\nUse a larger `--subbuf-size`." },
+		{ lost->overwritten, "overwritten by newer ones\n"
+				     "Use a larger `--subbuf-size` or `--num-subbuf`." },
+		{ lost->unwritable, "the trace could not be written" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
+		if (causes[i].count)
+			report_warning("channel `%s` of session `%s` lost %s event%s: %s",
+				       channel->name, session->name,
+				       format_count(causes[i].count).text, plural(causes[i].count),
+				       causes[i].explanation);
+}
+
+void losses_warn(const struct session *session)
+{
+	const struct channel *channel;
+
+	if (session->output_error)
+		report_warning("the trace of session `%s` is incomplete: %s", session->name,
+			       session->output_error);
+	list_for_each(channel, &session->channels)
+		warn_of_channel(session, channel);
+	if (session->unplanned)
+		report_warning("session `%s` may have missed %s event%s, fired by programs "
+			       "that could not reach the daemon in time",
+			       session->name, format_count(session->unplanned).text,
+			       plural(session->unplanned));
+}
+
+void losses_conclude(const char *outcome, const struct session *session)
+{
+	const struct channel *channel;
+	uint64_t events = 0, bytes = 0;
+
+	list_for_each(channel, &session->channels) {
+		events += channel->stats.recorded;
+		bytes += channel->stats.bytes_written;
+	}
+	if (session->was_started && session->output_path)
+		report_progress("%s session `%s`: %s event%s, %s, in %s", outcome, session->name,
+				format_count(events).text, plural(events), format_size(bytes).text,
+				session->output_path);
+	else
+		report_progress("%s session `%s`.", outcome, session->name);
+	losses_warn(session);
+}

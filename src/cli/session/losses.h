@@ -1,0 +1,8 @@
+#pragma once
+
+#include "model/session.h"
+
+/* Warns of everything that was fired and is not in the trace, by cause, with the way out. */
+void losses_warn(const struct session *session);
+/* Confirms that a session was "Stopped" or "Destroyed", says what it recorded, and warns. */
+void losses_conclude(const char *outcome, const struct session *session);

@@ -1,0 +1,95 @@
+#include "cli/session/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/glob.h"
+#include "base/trim.h"
+#include "cli/session/current.h"
+
+char *options_session_name(const struct arguments *arguments, struct error *err)
+{
+	if (arguments_find(arguments, OPTION_USERSPACE))
+		return session_name_or_current(arguments_value(arguments, OPTION_SESSION), err);
+	error_format(err, EINVAL, "the tracing domain is missing\nAdd `--userspace`, or `-u`.");
+	return NULL;
+}
+
+int names_split(const char *text, struct list *names, struct error *err)
+{
+	for (const char *next = text;; next++) {
+		const char *start = next + strspn(next, BLANKS);
+		char *name;
+
+		next = strchrnul(start, ',');
+		if (next == start)
+			return error_set(err, EINVAL, "`%.255s` has an empty name", text);
+		name = strndup(start, (size_t)(next - start));
+		if (!name || list_append(names, text_trim(name), err)) {
+			free(name);
+			return error_no_memory(err);
+		}
+		if (!*next)
+			return 0;
+	}
+}
+
+int options_names(const struct arguments *arguments, const char *what, struct list *names,
+		  struct error *err)
+{
+	if (!arguments->operand_count)
+		return error_set(err, EINVAL, "%s is missing", what);
+	if (arguments->operand_count > 1)
+		return error_set(err, EINVAL,
+				 "unexpected argument `%.255s`\n"
+				 "Join several names with commas, and quote any `*` for the shell.",
+				 arguments->operands[1]);
+	return names_split(arguments->operands[0], names, err);
+}
+
+int option_require(const struct given_option *option, const char *ours, const char *const *others,
+		   struct error *err)
+{
+	const char *const choices[] = { ours, NULL };
+
+	for (; *others; others++)
+		if (glob_match(*others, option->value))
+			return error_set(err, ENOTSUP, "`--%s=%s` is not supported; only `%s` is",
+					 option->name, option->value, ours);
+	return option_choose(option, choices, err);
+}
+
+/* Frees `folder`, and returns the path of `name` in it. */
+static char *descend(char *folder, const char *name, int length)
+{
+	char *path = text_format("%s/%.*s", folder[1] ? folder : "", length, name);
+	char *resolved = path ? realpath(path, NULL) : NULL;
+
+	free(folder);
+	if (!resolved)
+		return path;
+	free(path);
+	return resolved;
+}
+
+char *path_resolve(const char *path, struct error *err)
+{
+	char *result;
+
+	if (!*path) {
+		error_format(err, EINVAL, "a path cannot be empty");
+		return NULL;
+	}
+	result = realpath(*path == '/' ? "/" : ".", NULL);
+	for (const char *at = path; result && *(at += strspn(at, "/"));) {
+		int length = (int)strcspn(at, "/");
+
+		if (length != 1 || *at != '.')
+			result = descend(result, at, length);
+		at += length;
+	}
+	if (!result)
+		error_format_errno(err, "cannot resolve the path %.255s", path);
+	return result;
+}

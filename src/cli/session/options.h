@@ -1,0 +1,40 @@
+/* Options and operands that several commands on sessions have. */
+#pragma once
+
+#include "base/list.h"
+#include "cli/command.h"
+
+enum {
+	OPTION_CHANNEL = 'c',
+	OPTION_SESSION = 's',
+	OPTION_USERSPACE = 'u',
+	OPTION_LOG4J2 = OPTION_LONG_ONLY,
+	OPTION_FIRST_OWN, /* a command numbers its own long options from here */
+};
+
+/* Rows for a command's table of options. */
+/* clang-format off */
+#define DOMAIN_OPTIONS \
+	{ OPTION_USERSPACE, "userspace", NULL, "Act on user-space tracing (required)" }, \
+	{ OPTION_SESSION, "session", "SESSION", "Act on SESSION, not on the current session" }, \
+	{ 'k', "kernel" }
+
+#define AGENT_OPTIONS \
+	{ 'j', "jul" }, { 'l', "log4j" }, { OPTION_LOG4J2, "log4j2" }, { 'p', "python" }
+/* clang-format on */
+
+/* For a command with DOMAIN_OPTIONS: the name of the session that is meant, to free; or NULL. */
+char *options_session_name(const struct arguments *arguments, struct error *err);
+
+/* Appends a copy of each of the names in "a,b, c". */
+int names_split(const char *text, struct list *names, struct error *err);
+/* The same for the only operand, which is required. `what` is as in "a channel name". */
+int options_names(const struct arguments *arguments, const char *what, struct list *names,
+		  struct error *err);
+
+/* Refuses a value other than `ours`; `others` are patterns for the rest of LTTng's, up to NULL. */
+int option_require(const struct given_option *option, const char *ours, const char *const *others,
+		   struct error *err);
+
+/* An absolute path to free, with the part that exists resolved; or NULL. */
+char *path_resolve(const char *path, struct error *err);
