@@ -4,42 +4,36 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "protocol/control/folder.h"
 #include "protocol/control/wire.h"
-#include "protocol/instance.h"
 
-static int connect_in(const char *folder, int folder_fd)
+static int connect_in(const char *folder, int folder_fd, struct error *err)
 {
 	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
 	struct sockaddr_un address;
 
 	instance_address(folder, folder_fd, INSTANCE_CONTROL_SOCKET, &address);
-	if (fd < 0 || !TEMP_FAILURE_RETRY(connect(fd, (void *)&address, sizeof(address))))
+	if (fd >= 0 && !TEMP_FAILURE_RETRY(connect(fd, (void *)&address, sizeof(address))))
 		return fd;
-	close(fd);
+	error_format_errno(err, "cannot reach the daemon in %s", folder);
+	if (fd >= 0)
+		close(fd);
 	return -1;
 }
 
 static int connect_to_daemon(struct error *err)
 {
 	char folder[INSTANCE_PATH_MAX];
-	int folder_fd, fd;
+	int folder_fd = control_folder_open(folder, false, err), fd = -1;
 
-	if (instance_folder(geteuid(), folder))
-		return error_errno(err, "cannot use %.200s as the home", instance_root());
-	folder_fd = instance_open(folder, geteuid());
-	if (folder_fd < 0 && errno == EPERM)
-		return error_set(err, EPERM, "%s is not a folder that you alone can write to",
-				 folder);
-	fd = folder_fd < 0 ? -1 : connect_in(folder, folder_fd);
-	if (fd < 0 && (errno == ENOENT || errno == ECONNREFUSED))
-		error_format(
-			err, ECONNREFUSED,
-			"no daemon is running\n`sillage create` or `sillage daemon` starts one.");
-	else if (fd < 0)
-		error_format_errno(err, "cannot reach the daemon in %s", folder);
-	if (folder_fd >= 0)
+	if (folder_fd >= 0) {
+		fd = connect_in(folder, folder_fd, err);
 		close(folder_fd);
-	return fd;
+	}
+	if (fd >= 0 || (err->code != ENOENT && err->code != ECONNREFUSED))
+		return fd;
+	return error_set(err, ECONNREFUSED,
+			 "no daemon is running\n`sillage create` or `sillage daemon` starts one.");
 }
 
 static int send_all(int fd, struct bytes content, struct error *err)

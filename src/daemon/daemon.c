@@ -12,7 +12,7 @@
 #include "daemon/lock.h"
 #include "daemon/server.h"
 #include "daemon/sessions.h"
-#include "protocol/instance.h"
+#include "protocol/control/folder.h"
 
 static const int ending_signals[] = { SIGTERM, SIGINT, SIGHUP };
 
@@ -156,15 +156,10 @@ static int open_folder(struct daemon *daemon, struct error *err)
 {
 	char folder[INSTANCE_PATH_MAX];
 
-	if (instance_folder(geteuid(), folder))
-		return error_errno(err, "cannot use %.200s as the home", instance_root());
-	daemon->folder_fd = instance_create(folder);
-	if (daemon->folder_fd < 0 && errno == EPERM)
-		return error_set(err, EPERM, "%s is not a folder that you alone can write to",
-				 folder);
-	if (daemon->folder_fd < 0 || !realpath(folder, daemon->folder))
-		return error_errno(err, "cannot create the folder %s", folder);
-	return 0;
+	daemon->folder_fd = control_folder_open(folder, true, err);
+	if (daemon->folder_fd < 0)
+		return -1;
+	return realpath(folder, daemon->folder) ? 0 : error_errno(err, "cannot resolve %s", folder);
 }
 
 int daemon_run(const struct daemon_options *options, struct error *err)

@@ -6,7 +6,6 @@ import select
 import signal
 import socket
 import struct
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -83,10 +82,9 @@ def test_racing_creates_share_one_daemon(detached):
 
 
 def test_create_says_why_its_daemon_did_not_start(sillage):
-    (sillage.home / "file").touch()
     done = sillage("create", "--no-output", env={"SILLAGE_HOME": "missing/home"}, status=1)
     assert "the daemon did not start: cannot create the folder" in done.stderr
-    assert "cannot run ./file" in sillage("--sessiond-path=./file", "create", status=1).stderr
+    assert "cannot run ./nope" in sillage("--sessiond-path=./nope", "create", status=1).stderr
 
 
 def test_create_starts_the_daemon_that_it_is_given(detached):
@@ -135,7 +133,7 @@ def test_folder_that_others_can_write_to_is_refused(sillage, daemon):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT])
-def test_signal_ends_the_daemon_at_once_even_with_a_stalled_client(sillage, daemon, ending):
+def test_signal_ends_the_daemon_even_with_a_stalled_client(sillage, daemon, ending):
     sillage.start_session()
     with connect(sillage):
         daemon.send_signal(ending)
@@ -226,8 +224,7 @@ def test_another_user_is_refused_even_through_an_open_socket(sillage, daemon):
     (folder_of(sillage) / "control").chmod(0o666)
     script = ("import os, socket; os.setuid(65534); client = socket.socket(socket.AF_UNIX);"
               "client.connect('control'); print(client.recv(999))")
-    done = sillage.run("/usr/bin/python3", "-c", script, cwd=folder_of(sillage),
-                       stdin=subprocess.DEVNULL)
+    done = sillage.run("/usr/bin/python3", "-c", script, cwd=folder_of(sillage))
     assert "only user 0 and root" in done.stdout
 
 
