@@ -23,7 +23,6 @@ install:
 	meson install -C build/install
 
 demo: stage
-	@scripts/install-packages demo
 	@examples/demo $(STAGE)
 
 test:

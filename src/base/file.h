@@ -14,3 +14,5 @@ int fd_write_all(int fd, struct bytes content);
 int folder_create(const char *path, mode_t mode, struct error *err);
 /* asprintf: a string to free, or NULL. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Lets this process open as many descriptors as it may ask for. */
+void descriptors_raise_limit(void);

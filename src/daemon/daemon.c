@@ -4,7 +4,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -30,7 +29,6 @@ struct daemon {
 
 static void prepare_process(void)
 {
-	struct rlimit descriptors;
 	sigset_t none;
 
 	/* A client that left and a trace that is too large are errors to report, not our end. */
@@ -39,10 +37,7 @@ static void prepare_process(void)
 	sigemptyset(&none);
 	sigprocmask(SIG_SETMASK, &none, NULL);
 	/* Each stream takes descriptors, and so does each app. */
-	if (!getrlimit(RLIMIT_NOFILE, &descriptors)) {
-		descriptors.rlim_cur = descriptors.rlim_max;
-		setrlimit(RLIMIT_NOFILE, &descriptors);
-	}
+	descriptors_raise_limit();
 }
 
 /* On a worker's thread, like any command. */

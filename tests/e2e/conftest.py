@@ -1,7 +1,7 @@
 import signal
 
 import pytest
-from harness import APPS, PATIENCE, Instance, compile_app
+from harness import APPS, PATIENCE, Instance, Puppet, compile_app
 
 
 @pytest.fixture
@@ -35,3 +35,17 @@ def app(tmp_path_factory):
         return program
 
     return build
+
+
+@pytest.fixture
+def puppet(sillage, app):
+    """Starts a program that fires events when it is told to."""
+    return lambda *before, **options: Puppet(sillage.spawn(*before, app("puppet"), **options))
+
+
+@pytest.fixture(params=["rseq", "lanes"])
+def ring_kind(request, sillage):
+    """Runs a test on the CPUs' own rings, then as on a system without rseq."""
+    if request.param == "lanes":
+        sillage.env["GLIBC_TUNABLES"] = "glibc.pthread.rseq=0"
+    return request.param

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -123,3 +124,35 @@ class Instance:
         for process in reversed(self.processes):
             process.kill()
             process.wait()
+
+
+class Puppet:
+    """A running tests/apps/puppet.c; calling it gives an order and returns the answer."""
+
+    def __init__(self, process):
+        self.process = process
+        self.pid = process.pid
+
+    def tell(self, order):
+        print(order, file=self.process.stdin, flush=True)
+
+    def answer(self):
+        return int(self.process.stdout.readline())
+
+    def __call__(self, order):
+        self.tell(order)
+        return self.answer()
+
+    def finish(self):
+        self.process.stdin.close()
+        assert self.process.wait(PATIENCE) == 0
+
+
+def freeze(process):
+    """Stops a child of the test, and returns once all of its threads have stopped."""
+    process.send_signal(signal.SIGSTOP)
+    os.waitid(os.P_PID, process.pid, os.WSTOPPED)
+
+
+def thaw(process):
+    process.send_signal(signal.SIGCONT)

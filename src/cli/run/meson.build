@@ -1,1 +1,5 @@
-cli_sources += files('group.c')
+cli_sources += files(
+  'group.c',
+  'child.c', 'descendants.c', 'record.c', 'recorder.c', 'summary.c',
+)
+cli_dependencies += tracer

@@ -1,11 +1,8 @@
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "cli/report.h"
 #include "cli/session/autostart.h"
 #include "cli/session/commands.h"
@@ -14,15 +11,10 @@
 #include "ctl/client.h"
 #include "model/validate.h"
 
-/* Of sessions made in the same second, whose automatic names are told apart by a number. */
-#define MAX_ATTEMPTS 1000
-
 enum {
-	TRACE_FORMAT = 'F',
 	OUTPUT = 'o',
 	SET_URL = 'U',
 	NO_OUTPUT = OPTION_FIRST_OWN,
-	CLOCK,
 	REFUSED,
 };
 
@@ -30,8 +22,7 @@ static const struct command_option options[] = {
 	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
 	{ SET_URL, "set-url", "file://DIR", "The same as --output=DIR" },
 	{ NO_OUTPUT, "no-output", NULL, "Write no trace" },
-	{ TRACE_FORMAT, "trace-format", "FORMAT", "`ctf-1.8` (the default) or `ctf-2`" },
-	{ CLOCK, "clock", "CLOCK", "`auto`, or `monotonic` for a strict order across CPUs" },
+	TRACE_OPTIONS,
 	{ 'C', "ctrl-url", "URL" },
 	{ 'D', "data-url", "URL" },
 	{ REFUSED, "live" },
@@ -40,26 +31,6 @@ static const struct command_option options[] = {
 	{ REFUSED, "snapshot" },
 	{ 0 },
 };
-
-static int read_choices(const struct arguments *arguments, struct session *session,
-			struct error *err)
-{
-	const struct given_option *format = arguments_find(arguments, TRACE_FORMAT);
-	const struct given_option *clock = arguments_find(arguments, CLOCK);
-	int choice;
-
-	if (format && strcmp(format->value, "default") != 0) {
-		if ((choice = option_choose(format, trace_format_names, err)) < 0)
-			return -1;
-		session->trace_format = choice;
-	}
-	if (clock) {
-		if ((choice = option_choose(clock, session_clock_names, err)) < 0)
-			return -1;
-		session->clock = choice;
-	}
-	return 0;
-}
 
 /* Leaves the path NULL if none is given. */
 static int read_output(const struct arguments *arguments, struct session *session,
@@ -85,25 +56,6 @@ static int read_output(const struct arguments *arguments, struct session *sessio
 	return path && !session->output_path ? -1 : 0;
 }
 
-/* HOME/lttng-traces/NAME-STAMP, to free; an automatic name has the stamp already. */
-static char *default_output(const char *name, const char *stamp, struct error *err)
-{
-	const char *home = session_home(err);
-	char *path, *resolved = NULL;
-
-	if (!home)
-		return NULL;
-	/* The name is cut, if need be, for the whole to be a file name. */
-	path = text_format("%s/lttng-traces/%.*s-%s", home, NAME_MAX - 1 - (int)strlen(stamp), name,
-			   stamp);
-	if (path)
-		resolved = path_resolve(path, err);
-	else
-		error_no_memory(err);
-	free(path);
-	return resolved;
-}
-
 static int submit(const struct session *session, struct error *err)
 {
 	struct error ignored;
@@ -124,10 +76,16 @@ static int submit(const struct session *session, struct error *err)
 	return 0;
 }
 
+struct wish {
+	struct session session; /* its name may be NULL */
+	bool needs_folder;
+};
+
 /* Fills in from `stamp` what was left to us. Fails with EAGAIN if another stamp could do. */
-static int create_stamped(const struct session *wanted, bool needs_folder, const char *stamp,
-			  struct error *err)
+static int create_stamped(const char *stamp, void *context, struct error *err)
 {
+	const struct wish *wish = context;
+	const struct session *wanted = &wish->session;
 	struct session session = *wanted;
 	char name[64], *folder = NULL;
 	int result;
@@ -135,8 +93,8 @@ static int create_stamped(const struct session *wanted, bool needs_folder, const
 	snprintf(name, sizeof(name), "auto-%s", stamp);
 	if (!session.name)
 		session.name = name;
-	if (needs_folder) {
-		folder = default_output(wanted->name ? wanted->name : "auto", stamp, err);
+	if (wish->needs_folder) {
+		folder = settings_default_output(wanted->name ? wanted->name : "auto", stamp, err);
 		if (!folder)
 			return -1;
 		session.output_path = folder;
@@ -151,31 +109,19 @@ static int create_stamped(const struct session *wanted, bool needs_folder, const
 	return result;
 }
 
-static int create(const struct session *wanted, bool needs_folder, struct error *err)
-{
-	time_t now = time(NULL);
-	char stamp[40];
-	size_t length = strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", localtime(&now));
-
-	for (int attempt = 1; create_stamped(wanted, needs_folder, stamp, err); attempt++) {
-		if (err->code != EAGAIN || attempt == MAX_ATTEMPTS)
-			return -1;
-		snprintf(stamp + length, sizeof(stamp) - length, "-%d", attempt);
-	}
-	return STATUS_OK;
-}
-
 static int run(struct arguments *arguments, struct error *err)
 {
-	struct session wanted = { .name = arguments->operands[0] };
+	struct wish wish = { { .name = arguments->operands[0] } };
+	struct session *wanted = &wish.session;
 	int result;
 
 	if (arguments_limit(arguments, 1, err) ||
-	    (wanted.name && session_name_validate(wanted.name, err)) ||
-	    read_choices(arguments, &wanted, err) || read_output(arguments, &wanted, err))
+	    (wanted->name && session_name_validate(wanted->name, err)) ||
+	    settings_read_trace(arguments, wanted, err) || read_output(arguments, wanted, err))
 		return -1;
-	result = create(&wanted, !wanted.output_path && !arguments_find(arguments, NO_OUTPUT), err);
-	free(wanted.output_path);
+	wish.needs_folder = !wanted->output_path && !arguments_find(arguments, NO_OUTPUT);
+	result = settings_try_stamps(create_stamped, &wish, err);
+	free(wanted->output_path);
 	return result;
 }
 

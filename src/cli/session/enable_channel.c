@@ -5,6 +5,7 @@
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
+#include "cli/session/settings.h"
 #include "ctl/client.h"
 #include "model/validate.h"
 
@@ -12,8 +13,6 @@ enum {
 	DISCARD = OPTION_FIRST_OWN,
 	OVERWRITE,
 	BLOCKING_TIMEOUT,
-	SUBBUF_SIZE,
-	NUM_SUBBUF,
 	SWITCH_TIMER,
 	READ_TIMER,
 	MONITOR_TIMER,
@@ -32,8 +31,7 @@ static const struct command_option options[] = {
 	{ DISCARD, "discard", NULL, "When buffers are full, drop new events (default)" },
 	{ OVERWRITE, "overwrite", NULL, "When buffers are full, drop the oldest events" },
 	{ BLOCKING_TIMEOUT, "blocking-timeout", "TIME", "Wait TIME, or `inf`, before discarding" },
-	{ SUBBUF_SIZE, "subbuf-size", "SIZE", "Size of a sub-buffer (default 512k)" },
-	{ NUM_SUBBUF, "num-subbuf", "COUNT", "Sub-buffers for each CPU (default 4)" },
+	BUFFER_SIZE_OPTIONS("512k"),
 	{ SWITCH_TIMER, "switch-timer", "TIME", "Write part-filled sub-buffers every TIME" },
 	{ READ_TIMER, "read-timer", "TIME", "Look for full sub-buffers every TIME" },
 	{ MONITOR_TIMER, "monitor-timer", "TIME", "Kept and listed; statistics are always fresh" },
@@ -72,8 +70,6 @@ static const struct number_option {
 	int (*parse)(const char *text, uint64_t *value, struct error *err);
 } number_options[] = {
 	{ BLOCKING_TIMEOUT, offsetof(struct channel, blocking_timeout_us), parse_timeout },
-	{ SUBBUF_SIZE, offsetof(struct channel, subbuf_size), parse_size },
-	{ NUM_SUBBUF, offsetof(struct channel, subbuf_count), parse_count },
 	{ SWITCH_TIMER, offsetof(struct channel, switch_timer_us), parse_duration },
 	{ READ_TIMER, offsetof(struct channel, read_timer_us), parse_duration },
 	{ MONITOR_TIMER, offsetof(struct channel, monitor_timer_us), parse_duration },
@@ -95,7 +91,6 @@ static const struct fixed_option {
 struct settings {
 	struct channel *channel;
 	bool are_given;
-	uint64_t typed_size, typed_count; /* before rounding */
 };
 
 static int read_option(const struct given_option *option, struct settings *settings,
@@ -122,16 +117,6 @@ static int read_option(const struct given_option *option, struct settings *setti
 	return 0;
 }
 
-/* Zero and what is out of reach stay as they are, for validation to refuse. */
-static uint64_t round_to_power_of_two(uint64_t value, uint64_t least)
-{
-	if (!value || value > 1ULL << 63)
-		return value;
-	while (least < value)
-		least *= 2;
-	return least;
-}
-
 static int read_settings(const struct arguments *arguments, struct settings *settings,
 			 struct error *err)
 {
@@ -144,11 +129,9 @@ static int read_settings(const struct arguments *arguments, struct settings *set
 	arguments_for_each(option, arguments)
 		if (read_option(option, settings, err))
 			return -1;
-	settings->typed_size = channel->subbuf_size;
-	settings->typed_count = channel->subbuf_count;
-	channel->subbuf_size = round_to_power_of_two(channel->subbuf_size, SUBBUF_MIN_SIZE);
-	channel->subbuf_count = round_to_power_of_two(channel->subbuf_count, 1);
-	return 0;
+	settings->are_given |= arguments_find(arguments, OPTION_SUBBUF_SIZE) ||
+			       arguments_find(arguments, OPTION_NUM_SUBBUF);
+	return settings_read_buffer_size(arguments, channel, err);
 }
 
 static int make_channels(const struct list *names, const struct settings *settings,
@@ -170,14 +153,6 @@ static void confirm(const char *session, const struct list *names, const struct 
 	const struct channel *channel = settings->channel;
 	const char *name;
 
-	if (settings->typed_size != channel->subbuf_size)
-		report_warning("the size of a sub-buffer is rounded up from %s to %s bytes",
-			       format_count(settings->typed_size).text,
-			       format_count(channel->subbuf_size).text);
-	if (settings->typed_count != channel->subbuf_count)
-		report_warning("the number of sub-buffers is rounded up from %s to %s",
-			       format_count(settings->typed_count).text,
-			       format_count(channel->subbuf_count).text);
 	list_for_each(name, names)
 		report_progress("Enabled channel `%s` in session `%s`.", name, session);
 	if (channel->blocking_timeout_us)

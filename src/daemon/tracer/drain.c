@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 struct outlet {
-	struct stream stream;
+	struct stream_file stream;
 	uint64_t unwritable;
 };
 
@@ -23,7 +23,7 @@ int drain_init(struct drain *drain, struct rings *rings, struct trace_folder *fo
 							  rings->created };
 
 		drain->outlet_count++;
-		if (stream_init(&drain->outlets[i].stream, folder, &identity, err))
+		if (stream_file_init(&drain->outlets[i].stream, folder, &identity, err))
 			return -1;
 	}
 	return 0;
@@ -32,7 +32,7 @@ int drain_init(struct drain *drain, struct rings *rings, struct trace_folder *fo
 void drain_release(struct drain *drain)
 {
 	for (size_t i = 0; i < drain->outlet_count; i++)
-		stream_release(&drain->outlets[i].stream);
+		stream_file_release(&drain->outlets[i].stream);
 	free(drain->outlets);
 	free(drain->scratch);
 }
@@ -48,7 +48,7 @@ void drain_open_streams(struct drain *drain)
 	struct error err;
 
 	for (size_t i = 0; i < MIN(drain->outlet_count, drain->rings->set.geometry.cpu_count); i++)
-		if (stream_open(&drain->outlets[i].stream, &err))
+		if (stream_file_open(&drain->outlets[i].stream, &err))
 			note_error(drain, &err);
 }
 
@@ -58,7 +58,7 @@ static bool write_run(struct drain *drain, struct outlet *outlet, struct ring_ru
 	struct error err;
 
 	run->lost += outlet->unwritable;
-	if (!stream_append(&outlet->stream, run, &err))
+	if (!stream_file_append(&outlet->stream, run, &err))
 		return true;
 	outlet->unwritable += run->count;
 	note_error(drain, &err);
@@ -98,9 +98,9 @@ static void flush_ring(struct drain *drain, size_t ring)
 		if (!move_run(drain, ring, true))
 			break;
 	if (drain->outlets &&
-	    stream_report_loss(&drain->outlets[ring].stream,
-			       ring_reader_lost(reader) + drain->outlets[ring].unwritable,
-			       reader->time, &err))
+	    stream_file_report_loss(&drain->outlets[ring].stream,
+				    ring_reader_lost(reader) + drain->outlets[ring].unwritable,
+				    reader->time, &err))
 		note_error(drain, &err);
 }
 

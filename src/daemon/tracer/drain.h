@@ -2,7 +2,7 @@
 #pragma once
 
 #include "daemon/tracer/rings.h"
-#include "output/stream.h"
+#include "output/stream_file.h"
 
 struct drain {
 	struct rings *rings;

@@ -4,7 +4,7 @@
 #include "output/trace_folder.h"
 #include "ring/reader.h"
 
-struct stream {
+struct stream_file {
 	struct trace_folder *folder;
 	char *name;
 	int fd, index_fd; /* -1 until the stream is open */
@@ -23,13 +23,14 @@ struct stream_identity {
 };
 
 /* Touches no file. Release the stream even after a failure. */
-int stream_init(struct stream *stream, struct trace_folder *folder,
-		const struct stream_identity *identity, struct error *err);
-void stream_release(struct stream *stream);
+int stream_file_init(struct stream_file *stream, struct trace_folder *folder,
+		     const struct stream_identity *identity, struct error *err);
+void stream_file_release(struct stream_file *stream);
 
 /* Creates the files, unless that is done. The functions below do so when they need to. */
-int stream_open(struct stream *stream, struct error *err);
+int stream_file_open(struct stream_file *stream, struct error *err);
 /* Appends one packet. On failure the stream still ends on a whole packet. */
-int stream_append(struct stream *stream, const struct ring_run *run, struct error *err);
+int stream_file_append(struct stream_file *stream, const struct ring_run *run, struct error *err);
 /* Has the stream say that `lost` events were lost in all, even on a full disk. */
-int stream_report_loss(struct stream *stream, uint64_t lost, uint64_t time, struct error *err);
+int stream_file_report_loss(struct stream_file *stream, uint64_t lost, uint64_t time,
+			    struct error *err);

@@ -1,4 +1,4 @@
-#include "output/stream.h"
+#include "output/stream_file.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -7,10 +7,10 @@
 #include "base/file.h"
 #include "output/packet_file.h"
 
-int stream_init(struct stream *stream, struct trace_folder *folder,
-		const struct stream_identity *identity, struct error *err)
+int stream_file_init(struct stream_file *stream, struct trace_folder *folder,
+		     const struct stream_identity *identity, struct error *err)
 {
-	*stream = (struct stream){
+	*stream = (struct stream_file){
 		.folder = folder,
 		.name = text_format("%s_%u", identity->channel, identity->instance),
 		.fd = -1,
@@ -28,7 +28,7 @@ int stream_init(struct stream *stream, struct trace_folder *folder,
 	return stream->name ? 0 : error_no_memory(err);
 }
 
-static void close_files(struct stream *stream)
+static void close_files(struct stream_file *stream)
 {
 	if (stream->fd >= 0)
 		close(stream->fd);
@@ -37,7 +37,7 @@ static void close_files(struct stream *stream)
 	stream->fd = stream->index_fd = -1;
 }
 
-void stream_release(struct stream *stream)
+void stream_file_release(struct stream_file *stream)
 {
 	close_files(stream);
 	free(stream->name);
@@ -48,7 +48,7 @@ static off_t index_offset(uint64_t packet)
 	return (off_t)(sizeof(struct index_header) + packet * sizeof(struct index_entry));
 }
 
-static int write_index(const struct stream *stream, uint64_t packet,
+static int write_index(const struct stream_file *stream, uint64_t packet,
 		       const struct packet_header *header, uint64_t offset)
 {
 	struct index_entry entry = index_entry_make(header, offset);
@@ -56,12 +56,12 @@ static int write_index(const struct stream *stream, uint64_t packet,
 	return packet_file_write(stream->index_fd, index_offset(packet), &entry, sizeof(entry));
 }
 
-static int write_error(const struct stream *stream, struct error *err)
+static int write_error(const struct stream_file *stream, struct error *err)
 {
 	return error_errno(err, "cannot write %s/%s", stream->folder->path, stream->name);
 }
 
-static int write_packet(struct stream *stream, const struct ring_run *run, struct error *err)
+static int write_packet(struct stream_file *stream, const struct ring_run *run, struct error *err)
 {
 	struct packet_header header = stream->last;
 
@@ -84,7 +84,7 @@ static int write_packet(struct stream *stream, const struct ring_run *run, struc
 	return 0;
 }
 
-static int write_start(struct stream *stream, struct error *err)
+static int write_start(struct stream_file *stream, struct error *err)
 {
 	/* Readers give no number for what was lost before the end of a stream's first packet. */
 	struct ring_run nothing = { .begin = stream->last.timestamp_begin,
@@ -96,7 +96,7 @@ static int write_start(struct stream *stream, struct error *err)
 	return write_packet(stream, &nothing, err);
 }
 
-int stream_open(struct stream *stream, struct error *err)
+int stream_file_open(struct stream_file *stream, struct error *err)
 {
 	if (stream->fd >= 0)
 		return 0;
@@ -109,20 +109,21 @@ int stream_open(struct stream *stream, struct error *err)
 	return -1;
 }
 
-int stream_append(struct stream *stream, const struct ring_run *run, struct error *err)
+int stream_file_append(struct stream_file *stream, const struct ring_run *run, struct error *err)
 {
-	if (stream_open(stream, err) || trace_folder_sync(stream->folder, err))
+	if (stream_file_open(stream, err) || trace_folder_sync(stream->folder, err))
 		return -1;
 	return write_packet(stream, run, err);
 }
 
-int stream_report_loss(struct stream *stream, uint64_t lost, uint64_t time, struct error *err)
+int stream_file_report_loss(struct stream_file *stream, uint64_t lost, uint64_t time,
+			    struct error *err)
 {
 	struct ring_run nothing = { .begin = time, .end = time, .lost = lost };
 
 	if (lost <= stream->last.events_discarded)
 		return 0;
-	if (stream_open(stream, err))
+	if (stream_file_open(stream, err))
 		return -1;
 	if (!write_packet(stream, &nothing, err))
 		return 0;

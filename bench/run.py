@@ -1,0 +1,55 @@
+"""usage: run.py PREFIX [PART...]
+
+Measures the Sillage that is installed in PREFIX against Debian's LTTng and Babeltrace.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import closing
+from pathlib import Path
+from typing import Callable, Iterable
+
+import recording
+from report import Row, print_heading, print_row
+from tracers import SOURCES, Tracer, start_lttng, start_sillage
+
+NOBODY = 65534
+
+# Each part's peer, and what measures it from the two tracers and a scratch folder.
+PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
+    "recording": ("LTTng", recording.measure),
+}
+
+
+def run_as_nobody(prefix: Path, parts: list[str], scratch: Path) -> int:
+    """Root's LTTng daemon is the whole machine's, and a benchmark has no business with it."""
+    shutil.copytree(prefix, scratch / "prefix", symlinks=True)
+    shutil.copytree(SOURCES, scratch / "bench")
+    os.chown(scratch, NOBODY, NOBODY)
+    return subprocess.run([sys.executable, "-B", "bench/run.py", scratch / "prefix", *parts],
+                          cwd=scratch, user=NOBODY, group=NOBODY, extra_groups=[]).returncode
+
+
+def measure(prefix: Path, parts: list[str], scratch: Path) -> int:
+    with closing(start_sillage(scratch / "sillage", prefix)) as ours, \
+            closing(start_lttng(scratch / "lttng")) as peer:
+        for part in parts:
+            print_heading(part.capitalize(), PARTS[part][0])
+            for row in PARTS[part][1]([ours, peer], scratch):
+                print_row(row)
+    return 0
+
+
+def main() -> int | str:
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
+        return f"{__doc__}The parts are: {', '.join(PARTS)}."
+    with tempfile.TemporaryDirectory(prefix="sillage-bench-") as scratch:
+        run = run_as_nobody if os.geteuid() == 0 else measure
+        return run(Path(sys.argv[1]).resolve(), sys.argv[2:] or list(PARTS), Path(scratch))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

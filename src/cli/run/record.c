@@ -1,0 +1,185 @@
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/report.h"
+#include "cli/run/commands.h"
+#include "cli/run/summary.h"
+#include "cli/session/options.h"
+#include "cli/session/settings.h"
+#include "model/validate.h"
+#include "output/trace_folder.h"
+
+/* A default of 1 MiB is also the size of the largest event that needs no option. */
+#define SUBBUF_SIZE (1 << 20)
+/* So that `view --follow` keeps up, and little is missing if the recorder is killed. */
+#define SWITCH_TIMER_US 250000
+
+enum {
+	EVENT = 'e',
+	OUTPUT = 'o',
+	DISCARD = OPTION_FIRST_OWN
+};
+
+static const struct command_option options[] = {
+	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
+	{ EVENT, "event", "PATTERN", "Record only events that match PATTERN; repeatable" },
+	{ DISCARD, "discard", NULL, "When buffers are full, drop events and count them" },
+	BUFFER_SIZE_OPTIONS("1M"),
+	TRACE_OPTIONS,
+	{ 0 },
+};
+
+static int add_rules(struct channel *channel, const char *text, struct error *err)
+{
+	struct list patterns = { 0 };
+	int result = names_split(text, &patterns, err);
+
+	for (size_t i = 0; !result && i < patterns.count; i++) {
+		const struct event_rule rule = { .pattern = patterns.items[i], .enabled = true };
+
+		if (!schema_append(&event_rule_schema, &channel->rules, &rule, err))
+			result = -1;
+	}
+	list_release(&patterns, free);
+	return result;
+}
+
+static int add_channel(const struct arguments *arguments, struct session *session,
+		       struct error *err)
+{
+	struct channel *channel = channel_create(DEFAULT_CHANNEL_NAME);
+
+	if (!channel || list_append(&session->channels, channel, err)) {
+		channel_free(channel);
+		return error_no_memory(err);
+	}
+	channel->subbuf_size = SUBBUF_SIZE;
+	channel->switch_timer_us = SWITCH_TIMER_US;
+	channel->blocking_timeout_us = arguments_find(arguments, DISCARD) ? 0 : BLOCK_FOREVER;
+	channel->with_ids = true;
+	arguments_for_each(option, arguments)
+		if (option->id == EVENT && add_rules(channel, option->value, err))
+			return -1;
+	if (!channel->rules.count && add_rules(channel, "*", err))
+		return -1;
+	return settings_read_buffer_size(arguments, channel, err);
+}
+
+static int use_output(struct session *session, const char *path, struct error *err)
+{
+	char *users;
+	bool is_taken;
+
+	session->output_path = path_resolve(path, err);
+	if (!session->output_path)
+		return -1;
+	users = text_format("%s/ust/uid", session->output_path);
+	is_taken = users && !access(users, F_OK);
+	free(users);
+	if (is_taken)
+		return error_set(
+			err, EEXIST,
+			"%s already holds a trace\nChoose another folder, or remove that one.",
+			session->output_path);
+	return 0;
+}
+
+/* Creating the folder settles which of two recorders gets it. */
+static int claim_output(const char *stamp, void *context, struct error *err)
+{
+	struct session *session = context;
+	char *path = settings_default_output(session->name, stamp, err), *slash;
+
+	free(session->output_path);
+	session->output_path = path;
+	if (!path)
+		return -1;
+	slash = strrchr(path, '/');
+	*slash = '\0';
+	if (folder_create(path, TRACE_FOLDER_MODE, err))
+		return -1;
+	*slash = '/';
+	if (!mkdir(path, TRACE_FOLDER_MODE))
+		return 0;
+	if (errno == EEXIST)
+		return error_set(err, EAGAIN, "%s exists already", path);
+	return error_errno(err, "cannot create the folder %s", path);
+}
+
+/* A session is named after its command, if that makes a name. */
+static const char *name_for(const char *program)
+{
+	struct error ignored;
+
+	return program && !session_name_validate(basename(program), &ignored) ? basename(program)
+									      : "record";
+}
+
+static int configure(const struct arguments *arguments, struct session *session, struct error *err)
+{
+	const char *output = arguments_value(arguments, OUTPUT);
+
+	if (!session)
+		return error_no_memory(err);
+	if (!arguments->operand_count)
+		return error_set(err, EINVAL, "the command to record is missing");
+	session->owner = geteuid();
+	session->created = time(NULL);
+	if (settings_read_trace(arguments, session, err) || add_channel(arguments, session, err) ||
+	    session_validate(session, err))
+		return -1;
+	return output ? use_output(session, output, err)
+		      : settings_try_stamps(claim_output, session, err);
+}
+
+/* Returns the exit status, unless the command's death by a signal ends us too. */
+static int conclude(const struct recorder *recorder, const char *program)
+{
+	int status;
+
+	summary_print(recorder, program);
+	status = child_pass_on_end(&recorder->child);
+	return !status && recorder->session->output_error ? STATUS_ERROR : status;
+}
+
+static int run(struct arguments *arguments, struct error *err)
+{
+	struct recorder recorder = { session_create(name_for(arguments->operands[0])) };
+	int status = configure(arguments, recorder.session, err);
+
+	if (!status) {
+		status = recorder_run(&recorder, arguments->operands,
+				      !arguments_find(arguments, DISCARD), err);
+		/* This removes only a folder that nothing was written to. */
+		if (!arguments_find(arguments, OUTPUT))
+			rmdir(recorder.session->output_path);
+	}
+	if (!status) {
+		status = conclude(&recorder, arguments->operands[0]);
+	} else if (recorder.child.wait_status) {
+		report_error(err);
+		status = child_pass_on_end(&recorder.child);
+	}
+	recorder_release(&recorder);
+	return status;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "Run a command and record its tracepoints",
+	.usage = "[OPTIONS] [--] COMMAND [ARGUMENT...]",
+	.description =
+		"Runs COMMAND and records the events of it and its children, each with its process\n"
+		"and thread id. It needs no daemon. Nothing is lost: a thread that outruns the disk\n"
+		"waits, unless --discard is given. Output, signals and exit status pass through.\n"
+		"By default the trace goes to lttng-traces/COMMAND-DATE in $SILLAGE_HOME, or else\n"
+		"in $HOME.",
+	.example = "sillage record -o trace -e 'shop:*' -- ./shop --port=8080",
+	.options = options,
+	.runs_program = true,
+	.run = run,
+};

@@ -1,0 +1,110 @@
+#include "cli/run/recorder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "protocol/instance.h"
+#include "protocol/plan.h"
+
+/* Makes the folder where the command's processes find us, and tells them of it. */
+static int open_folder(char folder[INSTANCE_PATH_MAX], bool waits, struct error *err)
+{
+	char parent[INSTANCE_PATH_MAX - 32], variable[INSTANCE_PATH_MAX + 16];
+	size_t size = sizeof(parent);
+
+	if (uv_os_tmpdir(parent, &size) || parent[0] != '/')
+		return error_set(err, EINVAL, "TMPDIR is too long, or is not an absolute path");
+	snprintf(folder, INSTANCE_PATH_MAX, "%s/sillage-XXXXXX", parent);
+	if (!mkdtemp(folder))
+		return error_errno(err, "cannot create a folder in %s", parent);
+	snprintf(variable, sizeof(variable), "%s%s", waits ? RECORDER_WAIT : RECORDER_DISCARD,
+		 folder);
+	/* A command that root runs may become another user. */
+	if (!chmod(folder, 0711) && !setenv(RECORDER_VARIABLE, variable, true))
+		return 0;
+	error_errno(err, "cannot set up %s", folder);
+	rmdir(folder);
+	return -1;
+}
+
+static void close_folder(struct recorder *recorder, const char *folder)
+{
+	char mark[INSTANCE_PATH_MAX + sizeof(RECORDER_TRACEABLE_MARK)];
+
+	snprintf(mark, sizeof(mark), "%s/" RECORDER_TRACEABLE_MARK, folder);
+	recorder->met_tracepoints = !unlink(mark) || recorder->app_count;
+	rmdir(folder);
+}
+
+static int note_apps(struct recorder *recorder, const struct tracer *tracer, struct error *err)
+{
+	const struct sillage_class *class;
+
+	recorder->app_count = tracer_app_count(tracer);
+	list_for_each(class, tracer_classes(tracer)) {
+		char *name = strdup(class->name);
+
+		if (!name || list_append(&recorder->class_names, name, err)) {
+			free(name);
+			return error_no_memory(err);
+		}
+	}
+	return 0;
+}
+
+static int trace(struct recorder *recorder, struct tracer *tracer, uv_loop_t *loop, char **command,
+		 struct error *err)
+{
+	struct session *session = recorder->session;
+	int result;
+
+	session->active = session->was_started = true;
+	if (tracer_add_session(tracer, session, err))
+		return -1;
+	result = tracer_apply(tracer, session, err);
+	if (!result)
+		result = child_run(&recorder->child, loop, command, err);
+	/* A process that gave up on us leaves word of what it missed as it exits. */
+	tracer_serve_apps(tracer);
+	tracer_remove_session(tracer, session);
+	return result ? result : note_apps(recorder, tracer, err);
+}
+
+static int serve(struct recorder *recorder, const char *folder, char **command, struct error *err)
+{
+	const struct tracer_options options = { .folder = folder, .is_recorder = true };
+	struct tracer *tracer;
+	uv_loop_t loop;
+	int result = -1;
+
+	errno = -uv_loop_init(&loop);
+	if (errno)
+		return error_errno(err, "cannot start recording");
+	tracer = tracer_create(&loop, &options, err);
+	if (tracer) {
+		result = trace(recorder, tracer, &loop, command, err);
+		tracer_destroy(tracer);
+	}
+	uv_run(&loop, UV_RUN_DEFAULT);
+	uv_loop_close(&loop);
+	return result;
+}
+
+int recorder_run(struct recorder *recorder, char **command, bool waits, struct error *err)
+{
+	char folder[INSTANCE_PATH_MAX];
+	int result;
+
+	if (child_prepare(&recorder->child, err) || open_folder(folder, waits, err))
+		return -1;
+	result = serve(recorder, folder, command, err);
+	close_folder(recorder, folder);
+	return result;
+}
+
+void recorder_release(struct recorder *recorder)
+{
+	list_release(&recorder->class_names, free);
+	session_free(recorder->session);
+}

@@ -1,0 +1,77 @@
+#include "cli/run/summary.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "cli/report.h"
+#include "cli/session/losses.h"
+
+#define MOST_NAMES 8
+
+static bool any_name_matches(const struct list *names, const struct channel *channel)
+{
+	const struct event_rule *rule;
+	const char *name;
+
+	list_for_each(name, names)
+		list_for_each(rule, &channel->rules)
+			if (event_rule_matches(rule, &(struct sillage_class){ .name = name }))
+				return true;
+	return false;
+}
+
+static void print_names(const struct list *names)
+{
+	for (size_t i = 0; i < MIN(names->count, MOST_NAMES); i++)
+		fprintf(stderr, "  %s\n", (const char *)names->items[i]);
+	if (names->count > MOST_NAMES)
+		fprintf(stderr, "  and %zu more\n", names->count - MOST_NAMES);
+}
+
+static void explain_nothing(const struct recorder *recorder, const struct channel *channel,
+			    const char *program)
+{
+	fputs("No events were recorded: ", stderr);
+	if (!recorder->met_tracepoints) {
+		fprintf(stderr,
+			"`%s` ran no program that has tracepoints.\n"
+			"Add some with <sillage/trace.h>, and link with `pkg-config --libs sillage`.\n"
+			"A setuid program, or one that does not inherit the environment, is not seen.\n",
+			program);
+	} else if (!recorder->class_names.count) {
+		fprintf(stderr, "`%s` has tracepoints, but never came to one.\n", program);
+	} else if (!any_name_matches(&recorder->class_names, channel)) {
+		fputs("no pattern matches any event. There are:\n", stderr);
+		print_names(&recorder->class_names);
+	} else {
+		fprintf(stderr, "the events that were asked for never fired%s.\n",
+			((struct event_rule *)channel->rules.items[0])->filter
+				? " with values that pass the filter"
+				: "");
+	}
+}
+
+void summary_print(const struct recorder *recorder, const char *program)
+{
+	const struct session *session = recorder->session;
+	const struct channel *channel = session->channels.items[0];
+	const struct channel_stats *stats = &channel->stats;
+	uint64_t lost = losses_total(&stats->lost) + session->unplanned;
+
+	if (report_quiet)
+		return;
+	if (stats->recorded || lost)
+		fprintf(stderr, "Recorded %s event%s from %s process%s, %s lost: %s in %s\n",
+			format_count(stats->recorded).text, plural(stats->recorded),
+			format_count(recorder->app_count).text,
+			recorder->app_count == 1 ? "" : "es",
+			lost ? format_count(lost).text : "none",
+			format_size(stats->bytes_written).text, session->output_path);
+	else
+		explain_nothing(recorder, channel, program);
+	losses_warn(session);
+	if (recorder->child.left_processes)
+		report_warning("`%s` left processes running, which are no longer recorded",
+			       program);
+}

@@ -1,0 +1,6 @@
+#pragma once
+
+#include "cli/run/recorder.h"
+
+/* Says on standard error what was recorded and lost or, if nothing was, why. */
+void summary_print(const struct recorder *recorder, const char *program);

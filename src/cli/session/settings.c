@@ -1,0 +1,95 @@
+#include "cli/session/settings.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/units.h"
+#include "cli/report.h"
+#include "cli/session/current.h"
+#include "cli/session/options.h"
+
+#define MAX_ATTEMPTS 1000
+
+int settings_read_trace(const struct arguments *arguments, struct session *session,
+			struct error *err)
+{
+	const struct given_option *format = arguments_find(arguments, OPTION_TRACE_FORMAT);
+	const struct given_option *clock = arguments_find(arguments, OPTION_CLOCK);
+	int choice;
+
+	if (format && strcmp(format->value, "default") != 0) {
+		if ((choice = option_choose(format, trace_format_names, err)) < 0)
+			return -1;
+		session->trace_format = choice;
+	}
+	if (clock) {
+		if ((choice = option_choose(clock, session_clock_names, err)) < 0)
+			return -1;
+		session->clock = choice;
+	}
+	return 0;
+}
+
+/* Zero and what is out of reach stay as they are, for validation to refuse. */
+static void round_to_power_of_two(uint64_t *value, uint64_t least, const char *what)
+{
+	if (!*value || *value > CHANNEL_MAX_RING_SIZE)
+		return;
+	while (least < *value)
+		least *= 2;
+	if (least != *value)
+		report_warning("the %s is rounded up from %s to %s", what,
+			       format_count(*value).text, format_count(least).text);
+	*value = least;
+}
+
+int settings_read_buffer_size(const struct arguments *arguments, struct channel *channel,
+			      struct error *err)
+{
+	arguments_for_each(option, arguments)
+		if ((option->id == OPTION_SUBBUF_SIZE &&
+		     parse_size(option->value, &channel->subbuf_size, err)) ||
+		    (option->id == OPTION_NUM_SUBBUF &&
+		     parse_count(option->value, &channel->subbuf_count, err)))
+			return error_prefix(err, "wrong value for `--%s`", option->name);
+	round_to_power_of_two(&channel->subbuf_size, SUBBUF_MIN_SIZE, "size of a sub-buffer");
+	round_to_power_of_two(&channel->subbuf_count, 1, "number of sub-buffers");
+	return 0;
+}
+
+int settings_try_stamps(int (*attempt)(const char *stamp, void *context, struct error *err),
+			void *context, struct error *err)
+{
+	time_t now = time(NULL);
+	char stamp[40];
+	size_t length = strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", localtime(&now));
+
+	for (int number = 1; attempt(stamp, context, err); number++) {
+		if (err->code != EAGAIN || number == MAX_ATTEMPTS)
+			return -1;
+		snprintf(stamp + length, sizeof(stamp) - length, "-%d", number);
+	}
+	return 0;
+}
+
+char *settings_default_output(const char *name, const char *stamp, struct error *err)
+{
+	const char *home = session_home(err);
+	char *path, *resolved = NULL;
+
+	if (!home)
+		return NULL;
+	/* The name is cut, if need be, for the whole to be a file name. */
+	path = text_format("%s/lttng-traces/%.*s-%s", home, NAME_MAX - 1 - (int)strlen(stamp), name,
+			   stamp);
+	if (path)
+		resolved = path_resolve(path, err);
+	else
+		error_no_memory(err);
+	free(path);
+	return resolved;
+}
