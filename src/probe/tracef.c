@@ -99,18 +99,19 @@ struct firing {
 	struct image image;
 };
 
-static void fire(struct firing *firing, const char *message, size_t length)
+static void fire(const struct firing *firing, const char *message, size_t length)
 {
 	size_t skipped = firing->event == tracef_events[0] ? offsetof(struct image, length) : 0;
+	struct image image = firing->image;
 
-	firing->image.message = message;
-	firing->image.length = length;
-	sillage_fire(firing->event->binding, (char *)&firing->image + skipped, firing->caller);
+	image.message = message;
+	image.length = length;
+	sillage_fire(firing->event->binding, (char *)&image + skipped, firing->caller);
 }
 
 /* Returns false if there is no memory for the message. */
-static PRINTF_LIKE(3, 0) bool fire_long(struct firing *firing, size_t length, const char *format,
-					va_list arguments)
+static PRINTF_LIKE(3, 0) bool fire_long(const struct firing *firing, size_t length,
+					const char *format, va_list arguments)
 {
 	char *message =
 		mmap(NULL, length + 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -125,7 +126,7 @@ static PRINTF_LIKE(3, 0) bool fire_long(struct firing *firing, size_t length, co
 	return true;
 }
 
-static PRINTF_LIKE(2, 0) void fire_formatted(struct firing *firing, const char *format,
+static PRINTF_LIKE(2, 0) void fire_formatted(const struct firing *firing, const char *format,
 					     va_list arguments)
 {
 	static const char cut[] = " [truncated]";

@@ -1,13 +1,9 @@
-/* A provider in version 0 of the API, with the C++ guards that such headers often have. */
+/* A provider in version 0 of the API. */
 #undef TRACEPOINT_PROVIDER
 #define TRACEPOINT_PROVIDER walk
 
 #undef TRACEPOINT_INCLUDE
 #define TRACEPOINT_INCLUDE "step_provider.h"
-
-#ifdef __cplusplus
-extern "C" {
-#endif
 
 #if !defined(STEP_PROVIDER_H) || defined(TRACEPOINT_HEADER_MULTI_READ)
 #define STEP_PROVIDER_H
@@ -37,7 +33,3 @@ TRACEPOINT_LOGLEVEL(walk, step, TRACE_INFO)
 #endif
 
 #include <lttng/tracepoint-event.h>
-
-#ifdef __cplusplus
-}
-#endif
