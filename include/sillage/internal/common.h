@@ -98,14 +98,17 @@ template <class T> SILLAGE_INLINE const void *address_of(const T &temporary)
 #define SILLAGE_CLASS_POINTER 5
 #define SILLAGE_CLASS_REAL 8
 #define SILLAGE_CLASS_OF(type) __builtin_classify_type(*(__typeof__(type) *)0)
+#define SILLAGE_IS_REAL(type) (SILLAGE_CLASS_OF(type) == SILLAGE_CLASS_REAL)
+#define SILLAGE_IS_POINTER(type) (SILLAGE_CLASS_OF(type) == SILLAGE_CLASS_POINTER)
+#define SILLAGE_NUMERIC(type) \
+	__typeof__(__builtin_choose_expr(SILLAGE_IS_POINTER(type), 0U, (type)0))
 
 #define SILLAGE_EXTERN_C extern
 #define SILLAGE_ASSERT __extension__ _Static_assert
-#define SILLAGE_TYPE_OF(type)                                                    \
-	(SILLAGE_CLASS_OF(type) == SILLAGE_CLASS_REAL ? SILLAGE_TYPE_FLOAT       \
-	 : SILLAGE_CLASS_OF(type) != SILLAGE_CLASS_POINTER && (type)-1 < (type)1 \
-		 ? SILLAGE_TYPE_SIGNED                                           \
-		 : SILLAGE_TYPE_UNSIGNED)
+#define SILLAGE_TYPE_OF(type)                                    \
+	(SILLAGE_IS_REAL(type)		   ? SILLAGE_TYPE_FLOAT  \
+	 : (SILLAGE_NUMERIC(type)) - 1 < 1 ? SILLAGE_TYPE_SIGNED \
+					   : SILLAGE_TYPE_UNSIGNED)
 #define SILLAGE_TEMPORARY(tag, ...) (__extension__ & (struct tag){ __VA_ARGS__ })
 
 #endif

@@ -4,6 +4,18 @@
 #include <sillage/internal/events.h>
 #include <sillage/internal/fields.h>
 
+/* An inline function has an event in each file that emits it, which is what clang warns of. */
+/* clang-format off */
+#ifdef __clang__
+#define SILLAGE_STATIC \
+	_Pragma("clang diagnostic push") \
+	_Pragma("clang diagnostic ignored \"-Wstatic-local-in-inline\"") \
+	static _Pragma("clang diagnostic pop")
+#else
+#define SILLAGE_STATIC static
+#endif
+/* clang-format on */
+
 #define SILLAGE_TRACE(level, name, ...)                                                           \
 	do {                                                                                      \
 		SILLAGE_CHECK_EVENT(level, name);                                                 \
@@ -13,14 +25,14 @@
 		};                                                                                \
 		static const struct sillage_field sillage_fields[] = { SILLAGE_EACH(              \
 			SILLAGE_DESCRIBE, __VA_ARGS__) SILLAGE_LAST_FIELD };                      \
-		static struct sillage_site sillage_own_site =                                     \
+		SILLAGE_STATIC struct sillage_site sillage_own_site =                             \
 			SILLAGE_IDLE_SITE(sillage_own_site, NULL, NULL, NULL);                    \
-		static struct sillage_event sillage_own_event = {                                 \
+		SILLAGE_STATIC struct sillage_event sillage_own_event = {                         \
 			.description = { name, sillage_fields, level, NULL },                     \
 			.site = &sillage_own_site,                                                \
 		};                                                                                \
-		static struct sillage_event *sillage_entry SILLAGE_LISTED(sillage_events) =       \
-			&sillage_own_event;                                                       \
+		SILLAGE_STATIC struct sillage_event *sillage_entry SILLAGE_LISTED(                \
+			sillage_events) = &sillage_own_event;                                     \
                                                                                                   \
 		if (sillage_site_enabled(&sillage_own_site)) {                                    \
 			sillage_fire(sillage_own_event.binding,                                   \
@@ -31,18 +43,16 @@
 		}                                                                                 \
 	} while (0)
 
-#define SILLAGE_ENABLED(name)                                                                   \
-	__extension__({                                                                         \
-		static struct sillage_site sillage_named_site =                                 \
-			SILLAGE_IDLE_SITE(sillage_named_site, name, NULL, NULL);                \
-		static struct sillage_site *sillage_named_entry SILLAGE_LISTED(sillage_sites) = \
-			&sillage_named_site;                                                    \
-                                                                                                \
-		sillage_site_enabled(&sillage_named_site);                                      \
+#define SILLAGE_ENABLED(name)                                                           \
+	__extension__({                                                                 \
+		SILLAGE_STATIC struct sillage_site sillage_named_site =                 \
+			SILLAGE_IDLE_SITE(sillage_named_site, name, NULL, NULL);        \
+		SILLAGE_STATIC struct sillage_site *sillage_named_entry SILLAGE_LISTED( \
+			sillage_sites) = &sillage_named_site;                           \
+                                                                                        \
+		sillage_site_enabled(&sillage_named_site);                              \
 	})
 
-#define SILLAGE_IS_REAL(type) (SILLAGE_CLASS_OF(type) == SILLAGE_CLASS_REAL)
-#define SILLAGE_IS_POINTER(type) (SILLAGE_CLASS_OF(type) == SILLAGE_CLASS_POINTER)
 #define SILLAGE_IS_INTEGRAL(type) \
 	(SILLAGE_CLASS_OF(type) <= SILLAGE_CLASS_POINTER && sizeof(type) <= 8)
 #define SILLAGE_IS_STRING(type, flags) \
