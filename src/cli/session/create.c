@@ -8,6 +8,7 @@
 #include "cli/session/commands.h"
 #include "cli/session/current.h"
 #include "cli/session/options.h"
+#include "cli/session/settings.h"
 #include "ctl/client.h"
 #include "model/validate.h"
 
