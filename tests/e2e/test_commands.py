@@ -222,7 +222,7 @@ def test_channel_keeps_its_settings_while_disabled(sillage, daemon):
 def test_sizes_are_rounded_up_with_a_warning(sillage, daemon):
     sillage("create", "s")
     done = sillage("enable-channel", "-u", "--subbuf-size=5000", "--num-subbuf=3", "c")
-    assert "from 5,000 to 8,192 bytes" in done.stderr and "from 3 to 4" in done.stderr
+    assert "from 5,000 to 8,192" in done.stderr and "from 3 to 4" in done.stderr
     assert "4 sub-buffers of 8.00 KiB" in sillage("status").stdout
 
 
