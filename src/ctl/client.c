@@ -74,8 +74,7 @@ int ctl_list_sessions(struct list *sessions, struct error *err)
 
 	if (ctl_exchange(&request, &reply, err))
 		return -1;
-	*sessions = reply.sessions;
-	reply.sessions = (struct list){ 0 };
+	ctl_take_list(sessions, &reply.sessions);
 	schema_release(&reply_schema, &reply);
 	return 0;
 }
@@ -98,12 +97,17 @@ int ctl_disable_channels(const char *session, const struct list *names, struct e
 }
 
 int ctl_enable_rules(const char *session, const char *channel, const struct list *rules,
-		     struct error *err)
+		     struct list *warnings, struct error *err)
 {
 	const struct request request = { REQUEST_ENABLE_RULES, (char *)session, (char *)channel,
 					 .rules = *rules };
+	struct reply reply;
 
-	return command(&request, err);
+	if (ctl_exchange(&request, &reply, err))
+		return -1;
+	ctl_take_list(warnings, &reply.warnings);
+	schema_release(&reply_schema, &reply);
+	return 0;
 }
 
 int ctl_disable_rules(const char *session, const char *channel, const struct list *patterns,

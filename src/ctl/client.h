@@ -34,9 +34,12 @@ int ctl_enable_channels(const char *session, const struct list *channels, bool w
 			struct error *err);
 int ctl_disable_channels(const char *session, const struct list *names, struct error *err);
 
-/* A NULL `channel` is the default one. Enabling adds the channel if it is missing. */
+/*
+ * A NULL `channel` is the default one. Enabling adds the channel if it is missing, and fills
+ * `warnings`, unless that is NULL, with texts about filters that no known event can pass.
+ */
 int ctl_enable_rules(const char *session, const char *channel, const struct list *rules,
-		     struct error *err);
+		     struct list *warnings, struct error *err);
 /* Disables every rule that has one of the patterns, or all of them if the list is empty. */
 int ctl_disable_rules(const char *session, const char *channel, const struct list *patterns,
 		      struct error *err);

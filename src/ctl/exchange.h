@@ -7,3 +7,12 @@
  * the reply becomes the caller's. On success, release the reply with schema_release().
  */
 int ctl_exchange(const struct request *request, struct reply *reply, struct error *err);
+
+/* Moves a list out of a reply, unless `to` is NULL. */
+static inline void ctl_take_list(struct list *to, struct list *from)
+{
+	if (!to)
+		return;
+	*to = *from;
+	*from = (struct list){ 0 };
+}

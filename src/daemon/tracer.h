@@ -10,7 +10,7 @@
 
 #include <uv.h>
 
-#include "model/session.h"
+#include "model/trigger.h"
 
 struct tracer;
 
@@ -40,6 +40,16 @@ int tracer_apply(struct tracer *tracer, struct session *session, struct error *e
 void tracer_read_stats(struct tracer *tracer, struct session *session);
 /* Ends the trace, leaves the final statistics in the session, and forgets it. */
 void tracer_remove_session(struct tracer *tracer, struct session *session);
+
+/*
+ * Puts all of the triggers into effect, or none. They are valid and have owners; they stay the
+ * caller's, and must not move until they are removed, which they must be before the tracer ends.
+ */
+int tracer_add_triggers(struct tracer *tracer, const struct list *triggers, struct error *err);
+void tracer_remove_triggers(struct tracer *tracer, const struct list *triggers);
+/* Fills zeroed contents, for schema_release() even on failure, from a session that is added. */
+int tracer_read_map(struct tracer *tracer, struct session *session, struct map_channel *channel,
+		    struct map_contents *contents, struct error *err);
 
 /* On the loop's thread. Takes the requests that are waiting, as the loop would. */
 void tracer_serve_apps(struct tracer *tracer);

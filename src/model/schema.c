@@ -3,12 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
+
 /* A "slot" is where one value lives: a member of a structure, or an item of a list. */
 
 static void release_slot(const struct schema_field *field, void *slot)
 {
 	if (field->kind == SCHEMA_TEXT)
 		free(*(char **)slot);
+	else if (field->kind == SCHEMA_BYTES)
+		buffer_release(slot);
 	else if (field->kind == SCHEMA_OBJECT)
 		schema_free(field->schema, *(void **)slot);
 	else if (field->kind == SCHEMA_INLINE)
@@ -44,6 +48,13 @@ void schema_free(const struct schema *schema, void *object)
 
 static int copy_members(const struct schema *schema, void *to, const void *from, struct error *err);
 
+static int copy_bytes(struct buffer *to, const struct buffer *from, struct error *err)
+{
+	if (from->size)
+		buffer_append(to, from->data, from->size);
+	return buffer_check(to, err);
+}
+
 static int copy_slot(const struct schema_field *field, void *to, const void *from,
 		     struct error *err)
 {
@@ -52,6 +63,8 @@ static int copy_slot(const struct schema_field *field, void *to, const void *fro
 
 	if (field->kind == SCHEMA_INLINE)
 		return copy_members(field->schema, to, from, err);
+	if (field->kind == SCHEMA_BYTES)
+		return copy_bytes(to, from, err);
 	if (field->kind != SCHEMA_TEXT && field->kind != SCHEMA_OBJECT) {
 		memcpy(to, from, field->size);
 		return 0;
@@ -103,10 +116,18 @@ void *schema_copy(const struct schema *schema, const void *object, struct error 
 	return NULL;
 }
 
+static bool bytes_equal(const struct buffer *left, const struct buffer *right)
+{
+	return left->size == right->size &&
+	       (!left->size || !memcmp(left->data, right->data, left->size));
+}
+
 static bool slots_equal(const struct schema_field *field, const void *left, const void *right)
 {
 	if (field->kind == SCHEMA_INLINE)
 		return schema_equal(field->schema, left, right);
+	if (field->kind == SCHEMA_BYTES)
+		return bytes_equal(left, right);
 	if (field->kind != SCHEMA_TEXT && field->kind != SCHEMA_OBJECT)
 		return !memcmp(left, right, field->size);
 	left = *(void *const *)left;

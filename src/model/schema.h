@@ -11,9 +11,10 @@
 
 enum schema_kind {
 	SCHEMA_BOOL,
-	SCHEMA_NUMBER, /* an integer of 4 or 8 bytes */
+	SCHEMA_NUMBER, /* an integer of 4 or 8 bytes, or a double */
 	SCHEMA_CHOICE, /* an enumeration, whose values are places in `choices` */
 	SCHEMA_TEXT,   /* an owned string, or NULL */
+	SCHEMA_BYTES,  /* a `struct buffer` */
 	SCHEMA_OBJECT, /* an owned pointer to a structure, or NULL */
 	SCHEMA_INLINE, /* a structure in place */
 };

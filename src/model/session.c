@@ -64,6 +64,7 @@ static const struct schema_field session_fields[] = {
 	SCHEMA_FIELD(session, active, SCHEMA_BOOL, .is_state = true),
 	SCHEMA_FIELD(session, was_started, SCHEMA_BOOL, .is_state = true),
 	SCHEMA_FIELD(session, channels, SCHEMA_OBJECT, &channel_schema, .is_list = true),
+	SCHEMA_FIELD(session, map_channels, SCHEMA_OBJECT, &map_channel_schema, .is_list = true),
 	SCHEMA_FIELD(session, output_error, SCHEMA_TEXT, .is_state = true),
 	SCHEMA_FIELD(session, unplanned, SCHEMA_NUMBER, .is_state = true),
 };

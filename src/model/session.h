@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/map.h"
 #include "model/schema.h"
 
 enum level_match {
@@ -88,7 +89,8 @@ struct session {
 	int64_t created; /* seconds since the epoch */
 	bool active;
 	bool was_started;
-	struct list channels; /* of struct channel */
+	struct list channels;	  /* of struct channel */
+	struct list map_channels; /* of struct map_channel */
 
 	char *output_error; /* why part of the trace could not be written, or NULL */
 	uint64_t unplanned; /* firings in apps that could not reach the daemon in time */

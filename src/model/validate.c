@@ -15,8 +15,7 @@
 
 _Static_assert(SESSION_MAX_NAME <= TEXT_MAX && CLASS_MAX_NAME <= TEXT_MAX, "names must fit");
 
-/* Names go into terminals and metadata, so they are UTF-8 without control characters. */
-static int check_text(const char *what, const char *text, size_t most, struct error *err)
+int text_validate(const char *what, const char *text, size_t most, struct error *err)
 {
 	wchar_t wide[TEXT_MAX];
 	char *in = (char *)text, *out = (char *)wide;
@@ -44,7 +43,7 @@ static int check_text(const char *what, const char *text, size_t most, struct er
 
 static int check_file_name(const char *what, const char *name, size_t most, struct error *err)
 {
-	if (check_text(what, name, most, err))
+	if (text_validate(what, name, most, err))
 		return -1;
 	if (strchr(name, '/'))
 		return error_set(err, EINVAL,
@@ -69,14 +68,14 @@ static int check_exclusions(const struct event_rule *rule, struct error *err)
 				 "Exclusions go with a pattern that has a `*`.",
 				 rule->pattern);
 	list_for_each(exclusion, &rule->exclusions)
-		if (check_text("an exclusion", exclusion, CLASS_MAX_NAME, err))
+		if (text_validate("an exclusion", exclusion, CLASS_MAX_NAME, err))
 			return -1;
 	return 0;
 }
 
 int event_rule_validate(const struct event_rule *rule, struct error *err)
 {
-	if (check_text("an event pattern", rule->pattern, CLASS_MAX_NAME, err))
+	if (text_validate("an event pattern", rule->pattern, CLASS_MAX_NAME, err))
 		return -1;
 	if (rule->level < 0 || rule->level >= LEVEL_COUNT)
 		return error_set(err, EINVAL, "there is no log level %d", rule->level);

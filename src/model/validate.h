@@ -12,6 +12,11 @@
 /* Of every timer and timeout: what fits an `int` of milliseconds, about 24 days. */
 #define CHANNEL_MAX_PERIOD_US (INT32_MAX * 1000LL)
 
+/*
+ * Names go into terminals and metadata, so they are UTF-8 without control characters. `most` is
+ * at most 255 bytes.
+ */
+int text_validate(const char *what, const char *text, size_t most, struct error *err);
 int session_name_validate(const char *name, struct error *err);
 
 /* Each of these checks the parts that the structure holds too. */

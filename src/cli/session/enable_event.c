@@ -106,7 +106,7 @@ static int enable(const char *session, const char *channel, const struct list *r
 {
 	const struct event_rule *rule;
 
-	if (ctl_enable_rules(session, channel, rules, err))
+	if (ctl_enable_rules(session, channel, rules, NULL, err))
 		return -1;
 	list_for_each(rule, rules)
 		report_progress("Enabled rule `%s` in channel `%s` of session `%s`.", rule->pattern,

@@ -18,6 +18,11 @@ const char *const request_names[REQUEST_KIND_COUNT + 1] = {
 	[REQUEST_ENABLE_RULES] = "enable-rules",
 	[REQUEST_DISABLE_RULES] = "disable-rules",
 	[REQUEST_GET_INVENTORY] = "get-inventory",
+	[REQUEST_ADD_MAP_CHANNEL] = "add-map-channel",
+	[REQUEST_READ_MAPS] = "read-maps",
+	[REQUEST_ADD_TRIGGERS] = "add-triggers",
+	[REQUEST_REMOVE_TRIGGERS] = "remove-triggers",
+	[REQUEST_LIST_TRIGGERS] = "list-triggers",
 };
 
 static const struct schema_field request_fields[] = {
@@ -30,6 +35,10 @@ static const struct schema_field request_fields[] = {
 	SCHEMA_FIELD(request, names, SCHEMA_TEXT, .is_list = true),
 	SCHEMA_FIELD(request, with_settings, SCHEMA_BOOL),
 	SCHEMA_FIELD(request, with_fields, SCHEMA_BOOL),
+	SCHEMA_FIELD(request, map_channel, SCHEMA_OBJECT, &map_channel_schema),
+	SCHEMA_FIELD(request, triggers, SCHEMA_OBJECT, &trigger_schema, .is_list = true),
+	SCHEMA_FIELD(request, has_owner, SCHEMA_BOOL),
+	SCHEMA_FIELD(request, owner, SCHEMA_NUMBER),
 };
 const struct schema request_schema = SCHEMA(request);
 
@@ -38,6 +47,11 @@ static const struct schema_field reply_fields[] = {
 	SCHEMA_FIELD(reply, error_message, SCHEMA_TEXT),
 	SCHEMA_FIELD(reply, sessions, SCHEMA_OBJECT, &session_schema, .is_list = true),
 	SCHEMA_FIELD(reply, inventory, SCHEMA_INLINE, &inventory_schema),
+	SCHEMA_FIELD(reply, warnings, SCHEMA_TEXT, .is_list = true),
+	SCHEMA_FIELD(reply, names, SCHEMA_TEXT, .is_list = true),
+	SCHEMA_FIELD(reply, client, SCHEMA_NUMBER),
+	SCHEMA_FIELD(reply, maps, SCHEMA_OBJECT, &map_contents_schema, .is_list = true),
+	SCHEMA_FIELD(reply, triggers, SCHEMA_OBJECT, &trigger_schema, .is_list = true),
 };
 const struct schema reply_schema = SCHEMA(reply);
 

@@ -6,7 +6,7 @@
 
 #include "base/buffer.h"
 #include "model/application.h"
-#include "model/session.h"
+#include "model/trigger.h"
 
 #define CONTROL_MAGIC "SLGC"
 /* Changes when the encoding or the meaning of something does, not when something is added. */
@@ -32,9 +32,14 @@ enum request_kind {
 	REQUEST_LIST_SESSIONS,	  /* -> sessions */
 	REQUEST_ENABLE_CHANNELS,  /* session_name, channels, with_settings */
 	REQUEST_DISABLE_CHANNELS, /* session_name, names */
-	REQUEST_ENABLE_RULES,	  /* session_name, channel_name, rules */
+	REQUEST_ENABLE_RULES,	  /* session_name, channel_name, rules -> warnings */
 	REQUEST_DISABLE_RULES,	  /* session_name, channel_name, names (none for all) */
 	REQUEST_GET_INVENTORY,	  /* with_fields -> inventory */
+	REQUEST_ADD_MAP_CHANNEL,  /* session_name, map_channel -> names */
+	REQUEST_READ_MAPS,	  /* session_name, names (none for all) -> maps */
+	REQUEST_ADD_TRIGGERS,	  /* triggers -> names, client, warnings */
+	REQUEST_REMOVE_TRIGGERS,  /* names, has_owner, owner */
+	REQUEST_LIST_TRIGGERS,	  /* -> triggers */
 	REQUEST_KIND_COUNT
 };
 
@@ -48,6 +53,10 @@ struct request {
 	struct list names;
 	bool with_settings; /* a channel that exists must have the same settings */
 	bool with_fields;
+	struct map_channel *map_channel;
+	struct list triggers; /* of struct trigger */
+	bool has_owner;
+	uint32_t owner;
 };
 
 struct reply {
@@ -55,6 +64,11 @@ struct reply {
 	char *error_message;  /* NULL on success */
 	struct list sessions; /* of struct session */
 	struct inventory inventory;
+	struct list warnings; /* texts */
+	struct list names;    /* of what was added */
+	uint32_t client;      /* its user, as the daemon sees it */
+	struct list maps;     /* of struct map_contents */
+	struct list triggers; /* of struct trigger */
 };
 
 extern const struct schema request_schema, reply_schema;

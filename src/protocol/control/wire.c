@@ -9,6 +9,8 @@ static bool is_zero(const struct schema_field *field, const void *member)
 
 	if (field->is_list)
 		return !((const struct list *)member)->count;
+	if (field->kind == SCHEMA_BYTES)
+		return !((const struct buffer *)member)->size;
 	for (size_t i = 0; i < field->size; i++)
 		if (bytes[i])
 			return false;
@@ -18,6 +20,14 @@ static bool is_zero(const struct schema_field *field, const void *member)
 static void put_text(const char *text, struct buffer *out)
 {
 	buffer_append(out, text, strlen(text) + 1);
+}
+
+static void put_bytes(const struct buffer *bytes, struct buffer *out)
+{
+	uint64_t size = bytes->size;
+
+	buffer_append(out, &size, sizeof(size));
+	buffer_append(out, bytes->data, bytes->size);
 }
 
 static void put_choice(const char *const *choices, unsigned int value, struct buffer *out)
@@ -41,6 +51,9 @@ static void put_value(const struct schema_field *field, const void *slot, struct
 		break;
 	case SCHEMA_TEXT:
 		put_text(*(char *const *)slot, out);
+		break;
+	case SCHEMA_BYTES:
+		put_bytes(slot, out);
 		break;
 	case SCHEMA_OBJECT:
 		wire_encode(field->schema, *(void *const *)slot, out);
@@ -100,6 +113,20 @@ static int take_number(struct bytes *input, void *number, size_t size, struct er
 	return 0;
 }
 
+static int take_bytes(struct bytes *input, struct buffer *bytes, struct error *err)
+{
+	const void *data;
+	uint64_t size;
+
+	if (take_number(input, &size, sizeof(size), err))
+		return -1;
+	data = take(input, size, err);
+	if (!data)
+		return -1;
+	buffer_append(bytes, data, size);
+	return buffer_check(bytes, err);
+}
+
 static int take_choice(const struct schema_field *field, struct bytes *input, unsigned int *value,
 		       struct error *err)
 {
@@ -136,6 +163,8 @@ static int take_value(const struct schema_field *field, struct bytes *input, voi
 			return -1;
 		*pointer = strdup(text);
 		return *pointer ? 0 : error_no_memory(err);
+	case SCHEMA_BYTES:
+		return take_bytes(input, slot, err);
 	case SCHEMA_OBJECT:
 		*pointer = calloc(1, field->schema->size);
 		return *pointer ? take_members(field->schema, input, *pointer, err)

@@ -5,6 +5,7 @@
  *   structure   for each member that is not zero: its name, a NUL, its value; then a NUL
  *   list        u32 count, values
  *   text        bytes, a NUL
+ *   bytes       u64 size, the bytes
  *   choice      the name of the value, as a text
  *   number      its 4 or 8 bytes
  *   boolean     nothing: being there, it is true

@@ -39,6 +39,9 @@ static void fill_slot(const struct schema_field *field, void *slot)
 	case SCHEMA_TEXT:
 		*(char **)slot = strndup("na\xff\n*me", pick(8));
 		break;
+	case SCHEMA_BYTES:
+		buffer_append(slot, "a\0b", 3);
+		break;
 	case SCHEMA_OBJECT:
 		*(void **)slot = calloc(1, field->schema->size);
 		fill(field->schema, *(void **)slot);
