@@ -2,7 +2,16 @@
  */
 #pragma GCC system_header
 
+/* The standard headers are those that the program gets when it is not compiled out. */
+#include <errno.h>
 #include <sillage/internal/fields.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* An event may have no fields, and clang reports that in the program's own file. */
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wgnu-zero-variadic-macro-arguments"
+#endif
 
 #define SILLAGE_ENABLED(name) 0
 #define SILLAGE_TRACE(level, name, ...)                        \

@@ -6,6 +6,12 @@
 
 #include <sillage/internal/sites.h>
 
+/* A count that does not fit, or a negative one, makes an event that is counted as too large. */
+SILLAGE_INLINE uint32_t sillage_count(uint64_t count)
+{
+	return count > UINT32_MAX ? UINT32_MAX : (uint32_t)count;
+}
+
 #define SILLAGE_CHECK_EVENT(level, name)                                                        \
 	SILLAGE_ASSERT((unsigned)(level) <= SILLAGE_LAST_LEVEL, "a log level is from 0 to 14"); \
 	SILLAGE_ASSERT(sizeof(name) <= 256, "an event's name has at most 255 characters")

@@ -10,8 +10,6 @@
 
 #pragma GCC system_header
 
-#include <sillage/internal/common.h>
-
 /* An empty field expands to nothing, so padding the list saves counting it. */
 /* clang-format off */
 #define SILLAGE_EACH(op, ...) SILLAGE_EACH_(op, __VA_ARGS__,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,,)
@@ -52,11 +50,5 @@
 
 #define SILLAGE_SUPPORTED \
 	"an integer, enum, float, pointer or string; see sillage_array(), sillage_text() and sillage_blob()"
-
-/* A count that does not fit, or a negative one, makes an event that is counted as too large. */
-SILLAGE_INLINE uint32_t sillage_count(uint64_t count)
-{
-	return count > UINT32_MAX ? UINT32_MAX : (uint32_t)count;
-}
 
 #endif
