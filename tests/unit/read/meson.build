@@ -1,9 +1,9 @@
 unit_tests += {'digits': [files('digits.c'), text], 'reader': [files('reader.c'), ctf_read]}
 
 # Only `make fuzz` builds these: they need clang, and every object instrumented.
-foreach name : ['tsdl', 'json', 'decoder']
+foreach name : ['tsdl', 'json', 'decoder', 'filter']
   executable('fuzz-' + name, '../../fuzz' / name + '.c', '../../fuzz/metadata.c',
-    dependencies: text,
+    dependencies: [text, filter],
     link_args: '-fsanitize=fuzzer',
     build_by_default: false,
   )
