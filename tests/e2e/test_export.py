@@ -118,8 +118,8 @@ def test_csv_keeps_awkward_text(sillage, tmp_path):
 
 def test_csv_text_never_becomes_a_formula(sillage, tmp_path):
     formulas = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "\r=1", " =1", "'=1"]
-    trace = one_class(tmp_path / "t", "=e", {"@v": TEXT, "n": S64, "t": U64, "w": variant("t", S64)},
-                      [(text, -5, 0, (0, -6)) for text in formulas])
+    fields = {"@v": TEXT, "n": S64, "t": U64, "w": variant("t", S64)}
+    trace = one_class(tmp_path / "t", "=e", fields, [(text, -5, 0, (0, -6)) for text in formulas])
     header, *rows = table(sillage, trace)
     assert header[3] == "'@v"
     assert [row[1:7] for row in rows] == [

@@ -155,5 +155,6 @@ def test_fields_may_be_nested_dotted_or_contexts(sillage, tmp_path, field, mean)
 ])
 def test_a_wrong_field_is_told_what_exists(sillage, tmp_path, field, cause, known):
     fields = {"n": U64, "text": TEXT, "point": structure({"x": F64})}
-    done = sillage("stats", "--field", field, one_class(tmp_path / "t", "app:e", fields, []), status=1)
+    trace = one_class(tmp_path / "t", "app:e", fields, [])
+    done = sillage("stats", "--field", field, trace, status=1)
     assert f"`{field}` {cause}" in done.stderr and known in done.stderr and not done.stdout
