@@ -9,7 +9,6 @@
 #include "base/glob.h"
 #include "base/units.h"
 #include "cli/report.h"
-#include "cli/trace/places.h"
 
 #define MOST_DAMAGE_SHOWN 20
 
@@ -61,14 +60,20 @@ static void note_damage(void *context, const struct error *damage)
 		free(copy);
 }
 
-static bool matches_a_pattern(void *context, const struct ctf_event_class *class)
+static bool matches_a_pattern(const struct input *input, const struct ctf_event_class *class)
 {
-	const struct input *input = context;
-
 	arguments_for_each(option, input->arguments)
 		if (option->id == INPUT_EVENT && glob_match(option->value, class->name))
 			return true;
-	return false;
+	return !arguments_find(input->arguments, INPUT_EVENT);
+}
+
+static bool is_wanted(void *context, const struct ctf_event_class *class)
+{
+	const struct input *input = context;
+
+	return matches_a_pattern(input, class) &&
+	       (!input->sieve || sieve_wants(input->sieve, class));
 }
 
 /* A pattern with a slip in it would otherwise look like an event that never happened. */
@@ -94,8 +99,8 @@ static void ignore_damage(void *context UNUSED, const struct error *damage UNUSE
 /* When the packets do not say, the date is that of the first event, or else today's. */
 static int find_dates(const struct input *input, struct ctf_span *span, struct error *err)
 {
-	const struct ctf_source source = { (const char *const *)input->paths.items,
-					   input->paths.count, input->follow, ignore_loss,
+	const struct ctf_source source = { (const char *const *)input->places.paths.items,
+					   input->places.paths.count, input->follow, ignore_loss,
 					   ignore_damage };
 	const struct ctf_event *event;
 	struct ctf_reader *reader;
@@ -140,21 +145,33 @@ static int read_bound(const struct input *input, int id, int64_t *time, struct e
 
 static int select_events(struct input *input, struct error *err)
 {
-	struct ctf_selection selection = { CTF_ALL_TIME, NULL, input, input->event_headers };
+	struct ctf_selection selection = { CTF_ALL_TIME, is_wanted, input, input->event_headers };
 
 	if (read_bound(input, INPUT_BEGIN, &selection.span.begin, err) ||
 	    read_bound(input, INPUT_END, &selection.span.end, err))
 		return -1;
 	if (selection.span.begin > selection.span.end)
 		return error_set(err, EINVAL, "`--begin` is later than `--end`");
-	arguments_for_each(option, input->arguments) {
-		if (option->id != INPUT_EVENT)
-			continue;
-		selection.wants = matches_a_pattern;
-		if (!input->follow)
+	arguments_for_each(option, input->arguments)
+		if (option->id == INPUT_EVENT && !input->follow)
 			warn_of_unmatched(input, option->value);
-	}
 	ctf_reader_select(input->reader, &selection);
+	return 0;
+}
+
+static int read_filter(struct input *input, struct error *err)
+{
+	arguments_for_each(option, input->arguments) {
+		if (option->id != INPUT_FILTER)
+			continue;
+		if (input->sieve)
+			return error_set(
+				err, EINVAL,
+				"`--filter` is given twice\nJoin the expressions with `&&` or `||`.");
+		input->sieve = sieve_create(option->value, err);
+		if (!input->sieve)
+			return error_prefix(err, "`--filter`");
+	}
 	return 0;
 }
 
@@ -169,18 +186,39 @@ int input_open(struct input *input, const struct arguments *arguments, struct er
 	input->remaining = UINT64_MAX;
 	if (limit && parse_count(limit, &input->remaining, err))
 		return error_prefix(err, "`--limit`");
-	if (places_find(arguments, &input->paths, err))
+	if (read_filter(input, err) || places_find(arguments, &input->places, err))
 		return -1;
-	source.paths = (const char *const *)input->paths.items;
-	source.path_count = input->paths.count;
+	if (input->places.active_session && !input->follow)
+		report_warning(
+			"session `%s` is recording, and its latest events are not written yet\n"
+			"Run `sillage stop` first to read them all.",
+			input->places.active_session);
+	source.paths = (const char *const *)input->places.paths.items;
+	source.path_count = input->places.paths.count;
 	input->reader = ctf_reader_open(&source, err);
 	return input->reader ? select_events(input, err) : -1;
 }
 
+static int next_sifted(struct input *input, const struct ctf_event **event, struct error *err)
+{
+	int result;
+
+	while ((result = ctf_reader_next(input->reader, event, err)) > 0 &&
+	       !(result = sieve_test(input->sieve, *event, err))) {
+		if (input->after_rejection && !input->after_rejection(input->context))
+			break;
+	}
+	return result;
+}
+
 int input_next(struct input *input, const struct ctf_event **event, struct error *err)
 {
-	int result = input->remaining ? ctf_reader_next(input->reader, event, err) : 0;
+	int result;
 
+	if (!input->remaining)
+		return 0;
+	result = input->sieve ? next_sifted(input, event, err)
+			      : ctf_reader_next(input->reader, event, err);
 	input->remaining -= result > 0;
 	return result;
 }
@@ -192,7 +230,7 @@ ssize_t input_skim(struct input *input, struct ctf_record *records, size_t capac
 	size_t count = 0;
 	int result = 0;
 
-	if (!input->limited)
+	if (!input->limited && !input->sieve)
 		return ctf_reader_skim(input->reader, records, capacity, err);
 	while (count < capacity && (result = input_next(input, &event, err)) > 0)
 		records[count++] =
@@ -216,11 +254,19 @@ static void report_damage(const struct input *input)
 
 int input_close(struct input *input, int result)
 {
+	struct error cause;
+
+	/* A filter with a slip in it would otherwise look like one that was never true. */
+	if (result == STATUS_OK && input->sieve && sieve_check(input->sieve, &cause)) {
+		prepare_report(input);
+		report_warning("the filter suits no event: %s", cause.message);
+	}
 	/* A reader that did not open has given the cause as its error. */
 	if (input->reader && input->damage_count && !input->follow)
 		report_damage(input);
 	ctf_reader_close(input->reader);
 	list_release(&input->damage, free);
-	list_release(&input->paths, free);
+	places_release(&input->places);
+	sieve_free(input->sieve);
 	return result == STATUS_OK && input->damage_count ? STATUS_ERROR : result;
 }

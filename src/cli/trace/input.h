@@ -1,7 +1,9 @@
 /* What the commands that read traces share: their operands, selection and reports. */
 #pragma once
 
+#include "analysis/sieve.h"
 #include "cli/command.h"
+#include "cli/trace/places.h"
 #include "ctf/read/reader.h"
 
 enum {
@@ -9,6 +11,7 @@ enum {
 	INPUT_TRACE_PATH = 't',
 	INPUT_BEGIN = OPTION_LONG_ONLY,
 	INPUT_END,
+	INPUT_FILTER,
 	INPUT_LIMIT,
 	INPUT_CLOCK_GMT,
 	INPUT_OPTION_END, /* a command numbers its own long options from here */
@@ -21,6 +24,7 @@ enum {
 #define INPUT_OPTIONS \
 	{ INPUT_TRACE_PATH, "trace-path", "PATH", "Read the traces under PATH" }, \
 	{ INPUT_EVENT, "event", "PATTERN", "Keep the events that match; may be repeated" }, \
+	{ INPUT_FILTER, "filter", "EXPRESSION", "Keep the events of which EXPRESSION is true" }, \
 	{ INPUT_BEGIN, "begin", "TIME", "Start at [YYYY-MM-DD] HH:MM[:SS[.NS]], or SECONDS[.NS]" }, \
 	{ INPUT_END, "end", "TIME", "Stop after TIME" }, \
 	{ INPUT_LIMIT, "limit", "COUNT", "Stop after COUNT events" }, \
@@ -34,6 +38,8 @@ struct input {
 	bool quiet_losses; /* count losses, but do not print each on standard error */
 	/* Called before anything is printed on standard error, to flush output or clear a line. */
 	void (*before_report)(void *context);
+	/* Called for each event that --filter rejects; returning false ends the reading there. */
+	bool (*after_rejection)(void *context);
 	void *context;
 
 	struct ctf_reader *reader;
@@ -43,7 +49,8 @@ struct input {
 	uint64_t lost_earlier;
 
 	const struct arguments *arguments;
-	struct list paths;
+	struct places places;
+	struct sieve *sieve;
 	struct list damage;
 	size_t damage_count;
 	uint64_t remaining;
@@ -53,7 +60,7 @@ struct input {
 
 /* The input must not move afterwards. Close it even after a failure. */
 int input_open(struct input *input, const struct arguments *arguments, struct error *err);
-/* ctf_reader_next(), within --limit. */
+/* ctf_reader_next(), within --filter and --limit. */
 int input_next(struct input *input, const struct ctf_event **event, struct error *err);
 /* ctf_reader_skim(); with --limit, the earliest events. */
 ssize_t input_skim(struct input *input, struct ctf_record *records, size_t capacity,

@@ -15,6 +15,12 @@ static void clear_for_report(void *progress)
 	progress_clear(progress);
 }
 
+static bool count_rejection(void *progress)
+{
+	progress_advance(progress, 1);
+	return true;
+}
+
 void progress_init(struct progress *progress, struct input *input, const char *verb)
 {
 	*progress = (struct progress){
@@ -24,6 +30,7 @@ void progress_init(struct progress *progress, struct input *input, const char *v
 		.next_look = EVENTS_PER_LOOK,
 	};
 	input->before_report = clear_for_report;
+	input->after_rejection = count_rejection;
 	input->context = progress;
 }
 

@@ -87,6 +87,11 @@ static void flush_before_report(void *printer)
 	printer_flush(printer, &ignored);
 }
 
+static bool is_uninterrupted(void *printer UNUSED)
+{
+	return !interrupted;
+}
+
 static int print_available(struct input *input, struct printer *printer, struct error *err)
 {
 	const struct ctf_event *event;
@@ -134,6 +139,7 @@ static int run_view(struct arguments *arguments, struct error *err)
 		.follow = arguments_find(arguments, FOLLOW),
 		.event_headers = arguments_find(arguments, VERBOSE),
 		.before_report = flush_before_report,
+		.after_rejection = is_uninterrupted,
 	};
 	struct printer *printer;
 	int result;
