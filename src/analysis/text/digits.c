@@ -1,5 +1,6 @@
 #include "analysis/text/digits.h"
 
+#include <endian.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -10,11 +11,17 @@ static const double powers[] = { 1e0,  1e1,  1e2,  1e3,	 1e4,  1e5,  1e6,  1e7,
 				 1e8,  1e9,  1e10, 1e11, 1e12, 1e13, 1e14, 1e15,
 				 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22 };
 
+/* clang-format off */
+#define TEN(p) p "0\0" p "1\0" p "2\0" p "3\0" p "4\0" p "5\0" p "6\0" p "7\0" p "8\0" p "9\0"
+#define HUNDRED(p) TEN(p "0") TEN(p "1") TEN(p "2") TEN(p "3") TEN(p "4") \
+		   TEN(p "5") TEN(p "6") TEN(p "7") TEN(p "8") TEN(p "9")
+const char digit_triples[] = HUNDRED("0") HUNDRED("1") HUNDRED("2") HUNDRED("3") HUNDRED("4")
+			     HUNDRED("5") HUNDRED("6") HUNDRED("7") HUNDRED("8") HUNDRED("9");
+/* clang-format on */
+
 char *put_large_unsigned(char *at, uint64_t value)
 {
-	at = put_unsigned(at, value / 100000000);
-	digits_store(at, digits_spread(value % 100000000));
-	return at + 8;
+	return put_nanoseconds(put_unsigned(at, value / 1000000000), value % 1000000000);
 }
 
 char *put_padded(char *at, uint64_t value, unsigned width)
@@ -52,6 +59,26 @@ static uint32_t scale(double value, int shift)
 		return whole + (scaled - whole > 0.5);
 	error = shift < 0 ? fma(-scaled, power, value) : fma(value, power, -scaled);
 	return whole + (error > 0 || (error == 0 && whole % 2));
+}
+
+#define ASCII_ZEROS 0x3030303030303030
+
+/* The eight digits of a number below 10^8, one to a byte, the first in the lowest. */
+static uint64_t digits_spread(uint32_t value)
+{
+	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
+	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
+	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
+	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
+
+	return tens | (twos - 10 * tens) << 8;
+}
+
+static void digits_store(char *at, uint64_t spread)
+{
+	uint64_t text = htole64(spread | ASCII_ZEROS);
+
+	memcpy(at, &text, sizeof(text));
 }
 
 /* Six digits, with a point after the first `whole`; zeros that end a fraction are left out. */

@@ -4,62 +4,66 @@
  */
 #pragma once
 
-#include <endian.h>
 #include <stdint.h>
 #include <string.h>
 
 #include "base/macros.h"
 
 #define DIGITS_ROOM 72
-#define ASCII_ZEROS 0x3030303030303030
 
-/* The eight digits of a number below 10^8, one to a byte, the first in the lowest. */
-static inline uint64_t digits_spread(uint32_t value)
+/* "000" to "999", each with its NUL, then spare bytes for copies that start inside the last. */
+extern const char digit_triples[4 * 1001];
+
+/* %03u, below 1000 */
+static inline char *put_triple(char *at, size_t value)
 {
-	uint64_t fours = value / 10000 | (uint64_t)(value % 10000) << 32;
-	uint64_t hundreds = (fours * 10486 >> 20) & 0x0000007f0000007f;
-	uint64_t twos = hundreds | (fours - 100 * hundreds) << 16;
-	uint64_t tens = (twos * 103 >> 10) & 0x000f000f000f000f;
-
-	return tens | (twos - 10 * tens) << 8;
+	memcpy(at, &digit_triples[4 * value], 4);
+	return at + 3;
 }
 
-static inline void digits_store(char *at, uint64_t spread)
+/* %u, below 1000 */
+static inline char *put_small(char *at, size_t value)
 {
-	uint64_t text = htole64(spread | ASCII_ZEROS);
+	const size_t zeros = (value < 100) + (value < 10);
 
-	memcpy(at, &text, sizeof(text));
+	memcpy(at, &digit_triples[4 * value + zeros], 4);
+	return at + 3 - zeros;
+}
+
+static inline char *put_last_six(char *at, uint32_t value)
+{
+	return put_triple(put_triple(at, value / 1000 - value / 1000000 * 1000), value % 1000);
 }
 
 char *put_large_unsigned(char *at, uint64_t value);
 
-/* %llu */
+/* %llu. The length comes from comparisons alone, so what follows need not wait for the digits. */
 static inline char *put_unsigned(char *at, uint64_t value)
 {
-	uint64_t spread;
-	unsigned zeros;
+	const uint32_t low = (uint32_t)value;
 
-	if (value >= 100000000)
+	if (value < 1000)
+		return put_small(at, low);
+	if (value < 1000000)
+		return put_triple(put_small(at, low / 1000), low % 1000);
+	if (value >= 1000000000)
 		return put_large_unsigned(at, value);
-	spread = digits_spread(value);
-	zeros = __builtin_ctzll(spread | 1ULL << 56) / 8;
-	digits_store(at, spread >> 8 * zeros);
-	return at + 8 - zeros;
+	return put_last_six(put_small(at, low / 1000000), low);
 }
 
 /* %lld */
 static inline char *put_signed(char *at, int64_t value)
 {
+	if (likely(value >= 0))
+		return put_unsigned(at, value);
 	*at = '-';
-	return put_unsigned(at + (value < 0), value < 0 ? -(uint64_t)value : (uint64_t)value);
+	return put_unsigned(at + 1, -(uint64_t)value);
 }
 
 /* %09u, below 10^9 */
 static inline char *put_nanoseconds(char *at, uint32_t value)
 {
-	*at = (char)('0' + value / 100000000);
-	digits_store(at + 1, digits_spread(value % 100000000));
-	return at + 9;
+	return put_last_six(put_triple(at, value / 1000000), value);
 }
 
 /* %0*llu, up to 20 digits wide */

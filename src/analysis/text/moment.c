@@ -1,6 +1,8 @@
 #include "analysis/text/moment.h"
 
 #include <ctype.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -17,27 +19,33 @@ static struct tm break_down(time_t second, bool gmt)
 	return parts;
 }
 
-char *put_moment(char *at, struct moment_format *format, int64_t time)
+static NOINLINE void remember_second(struct moment_format *format, uint64_t time)
 {
-	const uint64_t magnitude = time < 0 ? -(uint64_t)time : (uint64_t)time;
-	const uint64_t second = magnitude / NS_PER_S;
+	const uint64_t second = time / NS_PER_S;
+	const struct tm parts = break_down((time_t)second, format->gmt);
 
-	if (unlikely(format->seconds || time < 0)) {
-		*at = '-';
-		at = put_unsigned(at + (time < 0), second);
-	} else {
-		if (unlikely(second != format->second || !format->size)) {
-			struct tm parts = break_down((time_t)second, format->gmt);
+	format->second = second * NS_PER_S;
+	format->size = format->seconds ? (size_t)sprintf(format->text, "%" PRIu64 ".", second)
+				       : strftime(format->text, sizeof(format->text),
+						  format->date ? "%F %T." : "%T.", &parts);
+}
 
-			format->second = second;
-			format->size = strftime(format->text, sizeof(format->text),
-						format->date ? "%F %T" : "%T", &parts);
-		}
-		memcpy(at, format->text, sizeof(format->text));
-		at += format->size;
-	}
+static NOINLINE char *put_before_origin(char *at, uint64_t magnitude)
+{
+	*at = '-';
+	at = put_unsigned(at + 1, magnitude / NS_PER_S);
 	*at = '.';
 	return put_nanoseconds(at + 1, magnitude % NS_PER_S);
+}
+
+char *put_moment(char *at, struct moment_format *format, int64_t time)
+{
+	if (unlikely(time < 0))
+		return put_before_origin(at, -(uint64_t)time);
+	if (unlikely(time - format->second >= NS_PER_S || !format->size))
+		remember_second(format, time);
+	memcpy(at, format->text, sizeof(format->text));
+	return put_nanoseconds(at + format->size, time - format->second);
 }
 
 /* A time that is pasted from an event's line comes in brackets. */

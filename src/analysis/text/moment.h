@@ -10,7 +10,7 @@ struct moment_format {
 	bool seconds;
 	bool date;
 	bool gmt;
-	/* The text up to the point, for the second that was shown last. */
+	/* When the second that was shown last begins, and its text with the point. */
 	uint64_t second;
 	size_t size;
 	char text[32];

@@ -90,6 +90,8 @@ static char *put_delta(const struct printer *printer, char *at, uint64_t now)
 					   : put_literal(at, "????????????");
 	} else if (unlikely(!printer->has_previous)) {
 		at = put_literal(at, "?.?????????");
+	} else if (delta < 1000) {
+		at = put_triple(put_literal(at, "0.000000"), delta);
 	} else if (likely(delta < NS_PER_S)) {
 		at = put_nanoseconds(put_literal(at, "0."), delta);
 	} else {
