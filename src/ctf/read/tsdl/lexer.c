@@ -166,7 +166,9 @@ static int scan_token(struct tsdl_lexer *lexer)
 		lexer->token = TSDL_SIGN;
 		lexer->at += starts_with(start, "...") ? 3 : 1 + starts_with(start, ":=");
 	} else {
-		return build_fail(lexer->builder, "unexpected byte 0x%02x", (unsigned char)*start);
+		return build_fail(lexer->builder,
+				  "byte 0x%02x can only be in a string or a comment",
+				  (unsigned char)*start);
 	}
 	buffer_append(&lexer->text, start, lexer->at - start);
 	return buffer_check(&lexer->text, lexer->builder->err);
