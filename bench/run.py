@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Callable, Iterable
 
+import reading
 import recording
 from report import Row, print_heading, print_row
 from tracers import SOURCES, Tracer, start_lttng, start_sillage
@@ -21,6 +22,8 @@ NOBODY = 65534
 # Each part's peer, and what measures it from the two tracers and a scratch folder.
 PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "recording": ("LTTng", recording.measure),
+    "reading": ("Babeltrace", reading.measure),
+    "growth": ("", reading.measure_growth),
 }
 
 
