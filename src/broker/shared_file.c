@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/units.h"
+#include "ring/pages.h"
 
 #define FIXED_SIZE (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL)
 
@@ -22,7 +23,7 @@ int shared_file_create(struct shared_file *file, const char *name, size_t size, 
 
 	size = ROUND_UP(size, (size_t)getpagesize());
 	if (fd >= 0 && !ftruncate(fd, (off_t)size) && !fcntl(fd, F_ADD_SEALS, FIXED_SIZE))
-		address = raw_map(size, PROT_READ | PROT_WRITE, MAP_SHARED, fd);
+		address = pages_map(fd, size);
 	if (!address) {
 		error_errno(err, "cannot map %s of shared memory", format_size(size).text);
 		if (fd >= 0)

@@ -5,6 +5,7 @@
 
 enum step_kind {
 	STEP_SCALARS,
+	STEP_CONTEXT, /* scalars too, but of a struct firing_context */
 	STEP_STRING,
 	STEP_ARRAY,
 	STEP_SEQUENCE

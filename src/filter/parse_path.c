@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CONTEXT_PREFIX "$ctx."
+#include "event/context.h"
+
+#define PERF_PREFIX CONTEXT_PREFIX "perf:"
 
 struct draft {
 	struct lexer *lexer;
@@ -77,7 +79,7 @@ static int take_root(struct draft *draft, enum filter_subject subject)
 	if (take_name(draft) || take_member(draft))
 		return -1;
 	if (is_context && subject == FILTER_APP &&
-	    context_is_unsupported(draft->text.data + strlen(CONTEXT_PREFIX)))
+	    !strncmp(draft->text.data, PERF_PREFIX, strlen(PERF_PREFIX)))
 		return lexer_fail(lexer, first.start, "the context field `%.80s` is not supported",
 				  draft->text.data);
 	return 0;

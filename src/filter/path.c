@@ -6,40 +6,6 @@
 
 #include "event/context.h"
 
-#define MEMBER_SIZE(name) sizeof(((struct firing_context *)0)->name)
-#define MEMBER(name, bit, ...)                                                             \
-	{                                                                                  \
-		{ "$ctx." #name, __VA_ARGS__ }, bit, offsetof(struct firing_context, name) \
-	}
-#define INTEGER(name, bit, type) MEMBER(name, bit, SILLAGE_SHAPE_SCALAR, type, MEMBER_SIZE(name))
-
-static const struct {
-	struct sillage_field field;
-	uint32_t bit;
-	size_t offset;
-} members[] = {
-	INTEGER(vpid, FIRING_VPID, SILLAGE_TYPE_SIGNED),
-	INTEGER(vtid, FIRING_VTID, SILLAGE_TYPE_SIGNED),
-	INTEGER(pthread_id, FIRING_PTHREAD_ID, SILLAGE_TYPE_UNSIGNED),
-	INTEGER(ip, FIRING_IP, SILLAGE_TYPE_UNSIGNED),
-	INTEGER(cpu_id, FIRING_CPU_ID, SILLAGE_TYPE_SIGNED),
-	MEMBER(procname, FIRING_PROCNAME, SILLAGE_SHAPE_ARRAY, SILLAGE_TYPE_TEXT, 1, 0,
-	       MEMBER_SIZE(procname)),
-};
-
-static const char *const unsupported[] = { "cgroup_ns", "ipc_ns",  "mnt_ns", "net_ns", "pid_ns",
-					   "time_ns",	"user_ns", "uts_ns", "vuid",   "veuid",
-					   "vsuid",	"vgid",	   "vegid",  "vsgid" };
-
-bool context_is_unsupported(const char *name)
-{
-	for (size_t i = 0; i < ARRAY_SIZE(unsupported); i++) {
-		if (!strcmp(name, unsupported[i]))
-			return true;
-	}
-	return !strncmp(name, "perf:", strlen("perf:"));
-}
-
 static bool find(const struct field_path *path, const char *name, const struct sillage_class *class,
 		 struct field_location *location)
 {
@@ -52,10 +18,12 @@ static bool find(const struct field_path *path, const char *name, const struct s
 		}
 		offset += field_image_size(field);
 	}
-	for (size_t i = 0; path->may_be_context && i < ARRAY_SIZE(members); i++) {
-		if (!strcmp(members[i].field.name, name)) {
-			*location = (struct field_location){ &members[i].field, members[i].bit,
-							     members[i].offset };
+	for (size_t i = 0; path->may_be_context && i < ARRAY_SIZE(context_members); i++) {
+		const struct context_member *member = &context_members[i];
+
+		if (!strcmp(member->field.name, name)) {
+			*location =
+				(struct field_location){ &member->field, 1U << i, member->offset };
 			return true;
 		}
 	}

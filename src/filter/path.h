@@ -38,6 +38,3 @@ static inline bool field_is_text(const struct sillage_field *field)
 {
 	return field->shape == SILLAGE_SHAPE_STRING || field->type == SILLAGE_TYPE_TEXT;
 }
-
-/* Whether NAME in `$ctx.NAME` is one that LTTng's applications have and ours do not. */
-bool context_is_unsupported(const char *name);

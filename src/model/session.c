@@ -8,6 +8,8 @@ static const char *const level_match_names[] = { "any", "at-least", "exactly", N
 static const char *const loss_mode_names[] = { "discard", "overwrite", NULL };
 const char *const trace_format_names[] = { "ctf-1.8", "ctf-2", NULL };
 const char *const session_clock_names[] = { "auto", "monotonic", NULL };
+const char *const buffer_ownership_names[] = { "user", "process", NULL };
+const char *const buffer_allocation_names[] = { "per-cpu", "per-channel", NULL };
 
 static const struct schema_field event_rule_fields[] = {
 	SCHEMA_FIELD(event_rule, pattern, SCHEMA_TEXT, .is_required = true),
@@ -47,7 +49,11 @@ static const struct schema_field channel_fields[] = {
 	SCHEMA_FIELD(channel, read_timer_us, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel, monitor_timer_us, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel, watchdog_timer_us, SCHEMA_NUMBER),
-	SCHEMA_FIELD(channel, with_ids, SCHEMA_BOOL),
+	SCHEMA_FIELD(channel, ownership, SCHEMA_CHOICE, .choices = buffer_ownership_names),
+	SCHEMA_FIELD(channel, allocation, SCHEMA_CHOICE, .choices = buffer_allocation_names),
+	SCHEMA_FIELD(channel, is_on_demand, SCHEMA_BOOL),
+	SCHEMA_FIELD(channel, contexts, SCHEMA_OBJECT, &channel_context_schema, .is_list = true,
+		     .is_state = true),
 	SCHEMA_FIELD(channel, rules, SCHEMA_OBJECT, &event_rule_schema, .is_list = true,
 		     .is_state = true),
 	SCHEMA_FIELD(channel, stats, SCHEMA_INLINE, &channel_stats_schema, .is_state = true),
@@ -63,6 +69,7 @@ static const struct schema_field session_fields[] = {
 	SCHEMA_FIELD(session, created, SCHEMA_NUMBER, .is_state = true),
 	SCHEMA_FIELD(session, active, SCHEMA_BOOL, .is_state = true),
 	SCHEMA_FIELD(session, was_started, SCHEMA_BOOL, .is_state = true),
+	SCHEMA_FIELD(session, trackers, SCHEMA_OBJECT, &process_tracker_schema, .is_list = true),
 	SCHEMA_FIELD(session, channels, SCHEMA_OBJECT, &channel_schema, .is_list = true),
 	SCHEMA_FIELD(session, map_channels, SCHEMA_OBJECT, &map_channel_schema, .is_list = true),
 	SCHEMA_FIELD(session, output_error, SCHEMA_TEXT, .is_state = true),

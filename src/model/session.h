@@ -8,8 +8,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "model/context.h"
 #include "model/map.h"
 #include "model/schema.h"
+#include "model/tracker.h"
 
 enum level_match {
 	LEVEL_ANY,
@@ -47,6 +49,16 @@ enum loss_mode {
 	LOSS_OVERWRITE
 };
 
+enum buffer_ownership {
+	BUFFERS_PER_USER,
+	BUFFERS_PER_PROCESS
+};
+
+enum buffer_allocation {
+	BUFFERS_PER_CPU,
+	BUFFERS_PER_CHANNEL
+};
+
 #define BLOCK_FOREVER (-1)
 
 struct channel {
@@ -60,8 +72,11 @@ struct channel {
 	uint64_t read_timer_us;	  /* how often the consumer looks; 0 to have writers wake it */
 	uint64_t monitor_timer_us;
 	uint64_t watchdog_timer_us;
-	bool with_ids;	   /* each record carries vpid and vtid */
-	struct list rules; /* of struct event_rule */
+	enum buffer_ownership ownership;
+	enum buffer_allocation allocation;
+	bool is_on_demand;    /* pages are found as they are first written, not at the start */
+	struct list contexts; /* of struct channel_context */
+	struct list rules;    /* of struct event_rule */
 	struct channel_stats stats;
 };
 
@@ -89,6 +104,7 @@ struct session {
 	int64_t created; /* seconds since the epoch */
 	bool active;
 	bool was_started;
+	struct list trackers;	  /* of struct process_tracker */
 	struct list channels;	  /* of struct channel */
 	struct list map_channels; /* of struct map_channel */
 
@@ -101,6 +117,7 @@ struct session {
 extern const struct schema event_rule_schema, channel_schema, session_schema;
 /* As the command line spells them, in the order of their enumerations, up to NULL. */
 extern const char *const trace_format_names[], *const session_clock_names[];
+extern const char *const buffer_ownership_names[], *const buffer_allocation_names[];
 
 /* These have LTTng's defaults, and return NULL when memory runs out. */
 struct session *session_create(const char *name);

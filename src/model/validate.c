@@ -152,7 +152,7 @@ int channel_validate(const struct channel *channel, struct error *err)
 	const struct event_rule *rule;
 
 	if (check_channel_name(channel->name, err) || check_buffers(channel, err) ||
-	    check_periods(channel, err))
+	    check_periods(channel, err) || channel_contexts_validate(&channel->contexts, err))
 		return -1;
 	list_for_each(rule, &channel->rules)
 		if (event_rule_validate(rule, err))
@@ -170,7 +170,7 @@ int session_validate(const struct session *session, struct error *err)
 	const char *path = session->output_path;
 	const struct channel *channel;
 
-	if (session_name_validate(session->name, err))
+	if (session_name_validate(session->name, err) || trackers_validate(&session->trackers, err))
 		return -1;
 	if (path && path[0] != '/')
 		return error_set(err, EINVAL, "the output path must be absolute");

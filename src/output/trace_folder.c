@@ -133,11 +133,12 @@ int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id,
 }
 
 int trace_folder_declare_event(struct trace_folder *folder, uint32_t stream_id, uint32_t id,
-			       const struct sillage_class *class, struct error *err)
+			       const struct sillage_class *class,
+			       const struct sillage_field *context, struct error *err)
 {
 	struct buffer declaration = { 0 };
 
-	folder->format->event(&declaration, stream_id, id, class);
+	folder->format->event(&declaration, stream_id, id, class, context);
 	return declare(folder, &declaration, err);
 }
 

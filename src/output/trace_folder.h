@@ -34,7 +34,8 @@ void trace_folder_free(struct trace_folder *folder);
 int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id,
 				const struct sillage_field *context, struct error *err);
 int trace_folder_declare_event(struct trace_folder *folder, uint32_t stream_id, uint32_t id,
-			       const struct sillage_class *class, struct error *err);
+			       const struct sillage_class *class,
+			       const struct sillage_field *context, struct error *err);
 
 /* Puts on disk all that was declared. The first call replaces a trace that was there before. */
 int trace_folder_sync(struct trace_folder *folder, struct error *err);

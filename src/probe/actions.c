@@ -1,29 +1,25 @@
 #include "probe/actions.h"
 
-#include <pthread.h>
-#include <sched.h>
 #include <string.h>
-#include <sys/prctl.h>
 
 #include "bpf/helpers.h"
 #include "bpf/interpret.h"
+#include "probe/context.h"
 
-#define IDS_SIZE (2 * sizeof(int32_t))
 /* Larger than any sub-buffer, yet small enough to add up. */
 #define TOO_LARGE (1ULL << 40)
 
-_Static_assert(offsetof(struct firing_context, vtid) ==
-		       offsetof(struct firing_context, vpid) + sizeof(int32_t),
-	       "the ids are copied together");
-
-static ALWAYS_INLINE struct piece gather(const struct step *step, const char *image)
+static ALWAYS_INLINE struct piece gather(const struct step *step, const char *image,
+					 const char *context)
 {
 	uint64_t count = step->count;
 	const char *data;
 	size_t size, present;
 
-	if (step->kind == STEP_SCALARS)
-		return (struct piece){ image + step->offset, count };
+	if (step->kind <= STEP_CONTEXT)
+		return (struct piece){
+			(step->kind == STEP_CONTEXT ? context : image) + step->offset, count
+		};
 	memcpy(&data, image + step->offset, sizeof(data));
 	if (step->kind == STEP_STRING) {
 		data = data ? data : CLASS_NULL_STRING;
@@ -39,70 +35,50 @@ static ALWAYS_INLINE struct piece gather(const struct step *step, const char *im
 	return (struct piece){ data, present, size - present };
 }
 
-/* Writes `prefix`, then the fields. With `fields_size`, their size is put there first. */
-static ALWAYS_INLINE void write_fields(const struct target *target, const void *image,
-				       const void *prefix, size_t prefix_size,
-				       uint64_t *fields_size)
+/* With a notice, writes that first, and the size of the steps in it. */
+static ALWAYS_INLINE void write_steps(const struct target *target, const void *image,
+				      const void *context, struct plan_notice *notice)
 {
-	struct piece pieces[2 + target->step_count];
+	const struct ring_recipe *recipe = &target->recipe;
+	struct piece pieces[2 + (recipe->steps_end - recipe->steps)];
 	struct record record = { .id = target->id, .pieces = pieces, .piece_count = 1 };
 
-	if (prefix_size)
-		pieces[record.piece_count++] = (struct piece){ prefix, prefix_size };
-	for (uint32_t i = 0; i < target->step_count; i++) {
-		struct piece piece = gather(&target->steps[i], image);
+	if (notice)
+		pieces[record.piece_count++] = (struct piece){ notice, sizeof(*notice) };
+	for (const struct step *step = recipe->steps; step < recipe->steps_end; step++) {
+		struct piece piece = gather(step, image, context);
 
 		pieces[record.piece_count++] = piece;
 		record.size += piece.size + piece.zeros;
 	}
-	if (fields_size)
-		*fields_size = record.size;
-	record.size += prefix_size;
+	if (notice) {
+		notice->size = record.size;
+		record.size += sizeof(*notice);
+	}
 	ring_write(target->writer, &record);
 }
 
-static NOINLINE void record_any(const struct target *target, const void *image,
-				const struct thread *self)
+static NOINLINE void record(const struct target *target, const void *image, const void *caller,
+			    struct thread *self)
 {
-	write_fields(target, image, &self->context.vpid, target->with_ids ? IDS_SIZE : 0, NULL);
+	struct firing_context context;
+
+	if (target->recorded)
+		context_fill(&context, target->recorded, target->hardware, caller, self);
+	if (!target->is_quick ||
+	    !ring_try_write(target->writer, &target->recipe, clock_read(target->writer->clock),
+			    image, &context))
+		write_steps(target, image, &context, NULL);
 }
 
-static void record(const struct target *target, const void *image, const struct thread *self)
-{
-	if (!target->is_plain ||
-	    !ring_try_write(target->writer, target->id, &self->context.vpid,
-			    target->with_ids ? IDS_SIZE : 0, image, target->plain_size))
-		record_any(target, image, self);
-}
-
-static NOINLINE void notify(const struct target *target, const void *image,
-			    const struct firing_context *context)
+static NOINLINE void notify(const struct target *target, const void *image, const void *caller,
+			    struct thread *self)
 {
 	struct plan_notice notice = { 0 };
 
 	if (target->members)
-		notice.context = *context;
-	write_fields(target, image, &notice, sizeof(notice), &notice.size);
-}
-
-static unsigned current_cpu(void)
-{
-	int saved_errno = errno, cpu = sched_getcpu();
-
-	errno = saved_errno;
-	return (unsigned)cpu;
-}
-
-static NOINLINE void fill_context(struct firing_context *context, uint32_t members,
-				  const void *caller, struct thread *self)
-{
-	/* As in LTTng, a thread keeps the name that it had when it was first asked for. */
-	if (members & FIRING_PROCNAME && !self->context.procname[0])
-		prctl(PR_GET_NAME, self->context.procname);
-	*context = self->context;
-	context->pthread_id = (uintptr_t)pthread_self();
-	context->ip = (uintptr_t)caller;
-	context->cpu_id = members & FIRING_CPU_ID ? (int32_t)current_cpu() : 0;
+		context_fill(&notice.context, target->members, NULL, caller, self);
+	write_steps(target, image, NULL, &notice);
 }
 
 static bool passes(const struct target *target, const void *image,
@@ -114,17 +90,17 @@ static bool passes(const struct target *target, const void *image,
 						 image, context, ebpf_helpers);
 }
 
-static void act(const struct target *target, const void *image,
-		const struct firing_context *context, const struct thread *self)
+static void act(const struct target *target, const void *image, const void *caller,
+		struct thread *self)
 {
 	if (target->action == PLAN_RECORD)
-		record(target, image, self);
+		record(target, image, caller, self);
 	else if (target->action == PLAN_NOTIFY)
-		notify(target, image, context);
+		notify(target, image, caller, self);
 	else if (target->action == ACTION_UNPLANNED)
 		fetch_add(target->unplanned, 1);
 	else if (!rseq_increment(&target->counter))
-		counter_increment_atomically(&target->counter, current_cpu());
+		counter_increment_atomically(&target->counter, context_cpu());
 }
 
 void route_follow(const struct target *target, const void *image, const void *caller,
@@ -134,9 +110,9 @@ void route_follow(const struct target *target, const void *image, const void *ca
 
 	do {
 		if (target->members)
-			fill_context(&context, target->members, caller, self);
+			context_fill(&context, target->members, NULL, caller, self);
 		if (passes(target, image, &context))
-			act(target, image, &context, self);
+			act(target, image, caller, self);
 	} while (!target++->is_last);
 }
 
@@ -149,37 +125,42 @@ void route_follow_and_leave(const struct target *route, const void *image, const
 
 /* The usual routes have one target, and each kind has a function that does nothing else. */
 
-static NOINLINE void just_record(const struct target *route, const void *image,
-				 const void *caller UNUSED, struct thread *self)
+static ALWAYS_INLINE bool record_quickly(const struct target *route, const void *image,
+					 const void *context)
 {
-	record_any(route, image, self);
-	thread_leave(self);
+	uint64_t now;
+
+	return clock_try_read(route->writer->clock, &now) &&
+	       ring_try_write(route->writer, &route->recipe, now, image, context);
 }
 
-static void just_record_plain(const struct target *route, const void *image, const void *caller,
-			      struct thread *self)
+static void just_record(const struct target *route, const void *image, const void *caller UNUSED,
+			struct thread *self)
 {
-	if (likely(ring_try_write(route->writer, route->id, NULL, 0, image, route->plain_size)))
+	if (likely(record_quickly(route, image, self)))
 		thread_leave(self);
 	else
-		just_record(route, image, caller, self);
+		route_follow_and_leave(route, image, NULL, self);
 }
 
-static void just_record_plain_with_ids(const struct target *route, const void *image,
-				       const void *caller, struct thread *self)
+/* A signal handler's firing takes another way, which leaves the thread's `ip` alone. */
+static void just_record_with_context(const struct target *route, const void *image,
+				     const void *caller, struct thread *self)
 {
-	if (likely(ring_try_write(route->writer, route->id, &self->context.vpid, IDS_SIZE, image,
-				  route->plain_size)))
+	self->context.ip = (uintptr_t)caller;
+	if (likely((context_is_current(self) || !(route->recorded & FIRING_PROCNAME)) &&
+		   record_quickly(route, image, &self->context)))
 		thread_leave(self);
 	else
-		just_record(route, image, caller, self);
+		route_follow_and_leave(route, image, (const void *)(uintptr_t)self->context.ip,
+				       self);
 }
 
-static void just_filter(const struct target *route, const void *image, const void *caller UNUSED,
+static void just_filter(const struct target *route, const void *image, const void *caller,
 			struct thread *self)
 {
 	if (unlikely(route->native_filter(image, NULL, ebpf_helpers)))
-		act(route, image, NULL, self);
+		act(route, image, caller, self);
 	thread_leave(self);
 }
 
@@ -191,11 +172,9 @@ static route_follower follower_of(const struct target *route)
 		return route->native_filter ? just_filter : route_follow_and_leave;
 	if (route->action == PLAN_COUNT)
 		return NULL;
-	if (route->action != PLAN_RECORD)
+	if (route->action != PLAN_RECORD || !route->is_quick || route->recorded & ~CONTEXT_STEADY)
 		return route_follow_and_leave;
-	if (!route->is_plain)
-		return just_record;
-	return route->with_ids ? just_record_plain_with_ids : just_record_plain;
+	return route->recorded ? just_record_with_context : just_record;
 }
 
 void route_tune(struct target *route)

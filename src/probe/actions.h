@@ -26,16 +26,16 @@ struct target {
 		uint64_t *unplanned;
 		struct {
 			const struct ring_writer *writer;
+			struct ring_recipe recipe; /* its steps are set even if it is not quick */
+			const struct perf_counter *hardware;
 			uint32_t id;
-			uint32_t plain_size;
-			bool is_plain;
-			bool with_ids;
+			uint32_t recorded; /* the members of the firing context that the steps read
+					    */
+			bool is_quick;
 		};
 	};
 	uint8_t action;
 	bool is_last;
-	uint32_t step_count;
-	const struct step *steps;
 	const struct plan_filter *filter; /* or NULL */
 	uint32_t members;		  /* of the firing context, for the filter and captures */
 };

@@ -98,6 +98,9 @@ static bool send_request(const struct exchange *exchange, struct plan_request *r
 	request->magic = PLAN_MAGIC;
 	request->version = PLAN_VERSION;
 	request->token = process_token();
+	request->identity = (struct plan_identity){ (uint32_t)getpid(), getuid(), getgid() };
+	memccpy(request->identity.name, program_invocation_short_name, '\0',
+		sizeof(request->identity.name));
 	request->class_count = last ? last->total_count : 0;
 	request->classes_size = last ? (uint32_t)MIN(last->total_size, UINT32_MAX) : 0;
 	if (!send_all(exchange, (struct bytes){ request, sizeof(*request) }))

@@ -1,24 +1,6 @@
 #include "probe/mapping.h"
 
-/*
- * Under mlockall(MCL_FUTURE) a new mapping is locked, filled, and refused if it is over the
- * limit. One that grows keeps its flags, so the first page is unlocked before the rest comes.
- */
-static void *map_unlocked(int fd, size_t size)
-{
-	void *page = raw_map(RING_PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, fd), *address;
-
-	if (!page)
-		return NULL;
-	syscall(SYS_munlock, page, RING_PAGE);
-	address = mremap(page, RING_PAGE, size, MREMAP_MAYMOVE);
-	if (address == MAP_FAILED) {
-		munmap(page, RING_PAGE);
-		return NULL;
-	}
-	madvise(address, size, MADV_DONTDUMP);
-	return address;
-}
+#include "ring/pages.h"
 
 /* Where a security policy forbids new machine code, filters are interpreted. */
 static void map_code(struct mapping *mapping, int fd)
@@ -49,7 +31,7 @@ struct mapping *mapping_create(const struct plan_file *file, int fd, bool is_cod
 	if (is_code)
 		map_code(mapping, fd);
 	else
-		mapping->address = map_unlocked(fd, file->size);
+		mapping->address = pages_map(fd, file->size);
 	if (mapping->address)
 		return mapping;
 	munmap(mapping, sizeof(*mapping));

@@ -1,5 +1,6 @@
 probe_sources = files(
-  'actions.c', 'bind.c', 'catalog.c', 'fetch.c', 'fire.c', 'mapping.c', 'plan.c', 'process.c',
+  'actions.c', 'bind.c', 'catalog.c', 'context.c', 'fetch.c', 'fire.c', 'hardware.c',
+  'mapping.c', 'plan.c', 'process.c',
   'reply.c', 'routes.c', 'site.c', 'thread.c', 'tracef.c',
 )
 

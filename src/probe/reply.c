@@ -55,6 +55,11 @@ static bool can_be_followed(const struct reply *reply, const struct plan_target 
 {
 	const struct plan_map *map = reply->maps;
 
+	if (target->context_count > CONTEXT_MAX_FIELDS)
+		return false;
+	for (uint32_t i = 0; i < target->context_count; i++)
+		if (target->contexts[i] >= CONTEXT_KIND_COUNT)
+			return false;
 	if ((target->filter || target->captures) &&
 	    !file_address(reply, reply->header.code_file, MAX(target->filter, target->captures)))
 		return false;

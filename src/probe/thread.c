@@ -1,6 +1,7 @@
 #include "probe/thread.h"
 
 #include <errno.h>
+#include <pthread.h>
 
 #include "base/raw.h"
 #include "probe/process.h"
@@ -79,7 +80,9 @@ static struct thread *claim(uintptr_t home)
 		if (!add_chunk(chunk))
 			return NULL;
 	self->state = home;
-	self->context.procname[0] = '\0';
+	self->named_in = self->read_at = 0;
+	hardware_release(&self->hardware);
+	self->context.pthread_id = (uintptr_t)pthread_self();
 	self->context.vpid = getpid();
 	store_release(&self->context.vtid, gettid());
 	return self;

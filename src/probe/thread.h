@@ -9,13 +9,18 @@
 
 #include "base/atomic.h"
 #include "base/macros.h"
-#include "event/context.h"
+#include "probe/hardware.h"
 
 struct thread {
 	/* Outside the library: `home`. Inside: the era in which it came in, which is odd. */
 	_Alignas(64) uintptr_t state;
-	uintptr_t home; /* the address of the thread's `thread_self`; 0 in a free record */
+	uintptr_t home;	    /* the address of the thread's `thread_self`; 0 in a free record */
+	uintptr_t named_in; /* the era in which the thread's name was read */
 	struct firing_context context;
+
+	uint64_t read_at; /* the clock tick in which the `known` members of the context were read */
+	uint32_t known;
+	struct hardware hardware;
 };
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec"), visibility("hidden")))

@@ -32,6 +32,12 @@
 
 #define PLAN_NONE UINT32_MAX
 
+/* A process as it sees itself. It may lie: this decides nothing of what it is allowed. */
+struct plan_identity {
+	uint32_t vpid, vuid, vgid;
+	char name[20];
+};
+
 struct plan_request {
 	uint32_t magic, version;
 	uint64_t token; /* random, new after fork() and exec() */
@@ -39,6 +45,7 @@ struct plan_request {
 	uint64_t unplanned, unplanned_reported;
 	uint32_t class_count;
 	uint32_t classes_size;
+	struct plan_identity identity;
 };
 
 struct plan_header {
@@ -58,7 +65,6 @@ enum plan_channel_flag {
 	PLAN_CHANNEL_SCALES_TICKS = 1,
 	PLAN_CHANNEL_WAKES_CONSUMER = 2,
 	PLAN_CHANNEL_ALWAYS_WAITS = 4, /* even if the app has not allowed blocking */
-	PLAN_CHANNEL_WITH_IDS = 8,
 };
 
 struct plan_channel {
@@ -66,6 +72,7 @@ struct plan_channel {
 	struct ring_geometry geometry;
 	uint64_t patience_ns;
 	uint64_t flags;
+	struct perf_counter hardware[CONTEXT_MAX_HARDWARE];
 };
 
 struct plan_map {
@@ -88,6 +95,9 @@ struct plan_target {
 	uint32_t id;
 	/* Offsets in the code file, or 0. PLAN_NOTIFY needs captures, if only empty ones. */
 	uint32_t filter, captures;
+	/* What PLAN_RECORD writes before the payload, as enum context_kind. */
+	uint32_t context_count;
+	uint8_t contexts[CONTEXT_MAX_FIELDS];
 };
 
 struct plan_filter {

@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "event/steps.h"
 #include "ring/layout.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "traces are written little-endian");
@@ -58,6 +59,15 @@ static inline size_t header_write(uint32_t id, uint64_t time, uint64_t previous,
 	words[1] = time >> 24;
 	return HEADER_MAX_SIZE;
 }
+
+/* How to write a record that has only scalars and strings, in one pass. */
+struct ring_recipe {
+	const struct step *steps, *steps_end;
+	/* The header is `id_bits | time * time_factor`. */
+	uint64_t id_bits, time_factor;
+	uint64_t header_size;
+	uint64_t least_size; /* with every string empty, and all but a byte of the slack */
+};
 
 /* One attempt to append a record: all that is to be stored, if `head` has not moved. */
 struct ring_commit {

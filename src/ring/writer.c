@@ -235,6 +235,22 @@ static NOINLINE void persevere(struct attempt *attempt, enum outcome outcome)
 	errno = saved_errno;
 }
 
+bool ring_recipe_init(struct ring_recipe *recipe, uint32_t id, const struct step *steps,
+		      size_t step_count)
+{
+	*recipe = (struct ring_recipe){ steps, steps + step_count };
+	recipe->header_size = header_short(id, 0, 0, &recipe->id_bits);
+	header_short(id, 1, 0, &recipe->time_factor);
+	recipe->time_factor -= recipe->id_bits;
+	recipe->least_size = recipe->header_size + RING_SLACK - 1;
+	for (const struct step *step = steps; step < recipe->steps_end; step++) {
+		if (step->kind > STEP_STRING)
+			return false;
+		recipe->least_size += step->kind == STEP_STRING ? 1 : step->count;
+	}
+	return recipe->header_size;
+}
+
 void ring_write(const struct ring_writer *writer, const struct record *record)
 {
 	uint32_t cpu = rseq_cpu();

@@ -19,39 +19,17 @@ struct ring_writer {
 
 void ring_write(const struct ring_writer *writer, const struct record *record);
 
+/* Returns false if ring_try_write() cannot write such records. The steps must stay. */
+bool ring_recipe_init(struct ring_recipe *recipe, uint32_t id, const struct step *steps,
+		      size_t step_count);
+
 /*
- * The fast path, for a record whose context and payload can both be read 16 bytes past their
- * end. It handles only what is usual: on false, nothing was done, and ring_write() will do it.
+ * The fast path, for an image and a context that can both be read 16 bytes past their end. It
+ * handles only what is usual: on false, nothing was done, and ring_write() will do it.
  */
-static ALWAYS_INLINE bool ring_try_write(const struct ring_writer *writer, uint32_t id,
-					 const void *context, uint32_t context_size,
-					 const void *payload, uint32_t payload_size)
+static ALWAYS_INLINE bool ring_try_write(const struct ring_writer *writer,
+					 const struct ring_recipe *recipe, uint64_t now,
+					 const void *image, const void *context)
 {
-	const struct ring_set *set = &writer->set;
-	uint32_t cpu = rseq_cpu(), offset;
-	size_t header_size, size;
-	uint64_t head, header, now;
-	struct ring_slot last;
-	struct ring *ring;
-
-	if (unlikely(cpu >= set->geometry.cpu_count))
-		return false;
-	ring = &set->rings[cpu];
-	head = load_acquire(&ring->head);
-	if (unlikely(!clock_try_read(writer->clock, &now)))
-		return false;
-	last.time = load_relaxed(&ring->slots[head & 1].time);
-	last.position = load_relaxed(&ring->slots[head & 1].position);
-
-	/* A time before the last one looks like a long gap, and is left to ring_write() too. */
-	header_size = header_short(id, now, last.time, &header);
-	size = header_size + context_size + payload_size;
-	offset = position_offset(last.position);
-	if (unlikely(!header_size || !load_relaxed(&ring->is_open) || offset >= set->ring_size ||
-		     (offset & (set->geometry.subbuf_size - 1)) + size + RING_SLACK >
-			     set->geometry.subbuf_size))
-		return false;
-	return rseq_append_small(ring, cpu, head, (struct ring_slot){ now, last.position + size },
-				 ring_set_data(set, cpu) + offset, header, header_size, context,
-				 context_size, payload, payload_size);
+	return rseq_append_steps(&writer->set, recipe, now, image, context);
 }

@@ -187,7 +187,10 @@ def test_full_disk_is_reported_and_leaves_a_readable_trace(sillage, small_disk, 
 
 
 def test_record_fails_when_its_trace_cannot_be_written(sillage, app):
-    done = sillage.run("prlimit", "--fsize=100000", SILLAGE, "record", "-o", "trace",
-                       "--subbuf-size=4k", app("puppet"), "emit 50000", status=1)
+    # The limit holds for the buffers too, which are a file of 80 KiB a CPU.
+    limit = 100000 * os.sysconf("SC_NPROCESSORS_CONF")
+    done = sillage.run("prlimit", f"--fsize={limit}", SILLAGE, "record", "-o", "trace",
+                       "--subbuf-size=4k", "taskset", "-c", min(os.sched_getaffinity(0)),
+                       app("puppet"), f"emit {limit // 10}", status=1)
     trace = Trace(sillage.output)
-    assert "File too large" in done.stderr and len(trace.lines) + trace.lost == 50000
+    assert "File too large" in done.stderr and len(trace.lines) + trace.lost == limit // 10

@@ -80,7 +80,7 @@ def test_valgrind_finds_nothing_and_events_are_recorded(sillage, app):
 @unsanitized
 def test_single_stepping_in_gdb_gets_through_a_tracepoint(sillage, app):
     script = sillage.home / "steps.gdb"
-    script.write_text("break tick if n == 2\nrun\nset $top = $sp\n"
+    script.write_text("break tick\nignore 1 2\nrun\nset $top = $sp\n"
                       "while $sp <= $top\nstepi\nend\ndelete\ncontinue\n")
     trace = sillage.record("gdb", "-batch", "-nx", "-x", script, "--args", app("puppet"), "emit 4")
     assert trace.integers("n") == [0, 1, 2, 3]

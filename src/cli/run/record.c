@@ -48,6 +48,13 @@ static int add_rules(struct channel *channel, const char *text, struct error *er
 	return result;
 }
 
+static int add_context(struct channel *channel, const char *name, struct error *err)
+{
+	const struct channel_context context = { (char *)name };
+
+	return schema_append(&channel_context_schema, &channel->contexts, &context, err) ? 0 : -1;
+}
+
 static int add_channel(const struct arguments *arguments, struct session *session,
 		       struct error *err)
 {
@@ -60,7 +67,8 @@ static int add_channel(const struct arguments *arguments, struct session *sessio
 	channel->subbuf_size = SUBBUF_SIZE;
 	channel->switch_timer_us = SWITCH_TIMER_US;
 	channel->blocking_timeout_us = arguments_find(arguments, DISCARD) ? 0 : BLOCK_FOREVER;
-	channel->with_ids = true;
+	if (add_context(channel, "vpid", err) || add_context(channel, "vtid", err))
+		return -1;
 	arguments_for_each(option, arguments)
 		if (option->id == EVENT && add_rules(channel, option->value, err))
 			return -1;

@@ -275,13 +275,13 @@ static void write_stream(struct buffer *out, uint32_t id, const struct sillage_f
 	add_text(fragment, "default-clock-class-id", CLOCK_ID);
 	add_header(fragment, "packet-context-field-class", packet_context_fields);
 	add_event_header(fragment);
-	if (context)
+	if (context->name)
 		add_fields(fragment, "event-record-common-context-field-class", context);
 	fragment_end(fragment);
 }
 
 static void write_event(struct buffer *out, uint32_t stream_id, uint32_t id,
-			const struct sillage_class *class)
+			const struct sillage_class *class, const struct sillage_field *context)
 {
 	struct node fragment = fragment_begin(out, "event-record-class"), attributes;
 
@@ -292,6 +292,8 @@ static void write_event(struct buffer *out, uint32_t stream_id, uint32_t id,
 	add_text(attributes, "log-level", level_ctf2_name(class->level));
 	if (class->model_uri)
 		add_text(attributes, "emf-uri", class->model_uri);
+	if (context->name)
+		add_fields(fragment, "specific-context-field-class", context);
 	add_fields(fragment, "payload-field-class", class->fields);
 	fragment_end(fragment);
 }

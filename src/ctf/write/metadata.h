@@ -23,10 +23,11 @@ struct trace_description {
 
 struct metadata_format {
 	void (*trace)(struct buffer *out, const struct trace_description *trace);
-	/* `context` is what every event of the stream carries, up to a NULL name; or NULL. */
+	/* `context` is what every event of the stream carries, up to a NULL name. */
 	void (*stream)(struct buffer *out, uint32_t id, const struct sillage_field *context);
+	/* Here it is what this event carries besides. */
 	void (*event)(struct buffer *out, uint32_t stream_id, uint32_t id,
-		      const struct sillage_class *class);
+		      const struct sillage_class *class, const struct sillage_field *context);
 };
 
 extern const struct metadata_format metadata_ctf_1_8, metadata_ctf_2;

@@ -182,13 +182,13 @@ static void write_stream(struct buffer *out, uint32_t id, const struct sillage_f
 	buffer_printf(out, "\nstream {\n\tid = %" PRIu32 ";\n", id);
 	put_header(out, "packet.context", packet_context_fields);
 	put_event_header(out);
-	if (context)
+	if (context->name)
 		put_fields(out, "event.context", context);
 	buffer_puts(out, "};\n");
 }
 
 static void write_event(struct buffer *out, uint32_t stream_id, uint32_t id,
-			const struct sillage_class *class)
+			const struct sillage_class *class, const struct sillage_field *context)
 {
 	buffer_puts(out, "\nevent {\n\tname = ");
 	put_literal(out, class->name, false);
@@ -199,6 +199,8 @@ static void write_event(struct buffer *out, uint32_t stream_id, uint32_t id,
 		put_literal(out, class->model_uri, false);
 		buffer_puts(out, ";\n");
 	}
+	if (context->name)
+		put_fields(out, "context", context);
 	put_fields(out, "fields", class->fields);
 	buffer_puts(out, "};\n");
 }

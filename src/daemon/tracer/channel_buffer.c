@@ -1,14 +1,9 @@
 #include "daemon/tracer/channel_buffer.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "ring/writer.h"
-
-static const struct sillage_field id_fields[] = {
-	{ "vpid", .type = SILLAGE_TYPE_SIGNED, .size = 4 },
-	{ "vtid", .type = SILLAGE_TYPE_SIGNED, .size = 4 },
-	{ NULL },
-};
 
 struct ring_geometry channel_geometry(const struct channel *channel)
 {
@@ -63,7 +58,9 @@ struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting
 	struct channel_buffer *buffer = malloc(sizeof(*buffer));
 	const struct channel *channel = setting->channel;
 	struct ring_geometry geometry = channel_geometry(channel);
+	struct context_layout layout;
 
+	context_layout_init(&layout, &channel->contexts, NULL);
 	if (!buffer) {
 		error_no_memory(err);
 		return NULL;
@@ -72,9 +69,8 @@ struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting
 	if (rings_init(&buffer->rings, &geometry, err) ||
 	    drain_init(&buffer->drain, &buffer->rings, setting->folder, channel->name,
 		       setting->class_id, err) ||
-	    (setting->folder &&
-	     trace_folder_declare_stream(setting->folder, setting->class_id,
-					 channel->with_ids ? id_fields : NULL, err))) {
+	    (setting->folder && trace_folder_declare_stream(setting->folder, setting->class_id,
+							    layout.stream_fields, err))) {
 		error_prefix(err, "cannot make the buffers of channel `%s`", channel->name);
 		release(buffer);
 		return NULL;
@@ -98,8 +94,8 @@ void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open)
 }
 
 /* The id of a class in this channel. It is declared before any app can use it. */
-static int event_id(struct channel_buffer *buffer, const struct sillage_class *class, uint32_t *id,
-		    struct error *err)
+static int event_id(struct channel_buffer *buffer, const struct sillage_class *class,
+		    const struct sillage_field *context, uint32_t *id, struct error *err)
 {
 	const struct channel_buffer_setting *setting = &buffer->setting;
 	uint32_t *known = table_find(&buffer->event_ids, table_key(class));
@@ -111,7 +107,7 @@ static int event_id(struct channel_buffer *buffer, const struct sillage_class *c
 		*known = buffer->next_event_id++;
 		if ((setting->folder &&
 		     trace_folder_declare_event(setting->folder, setting->class_id, *known, class,
-						err)) ||
+						context, err)) ||
 		    table_add(&buffer->event_ids, table_key(class), known, err)) {
 			free(known);
 			return -1;
@@ -121,18 +117,19 @@ static int event_id(struct channel_buffer *buffer, const struct sillage_class *c
 	return 0;
 }
 
-static uint32_t offer(struct channel_buffer *buffer, struct draft *draft)
+static uint32_t offer(struct channel_buffer *buffer, const struct context_layout *layout,
+		      struct draft *draft)
 {
 	const struct channel *channel = buffer->setting.channel;
-	const struct plan_channel terms = {
+	struct plan_channel terms = {
 		.patience_ns = channel->blocking_timeout_us == BLOCK_FOREVER
 				       ? WAIT_FOREVER
 				       : (uint64_t)channel->blocking_timeout_us * NS_PER_US,
 		.flags = buffer->setting.plan_flags |
-			 (channel->read_timer_us ? 0 : PLAN_CHANNEL_WAKES_CONSUMER) |
-			 (channel->with_ids ? PLAN_CHANNEL_WITH_IDS : 0),
+			 (channel->read_timer_us ? 0 : PLAN_CHANNEL_WAKES_CONSUMER),
 	};
 
+	memcpy(terms.hardware, layout->hardware, sizeof(terms.hardware));
 	return rings_offer(&buffer->rings, buffer->setting.consumer, terms, draft);
 }
 
@@ -150,6 +147,7 @@ int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_questi
 			 struct draft *draft, struct error *err)
 {
 	struct plan_target target = { .action = PLAN_RECORD };
+	struct context_layout layout;
 	bool is_offered = false;
 
 	for (; target.class_index < question->class_count; target.class_index++) {
@@ -157,10 +155,13 @@ int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_questi
 
 		if (!class || !channel_takes(buffer->setting.channel, class))
 			continue;
+		context_layout_init(&layout, &buffer->setting.channel->contexts, class->name);
+		target.context_count = layout.count;
+		memcpy(target.contexts, layout.kinds, sizeof(target.contexts));
 		if (!is_offered)
-			target.destination = offer(buffer, draft);
+			target.destination = offer(buffer, &layout, draft);
 		is_offered = true;
-		if (event_id(buffer, class, &target.id, err))
+		if (event_id(buffer, class, layout.event_fields, &target.id, err))
 			return -1;
 		draft_add_target(draft, &target);
 	}

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "ring/pages.h"
 
 uint32_t rings_cpu_count(void)
 {
@@ -53,8 +54,7 @@ size_t rings_resident_size(const struct ring_geometry *geometry)
 
 void rings_fault_in(const struct rings *rings)
 {
-	madvise(rings->file.address, rings_resident_size(&rings->set.geometry),
-		MADV_POPULATE_WRITE);
+	pages_provide(rings->file.address, rings_resident_size(&rings->set.geometry));
 }
 
 void rings_set_open(const struct rings *rings, bool is_open)

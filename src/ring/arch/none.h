@@ -7,5 +7,5 @@ static inline uint32_t rseq_cpu(void)
 }
 
 #define rseq_increment(...) false
-#define rseq_append_small(...) false
+#define rseq_append_steps(...) false
 #define rseq_append(...) false

@@ -14,6 +14,8 @@
 
 /* clang-format off */
 
+#define RSEQ_OFFSET(type, member) [member] "i"(offsetof(struct type, member))
+
 /* Opens a section that runs from label 1 to label 2. Uses rax. */
 #define RSEQ_BEGIN \
 	".pushsection .data.rel.ro, \"aw\"\n" \
@@ -56,19 +58,12 @@
 	"movq %%rcx, (%[ring])\n" \
 	"2:\n"
 
-/* Copies 16 bytes at a time, at least once, until `size` are done. Uses rax and xmm0. */
-#define RSEQ_COPY(from, to, size) \
-	"xorl %%eax, %%eax\n" \
-	"5: movups (" from ", %%rax), %%xmm0\n" \
-	"movups %%xmm0, (" to ", %%rax)\n" \
-	RSEQ_STEP \
-	"addl $16, %%eax\n" \
-	"cmpl " size ", %%eax\n" \
-	"jb 5b\n"
-
 _Static_assert(offsetof(struct rseq, cpu_id) == 4 && offsetof(struct rseq, rseq_cs) == 8 &&
 	       offsetof(struct ring, slots) == 8 && sizeof(struct ring_slot) == 16 &&
-	       sizeof(struct ring_mark) == 32 && sizeof(struct piece) == 32,
+	       sizeof(struct ring_mark) == 32 && sizeof(struct piece) == 32 &&
+	       sizeof(struct ring) == 128 && offsetof(struct ring, is_open) == 40 &&
+	       sizeof(struct step) == 12 && offsetof(struct step, offset) == 4 &&
+	       offsetof(struct step, count) == 8 && STEP_CONTEXT == 1 && STEP_STRING == 2,
 	       "the sections spell these out");
 
 /* Above every CPU number if glibc has not registered the thread. */
@@ -107,40 +102,151 @@ aborted:
 }
 
 /*
- *	if (this CPU != cpu || ring->head != head)
+ *	if (this CPU has no ring, or it is closed, or `now` is not within 16 ms after its last record)
  *		abort;
- *	store header at destination, then context and payload after header_size bytes;
- *	ring->slots[(head + 1) & 1] = slot;
- *	ring->head = head + 1;
+ *	store the header and each step at the ring's position;
+ *	if (that does not fit the sub-buffer, or a string is NULL or starts at the end of a page)
+ *		abort;
+ *	ring->slots[(ring->head + 1) & 1] = { now, the new position };
+ *	ring->head++;
  *
- * Reads and writes up to 16 bytes past the context and the payload.
+ * A string is measured as it is copied, so it may change meanwhile. Reads and writes up to 16
+ * bytes past each step.
  */
-static ALWAYS_INLINE bool rseq_append_small(struct ring *ring, uint32_t cpu, uint64_t head,
-					    struct ring_slot slot, char *destination,
-					    uint64_t header, size_t header_size,
-					    const void *context, uint32_t context_size,
-					    const void *payload, uint32_t payload_size)
+static ALWAYS_INLINE bool rseq_append_steps(const struct ring_set *set,
+					    const struct ring_recipe *recipe, uint64_t now,
+					    const void *image, const void *context)
 {
-	__asm__ goto(RSEQ_BEGIN_RING
-		     "movq %[header], (%[destination])\n"
-		     "movq %[destination], %%rcx\n"
-		     "addq %[header_size], %%rcx\n"
-		     ".if %c[has_context]\n"
-		     RSEQ_COPY("%[context]", "%%rcx", "%[context_size]")
-		     "movl %[context_size], %%eax\n"
-		     "addq %%rax, %%rcx\n"
-		     ".endif\n"
-		     RSEQ_COPY("%[payload]", "%%rcx", "%[payload_size]")
-		     RSEQ_COMMIT_RING("%[head]", "%[time]", "%[position]")
-		     :
-		     : [area] "r"(__rseq_offset), [cpu] "r"(cpu), [ring] "r"(ring), [head] "r"(head),
-		       [time] "r"(slot.time), [position] "r"(slot.position),
-		       [destination] "r"(destination), [header] "r"(header),
-		       [header_size] "g"(header_size), [context] "r"(context ? context : payload),
-		       [context_size] "g"(context_size), [payload] "r"(payload),
-		       [payload_size] "g"(payload_size),
-		       [has_context] "i"(!__builtin_constant_p(context_size) || context_size)
-		     : "memory", "cc", "rax", "rcx", "xmm0"
+	uint64_t area = (uint64_t)__rseq_offset, ring, out, room;
+
+	/* Once they have served, `area` holds a position, `set` a step and `now` a source. */
+	__asm__ volatile goto(RSEQ_BEGIN
+		     "movl %%fs:4(%[area]), %k[out]\n"
+		     "cmpl %c[cpu_count](%[set]), %k[out]\n"
+		     "jae %l[aborted]\n"
+		     "movq %[out], %[ring]\n"
+		     "shlq $7, %[ring]\n"
+		     "addq %c[rings](%[set]), %[ring]\n"
+		     "cmpl $0, 40(%[ring])\n"
+		     "je %l[aborted]\n"
+		     "imulq %c[ring_size](%[set]), %[out]\n"
+		     "addq %c[data](%[set]), %[out]\n"
+		     RSEQ_STEP
+
+		     "movl (%[ring]), %%eax\n"
+		     "andl $1, %%eax\n"
+		     "shll $4, %%eax\n"
+		     "movq %[now], %[room]\n"
+		     "subq 8(%[ring], %%rax), %[room]\n"
+		     "shrq $24, %[room]\n"
+		     "jnz %l[aborted]\n"
+		     "movq 16(%[ring], %%rax), %[area]\n"
+		     "xorl $16, %%eax\n"
+		     "movq %[now], 8(%[ring], %%rax)\n"
+		     RSEQ_STEP
+
+		     "movl %k[area], %k[room]\n"
+		     "cmpq %c[ring_size](%[set]), %[room]\n"
+		     "jae %l[aborted]\n"
+		     "addq %[room], %[out]\n"
+		     "subq %[out], %[area]\n"
+		     "movl %c[subbuf_size](%[set]), %%eax\n"
+		     "decl %%eax\n"
+		     "notl %k[room]\n"
+		     "andl %%eax, %k[room]\n"
+		     "subq %c[least_size](%[recipe]), %[room]\n"
+		     "jb %l[aborted]\n"
+
+		     "imulq %c[time_factor](%[recipe]), %[now]\n"
+		     "orq %c[id_bits](%[recipe]), %[now]\n"
+		     "movq %[now], (%[out])\n"
+		     "addq %c[header_size](%[recipe]), %[out]\n"
+		     RSEQ_STEP
+		     "movq %c[steps](%[recipe]), %[set]\n"
+		     "cmpq %c[steps_end](%[recipe]), %[set]\n"
+		     "jb 12f\n"
+		     "jmp 16f\n"
+
+		     /* A string. After its first 16 bytes, reads are aligned. */
+		     "10: movq (%[now]), %[now]\n"
+		     "testq %[now], %[now]\n"
+		     "jz %l[aborted]\n"
+		     "movl %k[now], %%eax\n"
+		     "andl $4095, %%eax\n"
+		     "cmpl $4080, %%eax\n"
+		     "ja %l[aborted]\n"
+		     "11: movups (%[now]), %%xmm0\n"
+		     "movups %%xmm0, (%[out])\n"
+		     RSEQ_STEP
+		     "pxor %%xmm1, %%xmm1\n"
+		     "pcmpeqb %%xmm0, %%xmm1\n"
+		     "pmovmskb %%xmm1, %%eax\n"
+		     "testl %%eax, %%eax\n"
+		     "jnz 17f\n"
+		     "movq %[now], %%rax\n"
+		     "orq $-16, %%rax\n"
+		     "subq %%rax, %[now]\n"
+		     "subq %%rax, %[out]\n"
+		     "addq %%rax, %[room]\n"
+		     "jns 11b\n"
+		     "jmp %l[aborted]\n"
+		     "17: bsfl %%eax, %%eax\n"
+		     "leaq 1(%[out], %%rax), %[out]\n"
+		     "subq %%rax, %[room]\n"
+		     "jae 15f\n"
+		     "jmp %l[aborted]\n"
+
+		     /* Scalars after their first 16 bytes. */
+		     "13: movl $16, %%eax\n"
+		     "18: movups (%[now], %%rax), %%xmm0\n"
+		     "movups %%xmm0, (%[out], %%rax)\n"
+		     RSEQ_STEP
+		     "addl $16, %%eax\n"
+		     "cmpl 8(%[set]), %%eax\n"
+		     "jb 18b\n"
+		     "movl 8(%[set]), %%eax\n"
+		     "jmp 14f\n"
+
+		     /* For each step. */
+		     "12: movl 4(%[set]), %%eax\n"
+		     "movq %[image], %[now]\n"
+		     "cmpb $1, (%[set])\n"
+		     "cmoveq %[context], %[now]\n"
+		     "leaq (%[now], %%rax), %[now]\n"
+		     "ja 10b\n"
+		     "movups (%[now]), %%xmm0\n"
+		     "movups %%xmm0, (%[out])\n"
+		     RSEQ_STEP
+		     "movl 8(%[set]), %%eax\n"
+		     "cmpl $16, %%eax\n"
+		     "ja 13b\n"
+		     "14: addq %%rax, %[out]\n"
+		     "15: addq $12, %[set]\n"
+		     "cmpq %c[steps_end](%[recipe]), %[set]\n"
+		     "jb 12b\n"
+
+		     "16: movq (%[ring]), %[now]\n"
+		     "incq %[now]\n"
+		     "movl %k[now], %%eax\n"
+		     "andl $1, %%eax\n"
+		     "addl %%eax, %%eax\n"
+		     "addq %[out], %[area]\n"
+		     RSEQ_STEP
+		     "movq %[area], 16(%[ring], %%rax, 8)\n"
+		     RSEQ_STEP
+		     "movq %[now], (%[ring])\n"
+		     "2:\n"
+		     : [area] "+&r"(area), [set] "+&r"(set), [now] "+&r"(now), [ring] "=&r"(ring),
+		       [out] "=&r"(out), [room] "=&r"(room)
+		     : [recipe] "r"(recipe), [image] "r"(image), [context] "r"(context),
+		       RSEQ_OFFSET(ring_set, rings), RSEQ_OFFSET(ring_set, data),
+		       RSEQ_OFFSET(ring_set, ring_size),
+		       [cpu_count] "i"(offsetof(struct ring_set, geometry.cpu_count)),
+		       [subbuf_size] "i"(offsetof(struct ring_set, geometry.subbuf_size)),
+		       RSEQ_OFFSET(ring_recipe, steps), RSEQ_OFFSET(ring_recipe, steps_end),
+		       RSEQ_OFFSET(ring_recipe, id_bits), RSEQ_OFFSET(ring_recipe, time_factor),
+		       RSEQ_OFFSET(ring_recipe, header_size), RSEQ_OFFSET(ring_recipe, least_size)
+		     : "memory", "cc", "rax", "xmm0", "xmm1"
 		     : aborted);
 	return true;
 aborted:

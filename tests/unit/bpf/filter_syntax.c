@@ -64,7 +64,7 @@ TEST(bad_filter_is_refused_with_a_caret_under_the_fault)
 		{ "a.", 2, "a name" },
 		{ "$env.x", 0, "`$ctx` or `$app`" },
 		{ "$ctx == 1", 5, "a dot" },
-		{ "1 && $ctx.vuid == 0", 5, "`$ctx.vuid` is not supported" },
+		{ "1 && $ctx.perf:cs == 0", 5, "`$ctx.perf:cs` is not supported" },
 		{ "$ctx.perf:thread:cycles", 0, "`$ctx.perf:thread:cycles` is not supported" },
 		{ "\"text\"", 0, "neither true nor false" },
 		{ "a && \"b\"", 5, "`&&` does not apply to a string" },
@@ -166,7 +166,7 @@ TEST(capture_is_one_field_and_prints_canonically)
 	static const struct mistake mistakes[] = {
 		{ "", 0, "the name of a field" }, { "3", 0, "the name of a field" },
 		{ "a == 1", 2, "one field" },	  { "a.b", 1, "member of a structure" },
-		{ "a[b]", 2, "constant index" },  { "$ctx.net_ns", 0, "not supported" },
+		{ "a[b]", 2, "constant index" },  { "$ctx.perf:cs", 0, "not supported" },
 	};
 	struct error err;
 

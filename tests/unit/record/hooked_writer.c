@@ -11,9 +11,8 @@
 
 volatile int steps_until_trap;
 
-bool hooked_try_write(const struct ring_writer *writer, uint32_t id, struct bytes context,
-		      struct bytes payload)
+bool hooked_try_write(const struct ring_writer *writer, const struct ring_recipe *recipe,
+		      const void *image, const void *context)
 {
-	return ring_try_write(writer, id, context.data, (uint32_t)context.size, payload.data,
-			      (uint32_t)payload.size);
+	return ring_try_write(writer, recipe, clock_read(writer->clock), image, context);
 }

@@ -126,14 +126,33 @@ static int abort_at_every_step(void (*write)(void), size_t size, size_t filled)
 	}
 }
 
+/* What write_sized() would write, from a context, a string and scalars. */
+static bool try_write_string(const char *string, size_t scalars)
+{
+	const struct step steps[] = {
+		{ STEP_CONTEXT, .count = 2 },
+		{ STEP_SCALARS, .offset = sizeof(string), .count = (uint32_t)scalars },
+		{ STEP_STRING },
+		{ STEP_CONTEXT, .offset = 2, .count = 2 },
+	};
+	uint16_t context[16] = { (uint16_t)(2 + scalars + strlen(string) + 3) };
+	struct {
+		const char *string;
+		char scalars[64];
+	} image = { string };
+	struct ring_recipe recipe;
+
+	memcpy(image.scalars, text, scalars);
+	assert_true(ring_recipe_init(&recipe, 1, steps, ARRAY_SIZE(steps)));
+	return hooked_try_write(&rig.writer, &recipe, &image, context);
+}
+
 static void write_small(void)
 {
-	uint16_t context[16] = { 2 + 40 + 3 };
-	char payload[64] = { 0 };
+	_Alignas(64) char string[64] = { 0 };
 
-	memcpy(payload, text, 40);
-	while (!hooked_try_write(&rig.writer, 1, (struct bytes){ context, 2 },
-				 (struct bytes){ payload, 40 + 3 }))
+	memcpy(string, text + 40, 40);
+	while (!try_write_string(string, 40))
 		;
 }
 
@@ -156,7 +175,7 @@ TEST(abort_at_any_step_leaves_each_record_once_and_whole)
 	assert_true(within >= 10);
 	assert_true(opening > within);
 	assert_true(abort_at_every_step(write_medium, 100, 0) >= 15);
-	assert_true(abort_at_every_step(write_small, 40, 0) >= 10);
+	assert_true(abort_at_every_step(write_small, 80, 0) >= 14);
 }
 
 TEST(pieces_that_end_at_an_unreadable_page_are_copied_exactly)
@@ -173,6 +192,33 @@ TEST(pieces_that_end_at_an_unreadable_page_are_copied_exactly)
 		expect_sized(&expected, 1, end - size, size);
 		assert_drains(&expected);
 	}
+	munmap(pages, 2 * RING_PAGE);
+}
+
+TEST(strings_of_any_length_and_place_are_whole_or_left_to_the_slow_path)
+{
+	char *pages = raw_allocate(2 * RING_PAGE), *end = pages + RING_PAGE;
+	size_t quick = 0, tries = 0;
+
+	rig_init(false);
+	if (rseq_cpu() >= rig.writer.set.geometry.cpu_count)
+		skip();
+	assert_int_equal(mprotect(end, RING_PAGE, PROT_NONE), 0);
+	for (size_t size = 0; size < 200; size++) {
+		for (size_t gap = 1; gap <= 33; gap++, tries++) {
+			struct buffer expected = { 0 };
+			char *string = memcpy(end - gap - size, text + 1, size);
+
+			string[size] = '\0';
+			if (try_write_string(string, 1))
+				quick++;
+			else
+				write_sized(1, text, 1 + size);
+			expect_sized(&expected, 1, text, 1 + size);
+			assert_drains(&expected);
+		}
+	}
+	assert_in_range(quick, tries * 3 / 4, tries - 1);
 	munmap(pages, 2 * RING_PAGE);
 }
 
@@ -243,12 +289,14 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(abort_at_any_step_leaves_each_record_once_and_whole),
 		cmocka_unit_test(pieces_that_end_at_an_unreadable_page_are_copied_exactly),
+		cmocka_unit_test(
+			strings_of_any_length_and_place_are_whole_or_left_to_the_slow_path),
 		cmocka_unit_test(nul_that_appears_in_a_string_is_patched),
 		cmocka_unit_test(every_record_is_drained_or_counted),
 		cmocka_unit_test(scribbled_control_words_keep_both_sides_in_bounds),
 	};
 
 	for (size_t i = 0; i < sizeof(text); i++)
-		text[i] = (char)(i * 7);
+		text[i] = (char)(i * 7 % 255 + 1);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,37 @@
+/* Which processes a session takes events from: those that every one of its trackers admits. */
+#pragma once
+
+#include "model/schema.h"
+
+enum tracked_attribute {
+	TRACKED_VPID,
+	TRACKED_VUID,
+	TRACKED_VGID,
+	TRACKED_ATTRIBUTE_COUNT
+};
+
+#define TRACKER_MAX_VALUES 65536
+
+struct tracked_value {
+	uint32_t id;
+	char *name; /* of the user or group, if it was given by name; else NULL */
+};
+
+/* A session has one only for an attribute that it restricts. */
+struct process_tracker {
+	enum tracked_attribute attribute;
+	struct list values; /* of struct tracked_value */
+};
+
+extern const struct schema tracked_value_schema, process_tracker_schema;
+/* As the options spell them, up to NULL. */
+extern const char *const tracked_attribute_names[];
+
+/* NULL if the attribute is not restricted. */
+struct process_tracker *trackers_find(const struct list *trackers,
+				      enum tracked_attribute attribute);
+/* NULL if the tracker lacks the id. */
+struct tracked_value *tracker_find_value(const struct process_tracker *tracker, uint32_t id);
+/* `ids` has one for each attribute. */
+bool trackers_admit(const struct list *trackers, const uint32_t *ids);
+int trackers_validate(const struct list *trackers, struct error *err);
