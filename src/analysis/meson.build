@@ -12,3 +12,4 @@ analysis = declare_dependency(
 
 subdir('stats')
 subdir('export')
+subdir('maps')

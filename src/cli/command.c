@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/buffer.h"
+#include "base/units.h"
 
 static const struct command_option help_option = { 'h', "help", NULL, "Show this help" };
 static const struct command_option list_option = { INT_MAX, "list-options", NULL,
@@ -108,7 +109,8 @@ int arguments_parse(const struct command *command, int argc, char **argv,
 		arguments->wants_help |= option == &help_option;
 		arguments->wants_option_list |= option == &list_option;
 		arguments->options[arguments->option_count++] =
-			(struct given_option){ id, option->name, optarg };
+			(struct given_option){ id, option->name, optarg, index < 0,
+					       arguments->operand_count };
 	}
 	while (optind < argc)
 		arguments->operands[arguments->operand_count++] = argv[optind++];
@@ -172,6 +174,25 @@ int option_choose(const struct given_option *option, const char *const *choices,
 			     option->value, expected.data);
 	buffer_release(&expected);
 	return -1;
+}
+
+int arguments_choose(const struct arguments *arguments, int id, const char *const *choices,
+		     struct error *err)
+{
+	const struct given_option *option = arguments_find(arguments, id);
+
+	return option ? option_choose(option, choices, err) : 0;
+}
+
+int option_number(const struct given_option *option, uint64_t least, uint64_t *value,
+		  struct error *err)
+{
+	if (parse_count(option->value, value, err))
+		return error_prefix(err, "wrong value for `--%s`", option->name);
+	if (*value < least)
+		return error_set(err, ERANGE, "`--%s` must be at least %s", option->name,
+				 format_count(least).text);
+	return 0;
 }
 
 static void print_option(const struct command_option *option)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "base/error.h"
 
@@ -45,6 +46,8 @@ struct arguments {
 		int id;
 		const char *name;
 		const char *value;
+		bool is_letter; /* it was typed in its short form */
+		size_t operands_before;
 	} * options;
 	size_t option_count;
 	char **operands; /* ends in NULL */
@@ -77,6 +80,12 @@ int arguments_limit(const struct arguments *arguments, size_t most, struct error
 int arguments_exclude(const struct arguments *arguments, int id, int other_id, struct error *err);
 /* The place of an option's value among `choices`, which end in NULL; or -1. */
 int option_choose(const struct given_option *option, const char *const *choices, struct error *err);
+/* The same for the last use of an option; without one, the first choice. */
+int arguments_choose(const struct arguments *arguments, int id, const char *const *choices,
+		     struct error *err);
+/* Reads an option's value as a whole number of at least `least`. */
+int option_number(const struct given_option *option, uint64_t least, uint64_t *value,
+		  struct error *err);
 
 void command_print_help(const struct command *command);
 /* The part of the help that describes the options. */

@@ -4,13 +4,13 @@
 #include <string.h>
 
 static const struct command_group *const groups[] = { &run_commands, &trace_commands,
-						      &session_commands };
+						      &session_commands, &map_commands,
+						      &trigger_commands };
 
 static const char *const unsupported_commands[] = {
-	"add-context",	   "add-map-channel", "add-trigger",	"clear",   "disable-rotation",
-	"enable-rotation", "export-maps",     "list-triggers",	"load",	   "metadata",
-	"reclaim-memory",  "regenerate",      "remove-trigger", "rotate",  "save",
-	"show-maps",	   "snapshot",	      "track",		"untrack",
+	"add-context", "clear",		 "disable-rotation", "enable-rotation", "load",
+	"metadata",    "reclaim-memory", "regenerate",	     "rotate",		"save",
+	"snapshot",    "track",		 "untrack",
 };
 
 static const struct command_option general_options[] = {

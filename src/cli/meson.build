@@ -1,8 +1,10 @@
-cli_sources = files('command.c', 'groups.c', 'main.c', 'report.c')
+cli_sources = files('command.c', 'grid.c', 'groups.c', 'main.c', 'report.c', 'terminal.c')
 cli_dependencies = [base, event]
 
+subdir('map')
 subdir('run')
 subdir('session')
 subdir('trace')
+subdir('trigger')
 
 executable('sillage', cli_sources, dependencies: cli_dependencies, install: true)

@@ -72,6 +72,14 @@ void report_warning(const char *format, ...)
 	va_end(arguments);
 }
 
+void report_warnings(const struct list *texts)
+{
+	const char *text;
+
+	list_for_each(text, texts)
+		report_warning("%s", text);
+}
+
 void report_detail(const char *format, ...)
 {
 	va_list arguments;

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 
 #include "base/buffer.h"
+#include "base/list.h"
 
 /* Silences report_progress() and report_warning(). */
 extern bool report_quiet;
@@ -19,6 +20,8 @@ extern bool report_verbose;
 void report_progress(const char *format, ...) PRINTF_LIKE(1, 2);
 /* On standard error; later lines of the text are aligned under the first. */
 void report_warning(const char *format, ...) PRINTF_LIKE(1, 2);
+/* A warning for each text of the list. */
+void report_warnings(const struct list *texts);
 void report_detail(const char *format, ...) PRINTF_LIKE(1, 2);
 void report_error(const struct error *err);
 /* Reports the error and returns `status`, for a failure that has an exit status of its own. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/export/csv_text.h"
 #include "analysis/export/format.h"
 #include "analysis/export/sheet.h"
 #include "analysis/render.h"
@@ -28,9 +29,8 @@ static bool looks_like_formula(const char *text)
 	return *text && strchr("=+-@\t\r", *text);
 }
 
-static void write_text(struct csv *csv, struct buffer *out, const char *text)
+void csv_write_text(struct buffer *cell, struct buffer *out, const char *text)
 {
-	struct buffer *cell = &csv->scratch;
 	size_t most;
 	char *end;
 
@@ -67,7 +67,7 @@ static void write_datum(struct csv *csv, struct datum datum)
 		if (value->type->kind == CTF_VARIANT && *(const char *)datum.text.data == '-')
 			buffer_puts(csv->out, datum.text.data);
 		else
-			write_text(csv, csv->out, datum.text.data);
+			csv_write_text(&csv->scratch, csv->out, datum.text.data);
 		break;
 	case DATUM_BLOB:
 		buffer_puts(csv->out, "\"");
@@ -92,11 +92,11 @@ static int csv_begin(void *state, const struct export_options *options, struct o
 		return -1;
 	for (size_t i = 0; fixed_columns[i]; i++) {
 		buffer_puts(csv->out, i ? "," : "");
-		write_text(csv, csv->out, fixed_columns[i]);
+		csv_write_text(&csv->scratch, csv->out, fixed_columns[i]);
 	}
 	list_for_each(column, &csv->sheet.columns) {
 		buffer_puts(csv->out, ",");
-		write_text(csv, csv->out, column->name);
+		csv_write_text(&csv->scratch, csv->out, column->name);
 	}
 	buffer_puts(csv->out, "\n");
 	return 0;
@@ -108,9 +108,9 @@ static int csv_plan(void *state, const struct export_item *item, struct error *e
 	struct csv_plan *plan = item->plan;
 
 	buffer_puts(&plan->heading, ",");
-	write_text(csv, &plan->heading, item->event->class->name);
+	csv_write_text(&csv->scratch, &plan->heading, item->event->class->name);
 	buffer_puts(&plan->heading, ",");
-	write_text(csv, &plan->heading, item->origin);
+	csv_write_text(&csv->scratch, &plan->heading, item->origin);
 	if (buffer_check(&plan->heading, err))
 		return -1;
 	return sheet_find_row(&csv->sheet, item->event->class, &plan->row, err);

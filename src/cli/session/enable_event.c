@@ -4,12 +4,13 @@
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
 #include "ctl/client.h"
-#include "event/level.h"
+#include "filter/rule.h"
 #include "model/validate.h"
 
 enum {
 	ALL = 'a',
 	EXCLUDE = 'x',
+	FILTER = 'f',
 	LOGLEVEL = OPTION_FIRST_OWN,
 	LOGLEVEL_ONLY,
 	TRACEPOINT,
@@ -21,11 +22,11 @@ static const struct command_option options[] = {
 	{ OPTION_CHANNEL, "channel", "CHANNEL", "Record to CHANNEL, not to " DEFAULT_CHANNEL_NAME },
 	{ ALL, "all", NULL, "Take every event, like the pattern '*'" },
 	{ EXCLUDE, "exclude", "PATTERN,...", "Leave out the events that match" },
+	{ FILTER, "filter", "EXPRESSION", "Take only events for which EXPRESSION is true" },
 	{ LOGLEVEL, "loglevel", "LEVEL", "Take only events at least as severe as LEVEL" },
 	{ LOGLEVEL_ONLY, "loglevel-only", "LEVEL", "Take only events of exactly LEVEL" },
 	{ TRACEPOINT, "tracepoint", NULL, "The events are tracepoints (always)" },
 	AGENT_OPTIONS,
-	{ 'f', "filter", "EXPRESSION" },
 	{ REFUSED, "function", "LOCATION" },
 	{ REFUSED, "probe", "LOCATION" },
 	{ REFUSED, "syscall" },
@@ -33,18 +34,10 @@ static const struct command_option options[] = {
 	{ 0 },
 };
 
-#define LEVEL_NAMES                                                                      \
-	"EMERG, ALERT, CRIT, ERR, WARNING, NOTICE, INFO, DEBUG_SYSTEM, DEBUG_PROGRAM,\n" \
-	"DEBUG_PROCESS, DEBUG_MODULE, DEBUG_UNIT, DEBUG_FUNCTION, DEBUG_LINE and DEBUG."
-
 static int read_level(const struct given_option *option, struct event_rule *rule, struct error *err)
 {
 	rule->level_match = option->id == LOGLEVEL ? LEVEL_AT_LEAST : LEVEL_EXACTLY;
-	rule->level = level_from_name(option->value);
-	if (rule->level >= 0)
-		return 0;
-	return error_set(err, EINVAL, "`%.64s` is not a log level; the levels are\n" LEVEL_NAMES,
-			 option->value);
+	return parse_level(option->value, &rule->level, err);
 }
 
 static int read_exclusions(const char *text, struct event_rule *rule, struct error *err)
@@ -71,7 +64,8 @@ static int read_conditions(const struct arguments *arguments, struct event_rule 
 		    read_level(option, rule, err))
 			return -1;
 	}
-	return 0;
+	rule->filter = (char *)arguments_value(arguments, FILTER);
+	return rule_check_filter(rule, err);
 }
 
 static int read_patterns(const struct arguments *arguments, struct list *patterns,
@@ -105,12 +99,15 @@ static int enable(const char *session, const char *channel, const struct list *r
 		  struct error *err)
 {
 	const struct event_rule *rule;
+	struct list warnings = { 0 };
 
-	if (ctl_enable_rules(session, channel, rules, NULL, err))
+	if (ctl_enable_rules(session, channel, rules, &warnings, err))
 		return -1;
 	list_for_each(rule, rules)
 		report_progress("Enabled rule `%s` in channel `%s` of session `%s`.", rule->pattern,
 				channel ? channel : DEFAULT_CHANNEL_NAME, session);
+	report_warnings(&warnings);
+	list_release(&warnings, free);
 	return STATUS_OK;
 }
 
@@ -138,7 +135,7 @@ const struct command enable_event_command = {
 		"stands for any text. A channel that is missing is added with the default settings.\n"
 		"`sillage list --userspace` shows the events of running programs. The levels are\n" LEVEL_NAMES,
 	.example =
-		"sillage enable-event --userspace 'myapp:*' --exclude=myapp:tick --loglevel=INFO",
+		"sillage enable-event --userspace 'myapp:*' --loglevel=INFO --filter='status >= 500'",
 	.options = options,
 	.run = run,
 };

@@ -29,7 +29,7 @@ static int show_sessions(struct tree *tree, bool with_domains, struct error *err
 		puts("There is no session; `sillage create` makes one.");
 	list_for_each(session, &sessions)
 		list_session(tree, session, with_domains ? LISTING_DOMAIN_TITLES : LISTING_SESSION,
-			     NULL);
+			     (struct listing_choice){ 0 });
 	schema_release_list(&session_schema, &sessions);
 	return STATUS_OK;
 }
@@ -65,8 +65,10 @@ static int run(struct arguments *arguments, struct error *err)
 	if (name)
 		return listing_show_session(arguments, name,
 					    with_domains ? LISTING_DOMAINS : LISTING_CHANNELS, err);
-	if (arguments_find(arguments, OPTION_CHANNEL))
-		return error_set(err, EINVAL, "`--channel` needs the name of a session");
+	arguments_for_each(option, arguments)
+		if (option->id == OPTION_CHANNEL || option->id == LISTING_MAP_CHANNEL)
+			return error_set(err, EINVAL, "`--%s` needs the name of a session",
+					 option->name);
 	if (listing_begin(arguments, &tree, err))
 		return -1;
 	result = of_events ? show_events(&tree, with_fields, err)

@@ -170,15 +170,22 @@ static void list_channel(struct tree *tree, struct channel *channel)
 	tree_close(tree);
 }
 
-static void list_domain(struct tree *tree, struct list *channels, enum listing_depth depth,
-			const char *only_channel)
+static bool is_chosen(const char *name, const char *chosen, const char *of_other_kind)
 {
+	return chosen ? !strcmp(name, chosen) : !of_other_kind;
+}
+
+static void list_domain(struct tree *tree, struct session *session, enum listing_depth depth,
+			struct listing_choice only)
+{
+	struct list *channels = &session->channels, *maps = &session->map_channels;
+	const struct map_channel *map;
 	const struct property filter = { "Process filter", "Allow all" };
 	struct channel *channel;
 
 	buffer_puts(&tree->text, "Domain User space");
 	tree_tag(tree, "%zu event record channel%s", channels->count, plural(channels->count));
-	tree_tag(tree, "0 map channels");
+	tree_tag(tree, "%zu map channel%s", maps->count, plural(maps->count));
 	if (depth == LISTING_DOMAIN_TITLES) {
 		tree_leaf(tree, GLYPH_ITEM);
 		return;
@@ -188,13 +195,18 @@ static void list_domain(struct tree *tree, struct list *channels, enum listing_d
 	listing_sort(channels);
 	list_for_each(channel, channels)
 		if (depth == LISTING_CHANNELS &&
-		    (!only_channel || !strcmp(channel->name, only_channel)))
+		    is_chosen(channel->name, only.channel, only.map_channel))
 			list_channel(tree, channel);
+	listing_sort(maps);
+	list_for_each(map, maps)
+		if (depth == LISTING_CHANNELS &&
+		    is_chosen(map->name, only.map_channel, only.channel))
+			list_map_channel(tree, map);
 	tree_close(tree);
 }
 
 void list_session(struct tree *tree, struct session *session, enum listing_depth depth,
-		  const char *only_channel)
+		  struct listing_choice only)
 {
 	const time_t created = session->created;
 	struct buffer output = { 0 };
@@ -213,7 +225,7 @@ void list_session(struct tree *tree, struct session *session, enum listing_depth
 	tree_open(tree, session->active ? GLYPH_ACTIVE : GLYPH_INACTIVE);
 	tree_properties(tree, properties, ARRAY_SIZE(properties));
 	release_value(tree, &output);
-	if (depth > LISTING_SESSION && session->channels.count)
-		list_domain(tree, &session->channels, depth, only_channel);
+	if (depth > LISTING_SESSION && (session->channels.count || session->map_channels.count))
+		list_domain(tree, session, depth, only);
 	tree_close(tree);
 }

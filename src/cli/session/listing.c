@@ -20,10 +20,20 @@ int listing_begin(const struct arguments *arguments, struct tree *tree, struct e
 	return 0;
 }
 
+static int check_choice(const struct session *session, struct listing_choice only,
+			struct error *err)
+{
+	if (only.map_channel && !map_channel_find(&session->map_channels, only.map_channel))
+		return error_set(err, ENOENT, "session `%s` has no map channel `%.255s`",
+				 session->name, only.map_channel);
+	return !only.channel || session_require_channel(session, only.channel, err) ? 0 : -1;
+}
+
 int listing_show_session(const struct arguments *arguments, const char *name,
 			 enum listing_depth depth, struct error *err)
 {
-	const char *channel = arguments_value(arguments, OPTION_CHANNEL);
+	const struct listing_choice only = { arguments_value(arguments, OPTION_CHANNEL),
+					     arguments_value(arguments, LISTING_MAP_CHANNEL) };
 	struct session *session;
 	struct tree tree;
 	int result = -1;
@@ -31,8 +41,8 @@ int listing_show_session(const struct arguments *arguments, const char *name,
 	if (listing_begin(arguments, &tree, err))
 		return -1;
 	session = session_get_or_current(name, err);
-	if (session && (!channel || session_require_channel(session, channel, err))) {
-		list_session(&tree, session, depth, channel);
+	if (session && !check_choice(session, only, err)) {
+		list_session(&tree, session, depth, only);
 		losses_warn(session);
 		result = STATUS_OK;
 	}
@@ -47,11 +57,11 @@ static int compare_names(const void *left, const void *right)
 
 void listing_sort(struct list *list)
 {
-	_Static_assert(!offsetof(struct channel, name) && !offsetof(struct event_rule, pattern) &&
-			       !offsetof(struct event_info, name) &&
-			       !offsetof(struct field_info, name) &&
-			       !offsetof(struct provider_info, id),
-		       "what is sorted begins with its name");
+	_Static_assert(
+		!offsetof(struct channel, name) && !offsetof(struct event_rule, pattern) &&
+			!offsetof(struct map_channel, name) && !offsetof(struct event_info, name) &&
+			!offsetof(struct field_info, name) && !offsetof(struct provider_info, id),
+		"what is sorted begins with its name");
 
 	if (list->count)
 		qsort(list->items, list->count, sizeof(*list->items), compare_names);

@@ -17,10 +17,10 @@ enum {
 /* clang-format off */
 #define LISTING_OPTIONS \
 	{ OPTION_CHANNEL, "channel", "CHANNEL", "Of the session's channels, show only CHANNEL" }, \
+	{ LISTING_MAP_CHANNEL, "map-channel", "CHANNEL", "Likewise, only this map channel" }, \
 	{ LISTING_STYLE, "style", "STYLE", "`breathe` (default), or `compact` for no empty line" }, \
 	{ LISTING_NO_TRUNCATE, "no-truncate", NULL, "Do not cut lines at the terminal's width" }, \
 	{ LISTING_MEM_USAGE, "mem-usage", "total", "Show each channel's memory as a whole (always)" }, \
-	{ LISTING_MAP_CHANNEL, "map-channel", "CHANNEL" }, \
 	{ 'k', "kernel" }, \
 	AGENT_OPTIONS
 /* clang-format on */
@@ -38,9 +38,15 @@ int listing_begin(const struct arguments *arguments, struct tree *tree, struct e
 int listing_show_session(const struct arguments *arguments, const char *name,
 			 enum listing_depth depth, struct error *err);
 
-/* Sorts the session's lists. `only_channel` may be NULL. */
+/* With a name in either, no other channel of any kind is shown. */
+struct listing_choice {
+	const char *channel, *map_channel;
+};
+
+/* Sorts the session's lists. */
 void list_session(struct tree *tree, struct session *session, enum listing_depth depth,
-		  const char *only_channel);
+		  struct listing_choice only);
+void list_map_channel(struct tree *tree, const struct map_channel *channel);
 /* Sorts the inventory's lists. */
 int list_events(struct tree *tree, struct inventory *inventory, struct error *err);
 

@@ -27,8 +27,30 @@ static void warn_of_channel(const struct session *session, const struct channel 
 				       causes[i].explanation);
 }
 
+void losses_warn_of_map(const struct session *session, const struct map_channel *map)
+{
+	if (map->stats.is_full)
+		report_warning("map channel `%s` of session `%s` is full at %s key%s, and missed "
+			       "%s increment%s of other keys\n"
+			       "Count in one with a larger `--max-key-count`.",
+			       map->name, session->name, format_count(map->stats.key_count).text,
+			       plural(map->stats.key_count),
+			       format_count(map->stats.uncounted).text,
+			       plural(map->stats.uncounted));
+}
+
+void losses_warn_of_unplanned(const struct session *session)
+{
+	if (session->unplanned)
+		report_warning("session `%s` may have missed %s event%s, fired by programs "
+			       "that could not reach the daemon in time",
+			       session->name, format_count(session->unplanned).text,
+			       plural(session->unplanned));
+}
+
 void losses_warn(const struct session *session)
 {
+	const struct map_channel *map;
 	const struct channel *channel;
 
 	if (session->output_error)
@@ -36,11 +58,9 @@ void losses_warn(const struct session *session)
 			       session->output_error);
 	list_for_each(channel, &session->channels)
 		warn_of_channel(session, channel);
-	if (session->unplanned)
-		report_warning("session `%s` may have missed %s event%s, fired by programs "
-			       "that could not reach the daemon in time",
-			       session->name, format_count(session->unplanned).text,
-			       plural(session->unplanned));
+	list_for_each(map, &session->map_channels)
+		losses_warn_of_map(session, map);
+	losses_warn_of_unplanned(session);
 }
 
 void losses_conclude(const char *outcome, const struct session *session)

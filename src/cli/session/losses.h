@@ -2,7 +2,11 @@
 
 #include "model/session.h"
 
-/* Warns of everything that was fired and is not in the trace, by cause, with the way out. */
+/* Warns of everything that was fired and is not in the trace or the counters, by cause, with the
+ * way out. */
 void losses_warn(const struct session *session);
+/* Two parts of that. */
+void losses_warn_of_map(const struct session *session, const struct map_channel *map);
+void losses_warn_of_unplanned(const struct session *session);
 /* Confirms that a session was "Stopped" or "Destroyed", says what it recorded, and warns. */
 void losses_conclude(const char *outcome, const struct session *session);

@@ -5,7 +5,7 @@ cli_sources += files(
   'enable_event.c', 'help.c', 'list.c', 'set_session.c', 'start.c', 'status.c', 'stop.c',
   'version.c',
   # What they share.
-  'autostart.c', 'current.c', 'list_events.c', 'list_session.c', 'listing.c', 'settings.c', 'losses.c',
+  'autostart.c', 'current.c', 'list_events.c', 'list_map.c', 'list_session.c', 'listing.c', 'settings.c', 'losses.c',
   'options.c', 'targets.c', 'tree.c',
 )
 cli_dependencies += [ctl, daemon]

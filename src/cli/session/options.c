@@ -1,12 +1,15 @@
 #include "cli/session/options.h"
 
+#include <pwd.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/trim.h"
+#include "base/units.h"
 #include "cli/session/current.h"
+#include "event/level.h"
 
 char *options_session_name(const struct arguments *arguments, struct error *err)
 {
@@ -58,6 +61,32 @@ int option_require(const struct given_option *option, const char *ours, const ch
 			return error_set(err, ENOTSUP, "`--%s=%s` is not supported; only `%s` is",
 					 option->name, option->value, ours);
 	return option_choose(option, choices, err);
+}
+
+int option_user(const struct given_option *option, uint32_t *user, struct error *err)
+{
+	const struct passwd *entry;
+	uint64_t id;
+
+	if (!parse_count(option->value, &id, err) && id < UINT32_MAX) {
+		*user = (uint32_t)id;
+		return 0;
+	}
+	entry = getpwnam(option->value);
+	if (!entry)
+		return error_set(err, EINVAL, "`--%s` cannot be `%.255s`: there is no such user",
+				 option->name, option->value);
+	*user = entry->pw_uid;
+	return 0;
+}
+
+int parse_level(const char *name, int32_t *level, struct error *err)
+{
+	*level = level_from_name(name);
+	if (*level >= 0)
+		return 0;
+	return error_set(err, EINVAL, "`%.64s` is not a log level; the levels are\n" LEVEL_NAMES,
+			 name);
 }
 
 /* Frees `folder`, and returns the path of `name` in it. */

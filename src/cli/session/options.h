@@ -36,5 +36,14 @@ int options_names(const struct arguments *arguments, const char *what, struct li
 int option_require(const struct given_option *option, const char *ours, const char *const *others,
 		   struct error *err);
 
+/* Reads an option's value as the id or the name of a user. */
+int option_user(const struct given_option *option, uint32_t *user, struct error *err);
+
+#define LEVEL_NAMES                                                                      \
+	"EMERG, ALERT, CRIT, ERR, WARNING, NOTICE, INFO, DEBUG_SYSTEM, DEBUG_PROGRAM,\n" \
+	"DEBUG_PROCESS, DEBUG_MODULE, DEBUG_UNIT, DEBUG_FUNCTION, DEBUG_LINE and DEBUG."
+
+int parse_level(const char *name, int32_t *level, struct error *err);
+
 /* An absolute path to free, with the part that exists resolved; or NULL. */
 char *path_resolve(const char *path, struct error *err);

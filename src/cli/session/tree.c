@@ -1,15 +1,11 @@
 #include "cli/session/tree.h"
 
-#include <langinfo.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <unistd.h>
-#include <wchar.h>
 
 #include "cli/report.h"
+#include "cli/terminal.h"
 
 static const struct {
 	const char *utf8, *ascii;
@@ -26,14 +22,8 @@ static const struct {
 
 void tree_init(struct tree *tree, bool is_compact, bool truncates)
 {
-	const char *no_utf8 = getenv("LTTNG_NO_UTF_8");
-	struct winsize window;
-
-	*tree = (struct tree){ is_compact, truncates, .columns = SIZE_MAX };
-	tree->is_utf8 =
-		!strcmp(nl_langinfo(CODESET), "UTF-8") && (!no_utf8 || strcmp(no_utf8, "1") != 0);
-	if (!ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) && window.ws_col)
-		tree->columns = window.ws_col;
+	*tree = (struct tree){ is_compact, truncates, terminal_has_symbols(),
+			       terminal_columns(stdout) };
 }
 
 int tree_finish(struct tree *tree, struct error *err)
@@ -65,20 +55,7 @@ void tree_tag(struct tree *tree, const char *format, ...)
 /* How many bytes of the line fit in `columns`. */
 static size_t fitting_size(const struct buffer *line, size_t columns)
 {
-	size_t size = 0;
-
-	while (size < line->size) {
-		wchar_t character;
-		int length = mbtowc(&character, line->data + size, line->size - size);
-		int width = length > 0 ? wcwidth(character) : -1;
-		size_t taken = width < 0 ? 1 : (size_t)width;
-
-		if (taken > columns)
-			break;
-		columns -= taken;
-		size += (size_t)MAX(length, 1);
-	}
-	return size;
+	return terminal_fit(buffer_bytes(line), &columns);
 }
 
 static void print_item(struct tree *tree, enum glyph bullet, bool is_set_apart)

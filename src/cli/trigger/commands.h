@@ -1,0 +1,5 @@
+#pragma once
+
+#include "cli/command.h"
+
+extern const struct command add_trigger_command, list_triggers_command, remove_trigger_command;
