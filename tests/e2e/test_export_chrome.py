@@ -28,7 +28,7 @@ class Timeline:
                       for r in self.of(phase))
 
     def tracks(self):
-        return [self.threads[record["pid"], record["tid"]] for record in self.of("i")]
+        return [self.threads[record["pid"], record["tid"]] for record in self.of("I")]
 
 
 def play(sillage, tmp_path, names):
@@ -51,13 +51,13 @@ def play(sillage, tmp_path, names):
 def test_pairs_become_nested_spans(sillage, tmp_path, begin, end, span):
     timeline = play(sillage, tmp_path, [begin, begin, "tick", end, end])
     assert timeline.times("X") == [(span, 0, 4), (span, 1, 3)]
-    assert timeline.times("i") == [("tick", 2, 2)]
+    assert timeline.times("I") == [("tick", 2, 2)]
 
 
 def test_unmatched_halves_are_instants_and_disturb_nothing(sillage, tmp_path):
     timeline = play(sillage, tmp_path, ["a_end", "a_begin", "b_begin", "a_exit", "a_end"])
     assert timeline.times("X") == [("a", 1, 4)]
-    assert timeline.times("i") == [("a_end", 0, 0), ("a_exit", 3, 3), ("b_begin", 2, 2)]
+    assert timeline.times("I") == [("a_end", 0, 0), ("a_exit", 3, 3), ("b_begin", 2, 2)]
 
 
 def test_a_span_that_outlives_its_parent_keeps_its_length(sillage, tmp_path):
@@ -72,7 +72,7 @@ def test_in_any_order_spans_nest_and_every_event_shows_once(sillage, tmp_path, s
     halves = [f"{stem}_{half}" for stem in "abc" for half in ("begin", "end")]
     timeline = play(sillage, tmp_path, random.Random(seed).choices(halves, k=400))
     spans = [times[1:] for times in timeline.times("X")]
-    points = [times[1] for phase in "ibe" for times in timeline.times(phase)]
+    points = [times[1] for phase in "Ibe" for times in timeline.times(phase)]
     assert sorted(points + [time for span in spans for time in span]) == list(range(400))
     for outer, inner in itertools.combinations(sorted(spans), 2):
         assert inner[0] > outer[1] or inner[1] < outer[1]
@@ -86,8 +86,8 @@ def test_the_oldest_beginnings_are_given_up_when_too_many_are_open(sillage, tmp_
     for _ in range(30):
         end()
     timeline = Timeline(sillage, maker.write())
-    assert ("a", 29, 30) in timeline.times("X") and ("a_begin", 0, 0) in timeline.times("i")
-    assert 2 * len(timeline.of("X")) + len(timeline.of("i")) == 60
+    assert ("a", 29, 30) in timeline.times("X") and ("a_begin", 0, 0) in timeline.times("I")
+    assert 2 * len(timeline.of("X")) + len(timeline.of("I")) == 60
 
 
 def test_a_span_follows_its_thread_across_cpus(sillage, tmp_path):
@@ -119,7 +119,7 @@ def test_threads_of_two_hosts_stay_apart(sillage, tmp_path):
         maker.write()
     timeline = Timeline(sillage, tmp_path / "t")
     assert timeline.tracks() == ["a", "b 7"]
-    assert len({record["pid"] for record in timeline.of("i")}) == 2
+    assert len({record["pid"] for record in timeline.of("I")}) == 2
 
 
 def test_javascript_loses_no_digit(sillage, tmp_path):
@@ -130,7 +130,7 @@ def test_javascript_loses_no_digit(sillage, tmp_path):
     fire(2**53 + 1, -2**63, time=day + 6)
     timeline = Timeline(sillage, maker.write())
     assert [(round(float(r["ts"]) * 1000), r["args"]["u"], r["args"]["s"])
-            for r in timeline.of("i")] == [
+            for r in timeline.of("I")] == [
         (0, 2**53 - 1, 1 - 2**53), (day + 1, str(2**53 + 1), str(-2**63))]
     assert timeline.document["otherData"]["start_time_ns"] == str(EPOCH + 5)
 

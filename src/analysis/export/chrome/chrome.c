@@ -114,7 +114,8 @@ static void end_record(struct chrome *chrome, struct bytes arguments, struct byt
 static void write_instant(struct chrome *chrome, const struct chrome_plan *plan,
 			  const struct track *track, int64_t time, struct bytes arguments)
 {
-	begin_record(chrome, &plan->name, 'i', track, time);
+	/* Perfetto takes either case; Chromium's Performance panel drops an `i`. */
+	begin_record(chrome, &plan->name, 'I', track, time);
 	buffer_puts(chrome->out, ",\"s\":\"t\"");
 	end_record(chrome, arguments, (struct bytes){ 0 });
 }
