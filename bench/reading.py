@@ -1,6 +1,5 @@
 """How fast traces are read, beside Babeltrace, and how time and memory grow with their size."""
 
-import os
 import struct
 import subprocess
 import tempfile
@@ -46,13 +45,11 @@ class Cost(NamedTuple):
 
 
 def cost_of(*command: str | Path) -> Cost:
+    """A child of Python itself would start with Python's peak of memory."""
     start = time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    done = subprocess.run(["time", "--format=%M", *command], stdout=subprocess.DEVNULL,
+                          stderr=subprocess.PIPE, check=True)
+    return Cost(time.perf_counter() - start, int(done.stderr) / 1024)
 
 
 def write_trace(folder: Path, streams: int, events: int) -> None:
@@ -81,7 +78,7 @@ def growth(size: str, small: dict[str, Cost], large: dict[str, Cost]) -> list[Ro
     rows = []
     for command, cost in large.items():
         slowdown = cost.seconds / small[command].seconds
-        rows += [Row(f"{command}, {size}: time an event", "x", slowdown, None,
+        rows += [Row(f"{command}, {size}: time per event", "x", slowdown, None,
                      "at most 2 x that at a tenth of the size", slowdown <= 2),
                  Row(f"{command}, {size}: peak memory", "MiB", cost.mebibytes, None,
                      f"under {MOST_MEMORY} MiB", cost.mebibytes < MOST_MEMORY)]
