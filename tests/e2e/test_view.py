@@ -171,7 +171,9 @@ def test_verbose_marks_absent_scopes_and_keeps_times(sillage, busy):
     (["--begin=1", "untimed"], "`--begin` needs times"),
     (["--limit=-1", "trace"], "`--limit`"),
     (["--follow", "--end=1", "trace"], "cannot go together"),
-    (["--viewer=cat", "trace"], "`--viewer` is not supported")])
+    (["--viewer=cat", "--limit=1", "trace"], "`--viewer` and `--limit` cannot go together"),
+    (["--viewer= ", "trace"], "`--viewer` names no program"),
+    (["--viewer=./absent -x", "trace"], "cannot run `./absent`: No such file")])
 def test_mistakes_are_named(sillage, seconds, arguments, message):
     (sillage.home / "empty").mkdir()
     write_trace(sillage.home / "untimed", ctf.tsdl("u8 a;"), stream=b"\0")

@@ -21,6 +21,7 @@ def test_session_is_read_by_name_or_as_the_current_one(sillage, daemon, puppet):
     assert (done.stdout, done.stderr) == (Trace(second).text, "")
     assert sillage("view", "first").stdout == Trace(first).text
     assert sillage("view", "first", "second").stdout.count("\n") == 5
+    assert sillage("view", "--viewer= echo  $a;").stdout == f"$a; {second}\n"
     assert re.search(r"test:tick +3 ", sillage("stats").stdout)
     assert sillage("export", "--format=jsonl").stdout.count("\n") == 3
     (sillage.home / "first").write_text("a program, say")

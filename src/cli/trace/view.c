@@ -8,6 +8,7 @@
 #include "analysis/text/printer.h"
 #include "cli/trace/input.h"
 #include "cli/trace/pager.h"
+#include "cli/trace/viewer.h"
 
 #define FOLLOW_PERIOD_US 100000
 
@@ -33,7 +34,7 @@ static const struct command_option options[] = {
 	{ VERBOSE, "verbose", NULL, "Show and label all six scopes of each event" },
 	{ COLOR, "color", "WHEN", "Use colours: auto (on a terminal), always or never" },
 	{ NO_PAGER, "no-pager", NULL, "Do not use $PAGER on a terminal" },
-	{ VIEWER, "viewer", "COMMAND", NULL },
+	{ VIEWER, "viewer", "COMMAND", "Run COMMAND on the folders instead" },
 	{ 0 },
 };
 
@@ -133,6 +134,15 @@ static int show(struct input *input, struct printer *printer, struct error *err)
 	return result;
 }
 
+static int hand_over(const struct arguments *arguments, struct error *err)
+{
+	arguments_for_each(option, arguments)
+		if (option->id != VIEWER && option->id != INPUT_TRACE_PATH)
+			return error_set(err, EINVAL, "`--viewer` and `--%s` cannot go together",
+					 option->name);
+	return viewer_run(arguments_value(arguments, VIEWER), arguments, err);
+}
+
 static int run_view(struct arguments *arguments, struct error *err)
 {
 	struct input input = {
@@ -144,6 +154,8 @@ static int run_view(struct arguments *arguments, struct error *err)
 	struct printer *printer;
 	int result;
 
+	if (arguments_find(arguments, VIEWER))
+		return hand_over(arguments, err);
 	if (input.follow && arguments_find(arguments, INPUT_END))
 		return error_set(err, EINVAL, "`--follow` and `--end` cannot go together");
 	input.context = printer = create_printer(arguments, err);
