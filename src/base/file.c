@@ -1,7 +1,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
-#include <limits.h>
+#include <ftw.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -85,6 +85,27 @@ int folder_create(const char *path, mode_t mode, struct error *err)
 	if (stat(path, &status) || !S_ISDIR(status.st_mode))
 		return error_set(err, ENOTDIR, "%s is not a folder", path);
 	return 0;
+}
+
+static int remove_visited(const char *path, const struct stat *status UNUSED, int kind UNUSED,
+			  struct FTW *place UNUSED)
+{
+	remove(path);
+	return 0;
+}
+
+void folder_remove(const char *path)
+{
+	nftw(path, remove_visited, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
+}
+
+struct path path_join(const char *folder, const char *name)
+{
+	struct path path;
+
+	if (snprintf(path.text, sizeof(path.text), "%s/%s", folder, name) < 0)
+		path.text[0] = '\0';
+	return path;
 }
 
 char *text_format(const char *format, ...)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"
@@ -12,6 +13,16 @@ int file_replace(const char *path, struct bytes content, mode_t mode, struct err
 int fd_write_all(int fd, struct bytes content);
 /* mkdir -p */
 int folder_create(const char *path, mode_t mode, struct error *err);
+/* rm -rf */
+void folder_remove(const char *path);
+
+struct path {
+	char text[PATH_MAX + 1]; /* what had to be cut is refused by the kernel */
+};
+
+/* FOLDER/NAME, returned by value. */
+struct path path_join(const char *folder, const char *name);
+
 /* asprintf: a string to free, or NULL. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Lets this process open as many descriptors as it may ask for. */

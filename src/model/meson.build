@@ -3,7 +3,7 @@ model = declare_dependency(
   link_with: static_library('model',
     'key_template.c', 'map.c', 'notification.c', 'trigger.c',
     'context.c', 'tracker.c',
-    'application.c', 'schema.c', 'session.c', 'validate.c',
+    'application.c', 'schema.c', 'session.c', 'storage.c', 'validate.c',
     dependencies: event,
   ),
 )

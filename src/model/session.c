@@ -33,6 +33,8 @@ static const struct schema_field channel_stats_fields[] = {
 	SCHEMA_FIELD(channel_stats, recorded, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, bytes_written, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, lost, SCHEMA_INLINE, &losses_schema),
+	SCHEMA_FIELD(channel_stats, removed_events, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel_stats, removed_bytes, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, memory_used, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, memory_size, SCHEMA_NUMBER),
 };
@@ -49,6 +51,7 @@ static const struct schema_field channel_fields[] = {
 	SCHEMA_FIELD(channel, read_timer_us, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel, monitor_timer_us, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel, watchdog_timer_us, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel, limits, SCHEMA_INLINE, &disk_limits_schema),
 	SCHEMA_FIELD(channel, ownership, SCHEMA_CHOICE, .choices = buffer_ownership_names),
 	SCHEMA_FIELD(channel, allocation, SCHEMA_CHOICE, .choices = buffer_allocation_names),
 	SCHEMA_FIELD(channel, is_on_demand, SCHEMA_BOOL),
@@ -65,6 +68,11 @@ static const struct schema_field session_fields[] = {
 	SCHEMA_FIELD(session, output_path, SCHEMA_TEXT),
 	SCHEMA_FIELD(session, trace_format, SCHEMA_CHOICE, .choices = trace_format_names),
 	SCHEMA_FIELD(session, clock, SCHEMA_CHOICE, .choices = session_clock_names),
+	SCHEMA_FIELD(session, is_snapshot, SCHEMA_BOOL),
+	SCHEMA_FIELD(session, shm_path, SCHEMA_TEXT),
+	SCHEMA_FIELD(session, snapshot_outputs, SCHEMA_OBJECT, &snapshot_output_schema,
+		     .is_list = true),
+	SCHEMA_FIELD(session, rotation_schedules, SCHEMA_INLINE, &rotation_schedules_schema),
 	SCHEMA_FIELD(session, owner, SCHEMA_NUMBER, .is_state = true),
 	SCHEMA_FIELD(session, created, SCHEMA_NUMBER, .is_state = true),
 	SCHEMA_FIELD(session, active, SCHEMA_BOOL, .is_state = true),
@@ -72,6 +80,10 @@ static const struct schema_field session_fields[] = {
 	SCHEMA_FIELD(session, trackers, SCHEMA_OBJECT, &process_tracker_schema, .is_list = true),
 	SCHEMA_FIELD(session, channels, SCHEMA_OBJECT, &channel_schema, .is_list = true),
 	SCHEMA_FIELD(session, map_channels, SCHEMA_OBJECT, &map_channel_schema, .is_list = true),
+	SCHEMA_FIELD(session, last_snapshot_output, SCHEMA_NUMBER, .is_state = true),
+	SCHEMA_FIELD(session, snapshot_count, SCHEMA_NUMBER, .is_state = true),
+	SCHEMA_FIELD(session, last_archive, SCHEMA_INLINE, &archive_schema, .is_state = true),
+	SCHEMA_FIELD(session, rotation_error, SCHEMA_TEXT, .is_state = true),
 	SCHEMA_FIELD(session, output_error, SCHEMA_TEXT, .is_state = true),
 	SCHEMA_FIELD(session, unplanned, SCHEMA_NUMBER, .is_state = true),
 };
@@ -142,6 +154,16 @@ struct channel *session_require_channel(const struct session *session, const cha
 		error_format(err, ENOENT, "session `%s` has no channel named `%.255s`",
 			     session->name, name);
 	return channel;
+}
+
+int session_require_snapshot_mode(const struct session *session, struct error *err)
+{
+	if (session->is_snapshot)
+		return 0;
+	return error_set(err, EINVAL,
+			 "session `%s` is not in snapshot mode\n"
+			 "Create one that is: `sillage create --snapshot`.",
+			 session->name);
 }
 
 int event_rule_exclude(struct event_rule *rule, const char *pattern, struct error *err)

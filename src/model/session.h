@@ -11,6 +11,7 @@
 #include "model/context.h"
 #include "model/map.h"
 #include "model/schema.h"
+#include "model/storage.h"
 #include "model/tracker.h"
 
 enum level_match {
@@ -41,7 +42,8 @@ struct channel_stats {
 	uint64_t recorded;
 	uint64_t bytes_written;
 	struct losses lost;
-	uint64_t memory_used, memory_size; /* of the buffers; both 0 while there are none */
+	uint64_t removed_events, removed_bytes; /* of those, by the limits on disk */
+	uint64_t memory_used, memory_size;	/* of the buffers; both 0 while there are none */
 };
 
 enum loss_mode {
@@ -72,6 +74,7 @@ struct channel {
 	uint64_t read_timer_us;	  /* how often the consumer looks; 0 to have writers wake it */
 	uint64_t monitor_timer_us;
 	uint64_t watchdog_timer_us;
+	struct disk_limits limits;
 	enum buffer_ownership ownership;
 	enum buffer_allocation allocation;
 	bool is_on_demand;    /* pages are found as they are first written, not at the start */
@@ -100,6 +103,10 @@ struct session {
 	char *output_path; /* absolute; NULL for a session that writes nothing */
 	enum trace_format trace_format;
 	enum session_clock clock;
+	bool is_snapshot; /* events stay in the buffers, and only snapshots are written */
+	char *shm_path;	  /* absolute; where buffers outlive a crash, or NULL */
+	struct list snapshot_outputs; /* of struct snapshot_output; at most one */
+	struct rotation_schedules rotation_schedules;
 	uint32_t owner;
 	int64_t created; /* seconds since the epoch */
 	bool active;
@@ -108,8 +115,12 @@ struct session {
 	struct list channels;	  /* of struct channel */
 	struct list map_channels; /* of struct map_channel */
 
-	char *output_error; /* why part of the trace could not be written, or NULL */
-	uint64_t unplanned; /* firings in apps that could not reach the daemon in time */
+	uint32_t last_snapshot_output; /* the highest id that an output has had */
+	uint64_t snapshot_count;
+	struct archive last_archive; /* its path is NULL if there was none */
+	char *rotation_error;	     /* why the latest scheduled one failed, or NULL */
+	char *output_error;	     /* why part of the trace could not be written, or NULL */
+	uint64_t unplanned;	     /* firings in apps that could not reach the daemon in time */
 };
 
 #define DEFAULT_CHANNEL_NAME "channel0"
@@ -133,6 +144,7 @@ struct channel *session_find_channel(const struct session *session, const char *
 /* The same, where a missing channel is an error. */
 struct channel *session_require_channel(const struct session *session, const char *name,
 					struct error *err);
+int session_require_snapshot_mode(const struct session *session, struct error *err);
 
 /* Exclusions are a set: they are kept sorted, so that equal rules compare equal. */
 int event_rule_exclude(struct event_rule *rule, const char *pattern, struct error *err);

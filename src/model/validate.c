@@ -41,7 +41,7 @@ int text_validate(const char *what, const char *text, size_t most, struct error 
 	return 0;
 }
 
-static int check_file_name(const char *what, const char *name, size_t most, struct error *err)
+int file_name_validate(const char *what, const char *name, size_t most, struct error *err)
 {
 	if (text_validate(what, name, most, err))
 		return -1;
@@ -52,6 +52,17 @@ static int check_file_name(const char *what, const char *name, size_t most, stru
 	if (name[0] == ' ' || name[strlen(name) - 1] == ' ')
 		return error_set(err, EINVAL, "`%s` cannot be %s: it begins or ends with a space",
 				 name, what);
+	return 0;
+}
+
+int folder_path_validate(const char *what, const char *path, struct error *err)
+{
+	if (path && path[0] != '/')
+		return error_set(err, EINVAL, "%s must be absolute", what);
+	/* The trace's own folders and file names go after it. */
+	if (path && strlen(path) > PATH_MAX - 3 * NAME_MAX)
+		return error_set(err, ENAMETOOLONG, "%s has at most %d bytes", what,
+				 PATH_MAX - 3 * NAME_MAX);
 	return 0;
 }
 
@@ -84,7 +95,7 @@ int event_rule_validate(const struct event_rule *rule, struct error *err)
 
 static int check_channel_name(const char *name, struct error *err)
 {
-	if (check_file_name("a channel name", name, CHANNEL_MAX_NAME, err))
+	if (file_name_validate("a channel name", name, CHANNEL_MAX_NAME, err))
 		return -1;
 	if (name[0] == '.')
 		return error_set(err, EINVAL,
@@ -152,7 +163,9 @@ int channel_validate(const struct channel *channel, struct error *err)
 	const struct event_rule *rule;
 
 	if (check_channel_name(channel->name, err) || check_buffers(channel, err) ||
-	    check_periods(channel, err) || channel_contexts_validate(&channel->contexts, err))
+	    check_periods(channel, err) ||
+	    disk_limits_validate(&channel->limits, channel->subbuf_size, err) ||
+	    channel_contexts_validate(&channel->contexts, err))
 		return -1;
 	list_for_each(rule, &channel->rules)
 		if (event_rule_validate(rule, err))
@@ -160,26 +173,36 @@ int channel_validate(const struct channel *channel, struct error *err)
 	return 0;
 }
 
+int channel_validate_mode(const struct channel *channel, const struct session *session,
+			  struct error *err)
+{
+	if (session->is_snapshot && channel->blocking_timeout_us)
+		return error_set(err, EINVAL,
+				 "nothing drains the buffers of a session in snapshot mode, "
+				 "so a channel cannot wait for room");
+	if (session->is_snapshot && (channel->limits.file_size || channel->limits.disk_size))
+		return error_set(err, EINVAL,
+				 "a session in snapshot mode has no trace files to limit\n"
+				 "Limit each snapshot with `sillage snapshot --max-size`.");
+	return 0;
+}
+
 int session_name_validate(const char *name, struct error *err)
 {
-	return check_file_name("a session name", name, SESSION_MAX_NAME, err);
+	return file_name_validate("a session name", name, SESSION_MAX_NAME, err);
 }
 
 int session_validate(const struct session *session, struct error *err)
 {
-	const char *path = session->output_path;
 	const struct channel *channel;
 
-	if (session_name_validate(session->name, err) || trackers_validate(&session->trackers, err))
+	if (session_name_validate(session->name, err) ||
+	    folder_path_validate("the output path", session->output_path, err) ||
+	    folder_path_validate("the path of shared memory", session->shm_path, err) ||
+	    trackers_validate(&session->trackers, err))
 		return -1;
-	if (path && path[0] != '/')
-		return error_set(err, EINVAL, "the output path must be absolute");
-	/* The trace's own folders and file names go after it. */
-	if (path && strlen(path) > PATH_MAX - 2 * NAME_MAX)
-		return error_set(err, ENAMETOOLONG, "an output path has at most %d bytes",
-				 PATH_MAX - 2 * NAME_MAX);
 	list_for_each(channel, &session->channels)
-		if (channel_validate(channel, err))
+		if (channel_validate(channel, err) || channel_validate_mode(channel, session, err))
 			return -1;
 	return 0;
 }
