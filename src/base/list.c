@@ -36,6 +36,19 @@ void list_remove(struct list *list, const void *item)
 	}
 }
 
+void list_subtract(struct list *list, const struct list *items)
+{
+	size_t kept = 0, next = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		if (next < items->count && list->items[i] == items->items[next])
+			next++;
+		else
+			list->items[kept++] = list->items[i];
+	}
+	list->count = kept;
+}
+
 void list_release(struct list *list, void (*free_item)(void *))
 {
 	for (size_t i = 0; free_item && i < list->count; i++)

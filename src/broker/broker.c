@@ -18,6 +18,7 @@ struct broker {
 	struct list connections;
 	struct apps apps;
 	struct classes classes;
+	struct filters filters;
 };
 
 static void connection_free(void *item)
@@ -52,11 +53,12 @@ static int draft_for(struct connection *connection, const struct app *app, struc
 	struct broker *broker = connection->broker;
 	uint32_t count = connection_request(connection)->class_count;
 	const struct sillage_class **classes = calloc(count + 1, sizeof(*classes));
-	const struct plan_question question = { app, classes, count };
+	const struct plan_question question = { app, classes, count, &broker->filters };
 	int result = -1;
 
 	if (!classes)
 		return error_no_memory(err);
+	filters_trim(&broker->filters);
 	if (!classes_intern(&broker->classes, connection_classes(connection), count, classes,
 			    err) &&
 	    !broker->owner.draft_plan(broker->owner.context, &question, &connection->draft, err))
@@ -216,6 +218,7 @@ void broker_destroy(struct broker *broker)
 	watch_close(broker->epoll_fd, &broker->listener);
 	list_release(&broker->connections, connection_free);
 	apps_release(&broker->apps);
+	filters_release(&broker->filters);
 	classes_release(&broker->classes);
 	for (size_t i = 0; i < ARRAY_SIZE(fds); i++)
 		if (fds[i] >= 0)

@@ -7,6 +7,7 @@
 #include "broker/apps.h"
 #include "broker/classes.h"
 #include "broker/draft.h"
+#include "broker/filters.h"
 
 struct broker;
 
@@ -14,6 +15,7 @@ struct plan_question {
 	const struct app *app;
 	const struct sillage_class *const *classes; /* by the app's index; NULL where invalid */
 	uint32_t class_count;
+	struct filters *filters;
 };
 
 struct broker_owner {

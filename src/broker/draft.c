@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bpf/jit.h"
-
 #define CODE_ALIGNMENT 32
 
 static uint32_t add(struct buffer *items, const void *item, size_t size)
@@ -39,38 +37,23 @@ uint32_t draft_add_map(struct draft *draft, const struct plan_map *map)
 	return add(&draft->maps, map, sizeof(*map));
 }
 
-/* Where the next thing in the code file starts: never at 0, which stands for nothing. */
-static uint32_t align_code(struct draft *draft)
+uint32_t draft_align_code(struct buffer *code)
 {
 	static const char zeros[CODE_ALIGNMENT];
 
-	buffer_append(&draft->code, zeros, CODE_ALIGNMENT - draft->code.size % CODE_ALIGNMENT);
-	draft->code.failed |= draft->code.size > INT32_MAX;
-	return (uint32_t)draft->code.size;
+	buffer_append(code, zeros, CODE_ALIGNMENT - code->size % CODE_ALIGNMENT);
+	code->failed |= code->size > INT32_MAX;
+	return (uint32_t)code->size;
 }
 
-uint32_t draft_add_filter(struct draft *draft, const struct ebpf_program *program, uint32_t members)
+uint32_t draft_add_code(struct draft *draft, struct bytes code)
 {
-	struct plan_filter filter = { .members = members };
-	uint32_t start = align_code(draft);
-	struct error err;
+	uint32_t start;
 
-	buffer_append(&draft->code, &filter, sizeof(filter));
-	buffer_append(&draft->code, program, ebpf_program_size(program));
-	filter.native = align_code(draft) - start;
-	if (EBPF_HAS_JIT && !ebpf_jit(program, &draft->code, &err) && !draft->code.failed)
-		memcpy(draft->code.data + start, &filter, sizeof(filter));
-	return start;
-}
-
-uint32_t draft_add_captures(struct draft *draft, const struct sillage_class *view, uint32_t members)
-{
-	struct step steps[CLASS_MAX_FIELDS];
-	struct plan_captures captures = { members, steps_compile(view, steps) };
-	uint32_t start = align_code(draft);
-
-	buffer_append(&draft->code, &captures, sizeof(captures));
-	buffer_append(&draft->code, steps, captures.step_count * sizeof(steps[0]));
+	if (!code.size)
+		return 0;
+	start = draft_align_code(&draft->code);
+	buffer_append(&draft->code, code.data, code.size);
 	return start;
 }
 
@@ -83,7 +66,10 @@ static int compare_targets(const void *left, const void *right)
 {
 	const struct plan_target *a = left, *b = right;
 
-	return (a->class_index > b->class_index) - (a->class_index < b->class_index);
+	if (a->class_index != b->class_index)
+		return a->class_index < b->class_index ? -1 : 1;
+	/* An event is recorded and counted before its notice can stop the session. */
+	return (a->action > b->action) - (a->action < b->action);
 }
 
 static uint32_t add_code_file(struct draft *draft)

@@ -19,17 +19,13 @@ struct draft {
 uint32_t draft_add_file(struct draft *draft, const struct shared_file *file);
 uint32_t draft_add_channel(struct draft *draft, const struct plan_channel *channel);
 uint32_t draft_add_map(struct draft *draft, const struct plan_map *map);
-/* `members` is the enum firing_member that is read. */
-uint32_t draft_add_filter(struct draft *draft, const struct ebpf_program *program,
-			  uint32_t members);
-/*
- * `view` is the event's class with SILLAGE_FIELD_NO_WRITE on just the fields that are not to be
- * captured. The others follow the plan_notice as they would be in a trace.
- */
-uint32_t draft_add_captures(struct draft *draft, const struct sillage_class *view,
-			    uint32_t members);
+/* A struct plan_filter or plan_captures, and what follows it. No bytes give 0, which is none. */
+uint32_t draft_add_code(struct draft *draft, struct bytes code);
 /* In any order of classes. */
 void draft_add_target(struct draft *draft, const struct plan_target *target);
+
+/* Pads code to where the next thing may start, which is never 0, and returns that place. */
+uint32_t draft_align_code(struct buffer *code);
 
 /* Writes all of the reply but its files. */
 int draft_finish(struct draft *draft, uint32_t app, struct buffer *out, struct error *err);

@@ -1,7 +1,8 @@
 broker = declare_dependency(
-  dependencies: [bpf, protocol],
+  dependencies: [filter, protocol],
   link_with: static_library('broker',
-    'apps.c', 'board.c', 'broker.c', 'classes.c', 'connection.c', 'draft.c', 'shared_file.c',
-    dependencies: [bpf, protocol],
+    'apps.c', 'board.c', 'broker.c', 'classes.c', 'connection.c', 'draft.c', 'filters.c',
+    'shared_file.c',
+    dependencies: [filter, protocol],
   ),
 )

@@ -64,48 +64,58 @@ static int receive_all(int fd, void *data, size_t size, struct error *err)
 	return 0;
 }
 
-static int receive_reply(int fd, struct reply *reply, struct error *err)
+int ctl_receive(int fd, const struct schema *schema, void *message, struct error *err)
 {
 	struct message_header header;
 	int result = 0;
 	void *body;
 
 	if (receive_all(fd, &header, sizeof(header), err) ||
-	    message_check_header(&reply_schema, &header, err))
+	    message_check_header(schema, &header, err))
 		return -1;
 	body = malloc(header.body_size + 1);
 	if (!body)
 		return error_no_memory(err);
 	if (receive_all(fd, body, header.body_size, err) ||
-	    wire_decode(&reply_schema, (struct bytes){ body, header.body_size }, reply, err))
+	    wire_decode(schema, (struct bytes){ body, header.body_size }, message, err))
 		result = -1;
 	free(body);
 	return result;
 }
 
-static int converse(struct bytes request, struct reply *reply, struct error *err)
+static int converse(int fd, struct bytes request, struct reply *reply, struct error *err)
 {
-	int fd = connect_to_daemon(err), result;
-
-	if (fd < 0)
+	if (send_all(fd, request, err) || ctl_receive(fd, &reply_schema, reply, err))
 		return -1;
-	result = send_all(fd, request, err) ? -1 : receive_reply(fd, reply, err);
-	close(fd);
-	return result;
+	if (!reply->error_message)
+		return 0;
+	error_format(err, reply->error_code, "%s", reply->error_message);
+	schema_release(&reply_schema, reply);
+	return -1;
+}
+
+int ctl_exchange_and_stay(const struct request *request, struct reply *reply, struct error *err)
+{
+	struct buffer encoded = { 0 };
+	int fd = -1;
+
+	*reply = (struct reply){ 0 };
+	if (!message_encode(&request_schema, request, &encoded, err))
+		fd = connect_to_daemon(err);
+	if (fd >= 0 && converse(fd, buffer_bytes(&encoded), reply, err)) {
+		close(fd);
+		fd = -1;
+	}
+	buffer_release(&encoded);
+	return fd;
 }
 
 int ctl_exchange(const struct request *request, struct reply *reply, struct error *err)
 {
-	struct buffer encoded = { 0 };
-	int result = message_encode(&request_schema, request, &encoded, err);
+	int fd = ctl_exchange_and_stay(request, reply, err);
 
-	*reply = (struct reply){ 0 };
-	if (!result)
-		result = converse(buffer_bytes(&encoded), reply, err);
-	buffer_release(&encoded);
-	if (!result && reply->error_message) {
-		result = error_set(err, reply->error_code, "%s", reply->error_message);
-		schema_release(&reply_schema, reply);
-	}
-	return result;
+	if (fd < 0)
+		return -1;
+	close(fd);
+	return 0;
 }

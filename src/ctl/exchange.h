@@ -7,6 +7,10 @@
  * the reply becomes the caller's. On success, release the reply with schema_release().
  */
 int ctl_exchange(const struct request *request, struct reply *reply, struct error *err);
+/* The same, but returns the connection, or -1. */
+int ctl_exchange_and_stay(const struct request *request, struct reply *reply, struct error *err);
+/* Reads one message into a zeroed structure. */
+int ctl_receive(int fd, const struct schema *schema, void *message, struct error *err);
 
 /* Moves a list out of a reply, unless `to` is NULL. */
 static inline void ctl_take_list(struct list *to, struct list *from)

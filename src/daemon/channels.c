@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "base/table.h"
+#include "daemon/advice.h"
+#include "filter/rule.h"
 #include "model/validate.h"
 #include "protocol/control/wire.h"
 
@@ -131,10 +133,8 @@ static int enable_rule(struct call *call, struct channel *channel, struct table 
 {
 	struct event_rule *rule;
 
-	if (event_rule_validate(wanted, err))
+	if (event_rule_validate(wanted, err) || rule_check_filter(wanted, err))
 		return -1;
-	if (wanted->filter)
-		return error_set(err, ENOTSUP, "filters are not supported");
 	wanted->enabled = true;
 	rule = index_rule(index, wanted, err);
 	if (!rule)
@@ -162,7 +162,7 @@ static int enable_rules(struct call *call, struct channel *channel, struct table
 	list_for_each(rule, &call->request.rules)
 		if (enable_rule(call, channel, index, rule, err))
 			return -1;
-	return 0;
+	return advise_on_filters(call, &call->request.rules, err);
 }
 
 int channels_enable_rules(struct call *call, struct error *err)

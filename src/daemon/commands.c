@@ -2,7 +2,9 @@
 
 #include "daemon/channels.h"
 #include "daemon/inventory.h"
+#include "daemon/maps.h"
 #include "daemon/sessions.h"
+#include "daemon/triggers/listeners.h"
 #include "protocol/control/wire.h"
 
 static int get_inventory(struct call *call, struct error *err)
@@ -29,6 +31,14 @@ static const struct handler {
 	[REQUEST_ENABLE_RULES] = { true, channels_enable_rules },
 	[REQUEST_DISABLE_RULES] = { true, channels_disable_rules },
 	[REQUEST_GET_INVENTORY] = { false, get_inventory },
+	[REQUEST_ADD_MAP_CHANNEL] = { true, maps_add_channel },
+	[REQUEST_READ_MAPS] = { true, maps_read },
+	[REQUEST_ADD_TRIGGERS] = { false, triggers_add },
+	[REQUEST_REMOVE_TRIGGERS] = { false, triggers_remove },
+	[REQUEST_LIST_TRIGGERS] = { false, triggers_list },
+	[REQUEST_LISTEN] = { false, listeners_open },
+	[REQUEST_SUBSCRIBE] = { false, listeners_subscribe },
+	[REQUEST_UNSUBSCRIBE] = { false, listeners_unsubscribe },
 };
 
 static int find_session(struct call *call, struct error *err)
@@ -57,12 +67,30 @@ static int handle(struct call *call, struct error *err)
 	return handler->after_commit ? handler->after_commit(call, err) : 0;
 }
 
-int commands_run(struct daemon_state *state, uid_t client, struct bytes body, struct buffer *out,
-		 struct error *err)
+int commands_perform(struct daemon_state *state, uid_t user, const struct request *request,
+		     struct error *err)
 {
-	struct call call = { state, client };
+	struct call call = { state, user, -1, *request };
+	int result = handle(&call, err);
+
+	change_release(&call.change);
+	schema_release(&reply_schema, &call.reply);
+	return result;
+}
+
+uint64_t commands_do_chores(struct daemon_state *state)
+{
+	return triggers_run(state);
+}
+
+int commands_run(struct daemon_state *state, uid_t client, int connection, struct bytes body,
+		 struct buffer *out, struct error *err)
+{
+	struct call call = { state, client, connection };
 	int result = 0;
 
+	/* What happened before the request was sent takes effect before it. */
+	commands_do_chores(state);
 	if (wire_decode(&request_schema, body, &call.request, err) || handle(&call, err) ||
 	    message_encode(&reply_schema, &call.reply, out, err)) {
 		state->log("refused: %s", err->message);

@@ -2,12 +2,14 @@
 #pragma once
 
 #include "daemon/change.h"
+#include "daemon/triggers/triggers.h"
 #include "protocol/control/message.h"
 
 struct daemon_state {
 	struct tracer *tracer;
 	const char *folder;   /* the instance's, with no symbolic link in it */
 	struct list sessions; /* of struct session, the oldest first */
+	struct triggers triggers;
 	void (*log)(const char *format, ...) PRINTF_LIKE(1, 2);
 };
 
@@ -15,6 +17,7 @@ struct daemon_state {
 struct call {
 	struct daemon_state *state;
 	uid_t client;
+	int connection; /* the client's; -1 for a command of the daemon's own */
 	struct request request;
 	struct session *session; /* the one that the request names, if its command takes one */
 	struct change change;	 /* to that session; committed when the handler succeeds */
@@ -22,5 +25,13 @@ struct call {
 };
 
 /* Runs the request in the untrusted `body`, and appends the whole message of its reply. */
-int commands_run(struct daemon_state *state, uid_t client, struct bytes body, struct buffer *out,
-		 struct error *err);
+int commands_run(struct daemon_state *state, uid_t client, int connection, struct bytes body,
+		 struct buffer *out, struct error *err);
+/* Runs a request of the daemon's own as if a user had sent it, and drops the reply. */
+int commands_perform(struct daemon_state *state, uid_t user, const struct request *request,
+		     struct error *err);
+/*
+ * Does the work that no request asks for. It is called after every request, and again at the time
+ * on CLOCK_MONOTONIC that it returns, unless that is UINT64_MAX.
+ */
+uint64_t commands_do_chores(struct daemon_state *state);

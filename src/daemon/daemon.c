@@ -43,7 +43,11 @@ static void prepare_process(void)
 /* On a worker's thread, like any command. */
 static void destroy_sessions(uv_work_t *work)
 {
-	sessions_destroy_all(&container_of(work, struct daemon, last_work)->state);
+	struct daemon_state *state = &container_of(work, struct daemon, last_work)->state;
+
+	commands_do_chores(state);
+	triggers_destroy_all(state);
+	sessions_destroy_all(state);
 }
 
 static void close_handles(uv_work_t *work, int status UNUSED)
@@ -125,11 +129,18 @@ static int serve(struct daemon *daemon, struct error *err)
 	return 0;
 }
 
+static void on_notices(void *server)
+{
+	server_nudge(server);
+}
+
 static int run_loop(struct daemon *daemon, struct error *err)
 {
 	const struct tracer_options tracer_options = {
 		.folder = daemon->folder,
 		.spawn_consumers = daemon->options->spawn_consumers,
+		.on_notices = on_notices,
+		.context = &daemon->server,
 	};
 	int result = uv_loop_init(&daemon->loop);
 

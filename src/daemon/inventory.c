@@ -179,11 +179,10 @@ static int add_events(struct provider_info *provider, struct bytes content, bool
 	return result;
 }
 
-static int read_provider(const char *folder, struct provider_info *provider, bool with_fields,
-			 struct error *err)
+static int read_description(const char *folder, const char *id, struct buffer *content,
+			    struct error *err)
 {
-	char *path = text_format("%s/%s", folder, provider->id);
-	struct buffer content = { 0 };
+	char *path = text_format("%s/%s", folder, id);
 	struct stat status;
 	int result;
 
@@ -193,11 +192,55 @@ static int read_provider(const char *folder, struct provider_info *provider, boo
 	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
 		result = error_set(err, EINVAL, "%s is not a file", path);
 	else
-		result = file_read(path, PROVIDER_MAX_SIZE, &content, err);
+		result = file_read(path, PROVIDER_MAX_SIZE, content, err);
+	free(path);
+	return result;
+}
+
+static int read_provider(const char *folder, struct provider_info *provider, bool with_fields,
+			 struct error *err)
+{
+	struct buffer content = { 0 };
+	int result = read_description(folder, provider->id, &content, err);
+
 	if (!result)
 		result = add_events(provider, buffer_bytes(&content), with_fields, err);
 	buffer_release(&content);
-	free(path);
+	return result;
+}
+
+/* What cannot be made out is left out. */
+static int add_classes(struct bytes content, struct list *classes, struct error *err)
+{
+	for (struct bytes encoded; content.size && !class_split(&content, &encoded, err);) {
+		struct sillage_class *class;
+
+		if (list_reserve(classes, err))
+			return -1;
+		class = class_decode(encoded, err);
+		if (class)
+			list_append(classes, class, err);
+	}
+	return 0;
+}
+
+int inventory_read_classes(const char *folder, struct list *classes, struct error *err)
+{
+	DIR *files = opendir(folder);
+	const struct dirent *entry;
+	int result = 0;
+
+	if (!files)
+		return error_errno(err, "cannot list %s", folder);
+	while (!result && (entry = readdir(files))) {
+		struct buffer content = { 0 };
+
+		if (is_provider_id(entry->d_name) &&
+		    !read_description(folder, entry->d_name, &content, err))
+			result = add_classes(buffer_bytes(&content), classes, err);
+		buffer_release(&content);
+	}
+	closedir(files);
 	return result;
 }
 

@@ -10,5 +10,7 @@
 /* Fills an empty inventory. Release it even after a failure. */
 int inventory_take(const char *folder, bool with_fields, struct inventory *inventory,
 		   struct error *err);
+/* Appends, for free(), each struct sillage_class that is described, if only by a past process. */
+int inventory_read_classes(const char *folder, struct list *classes, struct error *err);
 /* Removes the descriptions that no process maps and that are more than a day old. */
 void inventory_prune(const char *folder);

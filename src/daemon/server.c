@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/raw.h"
 #include "protocol/instance.h"
 
 /* How long a client has to send its request, and then to take its reply. */
@@ -18,6 +19,7 @@ struct connection {
 	uv_timer_t deadline;
 	uv_write_t write;
 	uid_t client;
+	int fd;
 	struct buffer input, output;
 	struct bytes body; /* in `input`, once the request is whole */
 	bool is_waiting;   /* in line or running: the worker may use it, so it cannot be closed */
@@ -90,8 +92,8 @@ static void run_request(uv_work_t *work)
 	struct connection *connection = work->data;
 	struct error err;
 
-	if (commands_run(connection->server->state, connection->client, connection->body,
-			 &connection->output, &err))
+	if (commands_run(connection->server->state, connection->client, connection->fd,
+			 connection->body, &connection->output, &err))
 		set_refusal(connection, &err);
 }
 
@@ -100,23 +102,66 @@ static void run_next(struct server *server);
 static void on_request_done(uv_work_t *work, int status UNUSED)
 {
 	struct connection *connection = work->data;
+	struct server *server = connection->server;
 
-	list_remove(&connection->server->waiting, connection);
-	connection->is_waiting = false;
+	list_remove(&server->waiting, connection);
+	connection->is_waiting = server->is_working = false;
 	send_output(connection);
-	run_next(connection->server);
+	server->has_chores = true;
+	run_next(server);
 }
 
+/* On the worker's thread. */
+static void do_chores(uv_work_t *work)
+{
+	struct server *server = container_of(work, struct server, work);
+
+	server->chores_due = commands_do_chores(server->state);
+}
+
+static void on_alarm(uv_timer_t *alarm)
+{
+	server_nudge(container_of(alarm, struct server, alarm));
+}
+
+static void on_chores_done(uv_work_t *work, int status UNUSED)
+{
+	struct server *server = container_of(work, struct server, work);
+	uint64_t now = monotonic_ns(), delay = MAX(server->chores_due, now) - now;
+
+	server->is_working = false;
+	if (server->chores_due != UINT64_MAX && !server->on_stopped)
+		uv_timer_start(&server->alarm, on_alarm, ROUND_UP(delay, NS_PER_MS) / NS_PER_MS, 0);
+	run_next(server);
+}
+
+/* A request does the chores first, so a stream of requests does not keep them waiting. */
 static void run_next(struct server *server)
 {
+	uv_loop_t *loop = server->listener.loop;
+
+	if (server->is_working)
+		return;
+	server->is_working = true;
 	if (server->waiting.count) {
 		server->work.data = server->waiting.items[0];
-		uv_queue_work(server->listener.loop, &server->work, run_request, on_request_done);
+		uv_queue_work(loop, &server->work, run_request, on_request_done);
 	} else if (server->on_stopped) {
 		list_release(&server->waiting, NULL);
 		list_release(&server->connections, NULL);
 		server->on_stopped(server);
+	} else if (server->has_chores) {
+		server->has_chores = false;
+		uv_queue_work(loop, &server->work, do_chores, on_chores_done);
+	} else {
+		server->is_working = false;
 	}
+}
+
+void server_nudge(struct server *server)
+{
+	server->has_chores = true;
+	run_next(server);
 }
 
 /* Puts the connection in line if its request is whole. */
@@ -136,8 +181,7 @@ static int examine_input(struct connection *connection, struct error *err)
 	connection->is_waiting = true;
 	uv_read_stop((uv_stream_t *)&connection->pipe);
 	uv_timer_stop(&connection->deadline);
-	if (server->waiting.count == 1)
-		run_next(server);
+	run_next(server);
 	return 0;
 }
 
@@ -168,10 +212,9 @@ static int identify_client(struct connection *connection, struct error *err)
 {
 	struct ucred peer;
 	socklen_t size = sizeof(peer);
-	int fd = -1;
 
-	uv_fileno((uv_handle_t *)&connection->pipe, &fd);
-	if (getsockopt(fd, SOL_SOCKET, SO_PEERCRED, &peer, &size))
+	uv_fileno((uv_handle_t *)&connection->pipe, &connection->fd);
+	if (getsockopt(connection->fd, SOL_SOCKET, SO_PEERCRED, &peer, &size))
 		return error_errno(err, "cannot identify the client");
 	if (peer.uid != 0 && peer.uid != geteuid())
 		return error_set(err, EACCES, "only user %u and root can control this daemon",
@@ -210,6 +253,7 @@ int server_start(struct server *server, uv_loop_t *loop, struct daemon_state *st
 
 	*server = (struct server){ .state = state };
 	uv_pipe_init(loop, &server->listener, false);
+	uv_timer_init(loop, &server->alarm);
 	server->listener.data = server;
 	instance_address(state->folder, folder_fd, INSTANCE_CONTROL_SOCKET, &address);
 	/* We hold the instance's lock, so a socket that is there is a dead daemon's. */
@@ -229,6 +273,7 @@ void server_stop(struct server *server, void (*on_stopped)(struct server *server
 {
 	/* libuv removes the socket's file as it closes it. */
 	uv_close((uv_handle_t *)&server->listener, NULL);
+	uv_close((uv_handle_t *)&server->alarm, NULL);
 	for (size_t i = server->connections.count; i-- > 0;) {
 		struct connection *connection = server->connections.items[i];
 
@@ -236,6 +281,5 @@ void server_stop(struct server *server, void (*on_stopped)(struct server *server
 			hang_up(connection);
 	}
 	server->on_stopped = on_stopped;
-	if (!server->waiting.count)
-		run_next(server);
+	run_next(server);
 }

@@ -66,7 +66,8 @@ int sessions_create(struct call *call, struct error *err)
 	struct daemon_state *state = call->state;
 	struct session settings, *session;
 
-	if (!call->request.session || call->request.session->channels.count)
+	if (!call->request.session || call->request.session->channels.count ||
+	    call->request.session->map_channels.count)
 		return error_set(err, EINVAL, "the request must hold a session without channels");
 	settings = settings_of(call);
 	if (session_validate(&settings, err) || check_is_new(state, &settings, err) ||
@@ -88,6 +89,7 @@ int sessions_destroy(struct call *call, struct error *err)
 	if (list_append(&call->reply.sessions, call->session, err))
 		return -1;
 	tracer_remove_session(call->state->tracer, call->session);
+	triggers_forget_session(&call->state->triggers, call->session);
 	list_remove(&call->state->sessions, call->session);
 	return 0;
 }
@@ -107,7 +109,7 @@ int sessions_start(struct call *call, struct error *err)
 
 	if (session->active)
 		return error_set(err, EALREADY, "session `%s` is already started", session->name);
-	if (!session->channels.count)
+	if (!session->channels.count && !session->map_channels.count)
 		return error_set(err, EINVAL,
 				 "session `%s` has no channel, so it would record nothing\n"
 				 "Choose events first: `sillage enable-event --userspace --all`.",

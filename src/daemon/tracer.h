@@ -19,6 +19,9 @@ struct tracer_options {
 	/* For one command: no board is written, and writers wait without having to allow it. */
 	bool is_recorder;
 	bool spawn_consumers;
+	/* On the loop's thread, when tracer_take_notices() may find some. May be NULL. */
+	void (*on_notices)(void *context);
+	void *context;
 };
 
 struct tracer *tracer_create(uv_loop_t *loop, const struct tracer_options *options,
@@ -46,6 +49,7 @@ void tracer_remove_session(struct tracer *tracer, struct session *session);
  * caller's, and must not move until they are removed, which they must be before the tracer ends.
  */
 int tracer_add_triggers(struct tracer *tracer, const struct list *triggers, struct error *err);
+/* In the order in which they were added. */
 void tracer_remove_triggers(struct tracer *tracer, const struct list *triggers);
 /* Fills zeroed contents, for schema_release() even on failure, from a session that is added. */
 int tracer_read_map(struct tracer *tracer, struct session *session, struct map_channel *channel,

@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 
-static struct step step_for(const struct sillage_field *field, uint32_t offset)
+struct step step_for(const struct sillage_field *field, uint32_t offset)
 {
 	static const uint8_t kinds[] = {
 		[SILLAGE_SHAPE_SCALAR] = STEP_SCALARS,

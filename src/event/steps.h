@@ -20,5 +20,7 @@ struct step {
 	uint32_t count;	     /* bytes of scalars, or elements of an array */
 };
 
+/* For a field that is at `offset` in the image. */
+struct step step_for(const struct sillage_field *field, uint32_t offset);
 /* `steps` has room for one a field. Returns how many it takes. */
 uint32_t steps_compile(const struct sillage_class *class, struct step *steps);

@@ -78,7 +78,7 @@ struct trigger {
 #define TRIGGER_MAX_NAME 255
 #define TRIGGER_MAX_ACTIONS 4096
 #define TRIGGER_MAX_CAPTURES 256
-#define MAX_TRIGGERS (1 << 20)
+#define MAX_TRIGGERS (1 << 17)
 
 extern const struct schema condition_schema, action_schema, trigger_schema;
 /* As the command line spells them, in the order of their enumerations, up to NULL. */

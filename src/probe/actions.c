@@ -36,7 +36,7 @@ static ALWAYS_INLINE struct piece gather(const struct step *step, const char *im
 }
 
 /* With a notice, writes that first, and the size of the steps in it. */
-static ALWAYS_INLINE void write_steps(const struct target *target, const void *image,
+static ALWAYS_INLINE bool write_steps(const struct target *target, const void *image,
 				      const void *context, struct plan_notice *notice)
 {
 	const struct ring_recipe *recipe = &target->recipe;
@@ -52,10 +52,10 @@ static ALWAYS_INLINE void write_steps(const struct target *target, const void *i
 		record.size += piece.size + piece.zeros;
 	}
 	if (notice) {
-		notice->size = record.size;
+		notice->size = (uint32_t)record.size;
 		record.size += sizeof(*notice);
 	}
-	ring_write(target->writer, &record);
+	return ring_write(target->writer, &record);
 }
 
 static NOINLINE void record(const struct target *target, const void *image, const void *caller,
@@ -74,11 +74,14 @@ static NOINLINE void record(const struct target *target, const void *image, cons
 static NOINLINE void notify(const struct target *target, const void *image, const void *caller,
 			    struct thread *self)
 {
-	struct plan_notice notice = { 0 };
+	struct firing_context context;
+	struct plan_notice notice;
 
 	if (target->members)
-		context_fill(&notice.context, target->members, NULL, caller, self);
-	write_steps(target, image, NULL, &notice);
+		context_fill(&context, target->members, NULL, caller, self);
+	if (!write_steps(target, image, &context, &notice))
+		fetch_add(target->discarded, 1);
+	ring_ask_for_reading(target->writer);
 }
 
 static bool passes(const struct target *target, const void *image,

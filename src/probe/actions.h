@@ -28,6 +28,7 @@ struct target {
 			const struct ring_writer *writer;
 			struct ring_recipe recipe; /* its steps are set even if it is not quick */
 			const struct perf_counter *hardware;
+			uint64_t *discarded; /* of a notice's trigger */
 			uint32_t id;
 			uint32_t recorded; /* the members of the firing context that the steps read
 					    */

@@ -51,6 +51,19 @@ static bool make_writer(const struct reply *reply, const struct plan_channel *ch
 	return true;
 }
 
+static bool can_notify(const struct reply *reply, const struct plan_target *target)
+{
+	const char *code = file_address(reply, reply->header.code_file,
+					target->captures + sizeof(struct plan_captures));
+	const struct plan_captures *captures;
+
+	if (!code || !target->captures)
+		return false;
+	captures = (const void *)(code + target->captures);
+	return file_address(reply, reply->channels[target->destination].losses_file,
+			    (captures->loss_slot + 1ULL) * sizeof(uint64_t));
+}
+
 static bool can_be_followed(const struct reply *reply, const struct plan_target *target)
 {
 	const struct plan_map *map = reply->maps;
@@ -65,8 +78,8 @@ static bool can_be_followed(const struct reply *reply, const struct plan_target 
 		return false;
 	if (target->action != PLAN_COUNT)
 		return target->destination < reply->header.channel_count &&
-		       (target->action == PLAN_RECORD ||
-			(target->action == PLAN_NOTIFY && target->captures));
+		       ((target->action == PLAN_RECORD && !target->captures) ||
+			(target->action == PLAN_NOTIFY && can_notify(reply, target)));
 	if (target->destination >= reply->header.map_count)
 		return false;
 	map += target->destination;

@@ -62,7 +62,13 @@ static void aim_at_channel(struct builder *builder, struct target *target,
 	target->hardware = reply->channels[wanted->destination].hardware;
 	target->id = wanted->id;
 	target->is_quick = ring_recipe_init(&target->recipe, wanted->id, steps, count);
-	target->members = captures ? captures->members : 0;
+	if (captures) {
+		uint32_t losses = reply->channels[wanted->destination].losses_file;
+
+		target->members = captures->members;
+		target->discarded =
+			(uint64_t *)reply->mappings[losses]->address + captures->loss_slot;
+	}
 }
 
 static struct target target_from(struct builder *builder, const struct reply *reply,

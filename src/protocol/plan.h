@@ -69,6 +69,7 @@ enum plan_channel_flag {
 
 struct plan_channel {
 	uint32_t rings_file, hub_file;
+	uint32_t losses_file; /* for PLAN_NOTIFY: 64-bit counts of the notices that found no room */
 	struct ring_geometry geometry;
 	uint64_t patience_ns;
 	uint64_t flags;
@@ -108,13 +109,13 @@ struct plan_filter {
 
 struct plan_captures {
 	uint32_t members;
+	uint32_t loss_slot; /* in the channel's losses file */
 	uint32_t step_count;
 	struct step steps[];
 };
 
 struct plan_notice {
-	uint64_t size; /* of the fields that follow */
-	struct firing_context context;
+	uint32_t size; /* of the fields that follow */
 };
 
 static inline size_t plan_body_size(const struct plan_header *header)

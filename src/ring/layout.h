@@ -69,7 +69,8 @@ struct ring_hub {
 
 	_Alignas(64) uint32_t bell; /* changed to wake the consumer */
 	uint32_t consumer_sleeps;
-	uint32_t consumer_tid; /* a robust futex: the kernel clears it when the consumer dies */
+	uint32_t awaits_notices; /* cleared by the first writer of one, which then rings */
+	uint32_t consumer_tid;	 /* a robust futex: the kernel clears it when the consumer dies */
 };
 
 struct ring_geometry {

@@ -25,6 +25,7 @@ struct attempt {
 	const struct record *record;
 	size_t index; /* of the ring last tried */
 	uint32_t consumed;
+	bool is_lost;
 	uint64_t header[2];
 	struct ring_commit commit;
 };
@@ -78,6 +79,7 @@ static ALWAYS_INLINE enum outcome prepare(struct attempt *attempt)
 		return DONE;
 	if (unlikely(record->size > capacity - HEADER_MAX_SIZE)) {
 		fetch_add(&ring->lost_too_large, 1);
+		attempt->is_lost = true;
 		return DONE;
 	}
 	commit->head = load_acquire(&ring->head);
@@ -221,6 +223,7 @@ static NOINLINE void persevere(struct attempt *attempt, enum outcome outcome)
 		    !wait_for_room(attempt, &since,
 				   outcome == FULL ? LIVENESS_PERIOD_NS : NS_PER_MS)) {
 			count_loss(attempt);
+			attempt->is_lost = true;
 			break;
 		}
 		cpu = rseq_cpu();
@@ -251,7 +254,7 @@ bool ring_recipe_init(struct ring_recipe *recipe, uint32_t id, const struct step
 	return recipe->header_size;
 }
 
-void ring_write(const struct ring_writer *writer, const struct record *record)
+bool ring_write(const struct ring_writer *writer, const struct record *record)
 {
 	uint32_t cpu = rseq_cpu();
 	enum outcome outcome = RETRY;
@@ -259,8 +262,19 @@ void ring_write(const struct ring_writer *writer, const struct record *record)
 
 	attempt.writer = writer;
 	attempt.record = record;
+	attempt.is_lost = false;
 	if (likely(cpu < writer->set.geometry.cpu_count))
 		outcome = try_cpu_ring(&attempt, cpu);
 	if (unlikely(outcome != DONE))
 		persevere(&attempt, outcome);
+	return !attempt.is_lost;
+}
+
+void ring_ask_for_reading(const struct ring_writer *writer)
+{
+	/* The reader sees the record, or we see that it has finished looking. */
+	fence_full();
+	if (load_relaxed(&writer->hub->awaits_notices) &&
+	    exchange(&writer->hub->awaits_notices, false))
+		wake_consumer(writer->hub);
 }

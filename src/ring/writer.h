@@ -17,7 +17,10 @@ struct ring_writer {
 	bool wakes_consumer;  /* false when the consumer looks on a timer */
 };
 
-void ring_write(const struct ring_writer *writer, const struct record *record);
+/* Returns false if the record was lost. */
+bool ring_write(const struct ring_writer *writer, const struct record *record);
+/* For a record that cannot wait for its sub-buffer to fill: call this after writing it. */
+void ring_ask_for_reading(const struct ring_writer *writer);
 
 /* Returns false if ring_try_write() cannot write such records. The steps must stay. */
 bool ring_recipe_init(struct ring_recipe *recipe, uint32_t id, const struct step *steps,

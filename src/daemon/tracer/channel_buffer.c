@@ -133,16 +133,6 @@ static uint32_t offer(struct channel_buffer *buffer, const struct context_layout
 	return rings_offer(&buffer->rings, buffer->setting.consumer, terms, draft);
 }
 
-static bool channel_takes(const struct channel *channel, const struct sillage_class *class)
-{
-	const struct event_rule *rule;
-
-	list_for_each(rule, &channel->rules)
-		if (rule->enabled && event_rule_matches(rule, class))
-			return true;
-	return false;
-}
-
 int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_question *question,
 			 struct draft *draft, struct error *err)
 {
@@ -152,9 +142,14 @@ int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_questi
 
 	for (; target.class_index < question->class_count; target.class_index++) {
 		const struct sillage_class *class = question->classes[target.class_index];
+		struct filter_verdict verdict = { 0 };
 
-		if (!class || !channel_takes(buffer->setting.channel, class))
+		if (class && filters_judge_rules(question->filters, &buffer->setting.channel->rules,
+						 class, &verdict, err))
+			return -1;
+		if (!class || !verdict.can_pass)
 			continue;
+		target.filter = draft_add_code(draft, verdict.code);
 		context_layout_init(&layout, &buffer->setting.channel->contexts, class->name);
 		target.context_count = layout.count;
 		memcpy(target.contexts, layout.kinds, sizeof(target.contexts));

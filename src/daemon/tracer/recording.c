@@ -57,6 +57,7 @@ void recording_accept(struct recording *recording)
 
 	recording->is_running = recording->session->active;
 	recording->channel_count = recording->session->channels.count;
+	recording->maps.channel_count = recording->session->map_channels.count;
 	list_for_each(buffer, &recording->buffers)
 		set_gate(recording, buffer);
 }
@@ -151,6 +152,7 @@ void recording_evict(const struct recording *recording, const struct app *app)
 	const struct user_trace *trace = table_find(&recording->traces, table_key(uid));
 	const struct channel_buffer *buffer;
 
+	maps_end_app(&recording->maps, app);
 	if (trace)
 		list_for_each(buffer, &trace->buffers)
 			rings_evict(&buffer->rings, app->number);
@@ -164,5 +166,6 @@ void recording_destroy(struct recording *recording)
 		channel_buffer_destroy(buffer);
 	list_release(&recording->buffers, NULL);
 	table_release(&recording->traces, free_trace);
+	maps_release(&recording->maps);
 	free(recording);
 }

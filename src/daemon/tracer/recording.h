@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/tracer/channel_buffer.h"
+#include "daemon/tracer/maps/maps.h"
 
 struct recording {
 	struct session *session;
@@ -13,6 +14,7 @@ struct recording {
 
 	struct table traces; /* by user */
 	struct list buffers; /* of every user; it only grows */
+	struct maps maps;
 	uint64_t unplanned;
 	struct error error; /* the first failure to make buffers; its code is 0 if none */
 };

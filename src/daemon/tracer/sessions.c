@@ -5,8 +5,7 @@
 #include "daemon/tracer/state.h"
 #include "ring/calibrator.h"
 
-/* Only commands change the list, so they read it without the lock. */
-static struct recording *recording_of(const struct tracer *tracer, const struct session *session)
+struct recording *tracer_recording(const struct tracer *tracer, const struct session *session)
 {
 	struct recording *const *recordings = (struct recording *const *)tracer->recordings.items;
 
@@ -34,7 +33,7 @@ int tracer_add_session(struct tracer *tracer, struct session *session, struct er
 
 	if (!recording)
 		return error_no_memory(err);
-	recording->session = session;
+	recording->maps.session = recording->session = session;
 	if (tracer->is_recorder)
 		recording->plan_flags |= PLAN_CHANNEL_ALWAYS_WAITS;
 	if (session->clock == SESSION_CLOCK_AUTO && calibrator_is_usable())
@@ -94,7 +93,7 @@ static void put_into_effect(struct tracer *tracer, struct recording *recording)
 
 int tracer_apply(struct tracer *tracer, struct session *session, struct error *err)
 {
-	struct recording *recording = recording_of(tracer, session);
+	struct recording *recording = tracer_recording(tracer, session);
 
 	if (recording_check(recording, err))
 		return -1;
@@ -114,6 +113,7 @@ static void read_stats(struct tracer *tracer, struct recording *recording)
 	error = recording->error;
 	tracer_unlock(tracer);
 
+	maps_read_stats(tracer, &recording->maps);
 	list_for_each(channel, &session->channels)
 		channel->stats = (struct channel_stats){ 0 };
 	for (size_t i = 0; (buffer = buffer_at(tracer, recording, i)); i++) {
@@ -126,12 +126,12 @@ static void read_stats(struct tracer *tracer, struct recording *recording)
 
 void tracer_read_stats(struct tracer *tracer, struct session *session)
 {
-	read_stats(tracer, recording_of(tracer, session));
+	read_stats(tracer, tracer_recording(tracer, session));
 }
 
 void tracer_remove_session(struct tracer *tracer, struct session *session)
 {
-	struct recording *recording = recording_of(tracer, session);
+	struct recording *recording = tracer_recording(tracer, session);
 
 	tracer_lock(tracer);
 	session->active = false;

@@ -52,6 +52,20 @@ void tracer_announce(const struct tracer *tracer)
 		board_announce(tracer->board_folder);
 }
 
+static int draft_notices(struct tracer *tracer, const struct plan_question *question,
+			 struct draft *draft, struct error *err)
+{
+	const struct user *user;
+
+	if (!tracer->notifier.sentries.count)
+		return 0;
+	user = tracer_user(tracer, (uid_t)question->app->key.uid, err);
+	if (!user)
+		return -1;
+	return notifier_draft(&tracer->notifier, &tracer->roster, user->consumer, question, draft,
+			      err);
+}
+
 static int draft_plan(void *context, const struct plan_question *question, struct draft *draft,
 		      struct error *err)
 {
@@ -64,10 +78,11 @@ static int draft_plan(void *context, const struct plan_question *question, struc
 		if (!recording->is_running)
 			continue;
 		user = tracer_user(tracer, (uid_t)question->app->key.uid, err);
-		if (!user || recording_draft(recording, user, question, draft, err))
+		if (!user || recording_draft(recording, user, question, draft, err) ||
+		    maps_draft(&recording->maps, &tracer->roster, question, draft, err))
 			return -1;
 	}
-	return 0;
+	return draft_notices(tracer, question, draft, err);
 }
 
 static void on_unplanned(void *context, uint64_t count)
@@ -88,6 +103,7 @@ static void on_app_exit(void *context, const struct app *app)
 
 	list_for_each(recording, &tracer->recordings)
 		recording_evict(recording, app);
+	notifier_evict(&tracer->notifier, app);
 }
 
 static void call_back(uv_timer_t *timer)
@@ -120,12 +136,21 @@ static void on_apps_ready(uv_poll_t *poll, int status UNUSED, int events UNUSED)
 	tracer_serve_apps(container_of(poll, struct tracer, apps_poll));
 }
 
+static void on_news(uv_async_t *news)
+{
+	struct tracer *tracer = container_of(news, struct tracer, news);
+
+	if (tracer->on_notices)
+		tracer->on_notices(tracer->context);
+}
+
 static void tracer_free(struct tracer *tracer)
 {
 	if (tracer->broker)
 		broker_destroy(tracer->broker);
 	table_release(&tracer->users, free_user);
 	list_release(&tracer->recordings, NULL);
+	list_release(&tracer->roster.triggers, NULL);
 	free(tracer);
 }
 
@@ -147,6 +172,8 @@ static int start(struct tracer *tracer, uv_loop_t *loop, const struct tracer_opt
 		return error_errno(err, "cannot watch for apps");
 	uv_poll_start(&tracer->apps_poll, UV_READABLE, on_apps_ready);
 	uv_timer_init(loop, &tracer->announcer);
+	/* A loop has its descriptor for these from the start, so this cannot fail. */
+	uv_async_init(loop, &tracer->news, on_news);
 	/* Apps may hold the plans of a daemon that was killed. */
 	tracer_announce(tracer);
 	return 0;
@@ -162,6 +189,9 @@ struct tracer *tracer_create(uv_loop_t *loop, const struct tracer_options *optio
 		return NULL;
 	}
 	*tracer = (struct tracer){ .is_recorder = options->is_recorder,
+				   .on_notices = options->on_notices,
+				   .context = options->context,
+				   .notifier = { &tracer->news },
 				   .lock = PTHREAD_MUTEX_INITIALIZER };
 	if (!start(tracer, loop, options, err))
 		return tracer;
@@ -180,10 +210,17 @@ static void on_timer_closed(uv_handle_t *handle)
 		 on_poll_closed);
 }
 
+static void on_news_closed(uv_handle_t *handle)
+{
+	uv_close((uv_handle_t *)&container_of(handle, struct tracer, news)->announcer,
+		 on_timer_closed);
+}
+
 void tracer_destroy(struct tracer *tracer)
 {
 	uv_poll_stop(&tracer->apps_poll);
-	uv_close((uv_handle_t *)&tracer->announcer, on_timer_closed);
+	notifier_release(&tracer->notifier);
+	uv_close((uv_handle_t *)&tracer->news, on_news_closed);
 }
 
 uint64_t tracer_app_count(const struct tracer *tracer)

@@ -23,6 +23,9 @@ const char *const request_names[REQUEST_KIND_COUNT + 1] = {
 	[REQUEST_ADD_TRIGGERS] = "add-triggers",
 	[REQUEST_REMOVE_TRIGGERS] = "remove-triggers",
 	[REQUEST_LIST_TRIGGERS] = "list-triggers",
+	[REQUEST_LISTEN] = "listen",
+	[REQUEST_SUBSCRIBE] = "subscribe",
+	[REQUEST_UNSUBSCRIBE] = "unsubscribe",
 };
 
 static const struct schema_field request_fields[] = {
@@ -39,6 +42,8 @@ static const struct schema_field request_fields[] = {
 	SCHEMA_FIELD(request, triggers, SCHEMA_OBJECT, &trigger_schema, .is_list = true),
 	SCHEMA_FIELD(request, has_owner, SCHEMA_BOOL),
 	SCHEMA_FIELD(request, owner, SCHEMA_NUMBER),
+	SCHEMA_FIELD(request, listener, SCHEMA_NUMBER),
+	SCHEMA_FIELD(request, condition, SCHEMA_OBJECT, &condition_schema),
 };
 const struct schema request_schema = SCHEMA(request);
 
@@ -50,6 +55,7 @@ static const struct schema_field reply_fields[] = {
 	SCHEMA_FIELD(reply, warnings, SCHEMA_TEXT, .is_list = true),
 	SCHEMA_FIELD(reply, names, SCHEMA_TEXT, .is_list = true),
 	SCHEMA_FIELD(reply, client, SCHEMA_NUMBER),
+	SCHEMA_FIELD(reply, listener, SCHEMA_NUMBER),
 	SCHEMA_FIELD(reply, maps, SCHEMA_OBJECT, &map_contents_schema, .is_list = true),
 	SCHEMA_FIELD(reply, triggers, SCHEMA_OBJECT, &trigger_schema, .is_list = true),
 };

@@ -40,6 +40,9 @@ enum request_kind {
 	REQUEST_ADD_TRIGGERS,	  /* triggers -> names, client, warnings */
 	REQUEST_REMOVE_TRIGGERS,  /* names, has_owner, owner */
 	REQUEST_LIST_TRIGGERS,	  /* -> triggers */
+	REQUEST_LISTEN,		  /* -> listener; then notifications, on the same connection */
+	REQUEST_SUBSCRIBE,	  /* listener, condition */
+	REQUEST_UNSUBSCRIBE,	  /* listener, condition */
 	REQUEST_KIND_COUNT
 };
 
@@ -57,6 +60,8 @@ struct request {
 	struct list triggers; /* of struct trigger */
 	bool has_owner;
 	uint32_t owner;
+	uint64_t listener;
+	struct condition *condition;
 };
 
 struct reply {
@@ -67,6 +72,7 @@ struct reply {
 	struct list warnings; /* texts */
 	struct list names;    /* of what was added */
 	uint32_t client;      /* its user, as the daemon sees it */
+	uint64_t listener;
 	struct list maps;     /* of struct map_contents */
 	struct list triggers; /* of struct trigger */
 };

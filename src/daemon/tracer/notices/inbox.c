@@ -1,0 +1,235 @@
+#include "daemon/tracer/notices/inbox.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "model/trigger.h"
+#include "ring/record.h"
+
+/* For each CPU: 60,000 notices with small captures. Pages are taken as they are written. */
+#define SUBBUF_SIZE (256U << 10)
+#define SUBBUF_COUNT 4
+
+struct cursor {
+	struct ring_reader *reader;
+	struct bytes rest; /* of the run that was taken */
+	bool has_record;
+	struct notice_record record;
+	uint64_t time;
+};
+
+struct inbox {
+	struct rings rings;
+	struct shared_file losses;
+	struct consumer *consumer;
+	struct ring_hub *hub;
+
+	/* The consumer's. */
+	struct duty duty;
+	uv_async_t *news;
+	uint64_t records_seen;
+
+	/* The reader's. */
+	uint64_t round_began;
+	struct cursor *cursors;
+	struct cursor **busy; /* those that may have more in this round */
+	size_t busy_count;
+};
+
+/* The rings are looked at too, in case an app has scribbled on the bell or died before ringing. */
+static uint64_t watch(struct duty *duty, uint64_t now UNUSED)
+{
+	struct inbox *inbox = container_of(duty, struct inbox, duty);
+	uint64_t records = 0;
+
+	for (size_t i = 0; i < inbox->rings.count; i++)
+		records += load_relaxed(&inbox->rings.set.rings[i].head);
+	if (records != inbox->records_seen || !load_acquire(&inbox->hub->awaits_notices))
+		uv_async_send(inbox->news);
+	inbox->records_seen = records;
+	return DUTY_IDLE;
+}
+
+static void release(struct inbox *inbox)
+{
+	rings_release(&inbox->rings);
+	shared_file_release(&inbox->losses);
+	free(inbox->cursors);
+	free(inbox->busy);
+	free(inbox);
+}
+
+static int make_rings(struct inbox *inbox, struct error *err)
+{
+	const struct ring_geometry geometry = { rings_cpu_count(), SUBBUF_SIZE, SUBBUF_COUNT };
+
+	if (rings_init(&inbox->rings, &geometry, err) ||
+	    shared_file_create(&inbox->losses, "sillage-losses", MAX_TRIGGERS * sizeof(uint64_t),
+			       err))
+		return -1;
+	inbox->cursors = calloc(inbox->rings.count, sizeof(*inbox->cursors));
+	inbox->busy = calloc(inbox->rings.count, sizeof(struct cursor *));
+	if (!inbox->cursors || !inbox->busy)
+		return error_no_memory(err);
+	for (size_t i = 0; i < inbox->rings.count; i++)
+		inbox->cursors[i].reader = &inbox->rings.readers[i];
+	rings_set_open(&inbox->rings, true);
+	return 0;
+}
+
+struct inbox *inbox_create(struct consumer *consumer, uv_async_t *news, struct error *err)
+{
+	struct inbox *inbox = malloc(sizeof(*inbox));
+
+	if (!inbox) {
+		error_no_memory(err);
+		return NULL;
+	}
+	*inbox = (struct inbox){ .consumer = consumer,
+				 .hub = consumer_hub(consumer)->address,
+				 .duty = { watch },
+				 .news = news };
+	if (make_rings(inbox, err)) {
+		error_prefix(err, "cannot make the buffers for notifications");
+		release(inbox);
+		return NULL;
+	}
+	consumer_add(consumer, &inbox->duty);
+	return inbox;
+}
+
+void inbox_destroy(struct inbox *inbox)
+{
+	consumer_remove(inbox->consumer, &inbox->duty);
+	release(inbox);
+}
+
+uint32_t inbox_offer(const struct inbox *inbox, struct draft *draft)
+{
+	const struct plan_channel terms = { .losses_file = draft_add_file(draft, &inbox->losses) };
+
+	return rings_offer(&inbox->rings, inbox->consumer, terms, draft);
+}
+
+void inbox_evict(const struct inbox *inbox, uint32_t app)
+{
+	rings_evict(&inbox->rings, app);
+}
+
+static bool take_number(struct bytes *input, size_t size, uint64_t *number)
+{
+	const void *data = bytes_take(input, size);
+
+	*number = 0;
+	if (data)
+		memcpy(number, data, size);
+	return data;
+}
+
+/* Reads an event header, as in ring/record.h. */
+static bool take_header(struct cursor *cursor)
+{
+	uint64_t id, low, mask;
+	size_t time_size = 3;
+
+	if (!take_number(&cursor->rest, 1, &id))
+		return false;
+	if (id >= HEADER_MEDIUM) {
+		time_size = id == HEADER_MEDIUM ? 4 : 8;
+		if (!take_number(&cursor->rest, time_size / 2, &id))
+			return false;
+	}
+	if (!take_number(&cursor->rest, time_size, &low))
+		return false;
+	mask = UINT64_MAX >> (64 - 8 * time_size);
+	cursor->time += (low - cursor->time) & mask;
+	cursor->record.id = (uint32_t)id;
+	return true;
+}
+
+static bool take_record(struct cursor *cursor)
+{
+	struct bytes *captured = &cursor->record.captured;
+	uint64_t size;
+
+	if (!take_header(cursor) || !take_number(&cursor->rest, sizeof(struct plan_notice), &size))
+		return false;
+	*captured = (struct bytes){ bytes_take(&cursor->rest, size), size };
+	return captured->data;
+}
+
+/* What is left of a run that makes no sense is given up. */
+static bool advance(struct cursor *cursor)
+{
+	struct ring_run run;
+
+	if (take_record(cursor))
+		return true;
+	cursor->rest = (struct bytes){ 0 };
+	ring_reader_release(cursor->reader);
+	if (!ring_reader_take(cursor->reader, true, NULL, &run)) {
+		ring_reader_release(cursor->reader);
+		return false;
+	}
+	cursor->rest = run.records;
+	cursor->time = run.begin;
+	if (take_record(cursor))
+		return true;
+	cursor->rest = (struct bytes){ 0 };
+	return false;
+}
+
+void inbox_begin_round(struct inbox *inbox)
+{
+	/* A full barrier: we see the notice, or its app sees that it has to ring. */
+	exchange(&inbox->hub->awaits_notices, true);
+	inbox->round_began = monotonic_ns();
+	for (inbox->busy_count = 0; inbox->busy_count < inbox->rings.count; inbox->busy_count++) {
+		struct cursor *cursor = &inbox->cursors[inbox->busy_count];
+
+		inbox->busy[inbox->busy_count] = cursor;
+		if (!load_relaxed(&ring_reader_ring(cursor->reader)->is_open))
+			rings_set_open(&inbox->rings, true);
+	}
+}
+
+/*
+ * A notice that is later than the round waits for the next, as one that came before it may yet be
+ * unseen on another CPU. One from the future is from an app with another clock, and does not wait.
+ */
+static bool is_due(struct inbox *inbox, struct cursor *cursor)
+{
+	cursor->has_record = cursor->has_record || advance(cursor);
+	if (!cursor->has_record)
+		return false;
+	if (cursor->time <= inbox->round_began || cursor->time > monotonic_ns())
+		return true;
+	uv_async_send(inbox->news);
+	return false;
+}
+
+bool inbox_next(struct inbox *inbox, struct notice_record *record)
+{
+	struct cursor *oldest = NULL;
+
+	for (size_t i = inbox->busy_count; i-- > 0;) {
+		struct cursor *cursor = inbox->busy[i];
+
+		if (!is_due(inbox, cursor))
+			inbox->busy[i] = inbox->busy[--inbox->busy_count];
+		else if (!oldest || cursor->time < oldest->time)
+			oldest = cursor;
+	}
+	if (!oldest)
+		return false;
+	oldest->has_record = false;
+	*record = oldest->record;
+	return true;
+}
+
+uint64_t inbox_take_losses(struct inbox *inbox, uint32_t slot)
+{
+	uint64_t *count = (uint64_t *)inbox->losses.address + slot;
+
+	return load_relaxed(count) ? exchange(count, 0) : 0;
+}
