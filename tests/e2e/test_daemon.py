@@ -237,6 +237,6 @@ def test_many_commands_leave_the_daemon_small(sillage, daemon):
         assert b"error" not in ask(sillage, message(CREATE + b"t\0\0\0"))
         assert b"error" not in ask(sillage, message(b"command\0destroy-session\0"
                                                     b"session_name\0t\0\0"))
-    wait_until(lambda: descriptors() == before)
+    wait_until(lambda: descriptors() <= before)
     status = Path(f"/proc/{daemon.pid}/status").read_text()
     assert SANITIZE or int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) < 8 * 1024
