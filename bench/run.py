@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Callable, Iterable
 
+import counting
 import reading
 import recording
 from report import Row, print_heading, print_row
@@ -22,6 +23,7 @@ NOBODY = 65534
 # Each part's peer, and what measures it from the two tracers and a scratch folder.
 PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "recording": ("LTTng", recording.measure),
+    "counting": ("LTTng", counting.measure),
     "reading": ("Babeltrace", reading.measure),
     "growth": ("", reading.measure_growth),
 }
