@@ -52,16 +52,23 @@ static int draft_for(struct connection *connection, const struct app *app, struc
 {
 	struct broker *broker = connection->broker;
 	uint32_t count = connection_request(connection)->class_count;
-	const struct sillage_class **classes = calloc(count + 1, sizeof(*classes));
-	const struct plan_question question = { app, classes, count, &broker->filters };
-	int result = -1;
+	const struct sillage_class **classes = calloc(2 * (size_t)count + 1, sizeof(*classes));
+	const struct plan_question with_state = { app, classes, count, &broker->filters };
+	const struct plan_question question = { app, classes + count, count, &broker->filters,
+						&with_state };
+	int result;
 
 	if (!classes)
 		return error_no_memory(err);
 	filters_trim(&broker->filters);
-	if (!classes_intern(&broker->classes, connection_classes(connection), count, classes,
-			    err) &&
-	    !broker->owner.draft_plan(broker->owner.context, &question, &connection->draft, err))
+	result = classes_intern(&broker->classes, connection_classes(connection), count, classes,
+				err);
+	for (uint32_t i = 0; !result && i < count; i++)
+		classes[count + i] = classes[i] && class_is_state(classes[i]) ? NULL : classes[i];
+	if (!result)
+		result = broker->owner.draft_plan(broker->owner.context, &question,
+						  &connection->draft, err);
+	if (!result)
 		result = draft_finish(&connection->draft, app->number, &connection->output, err);
 	free(classes);
 	return result;

@@ -16,6 +16,8 @@ struct plan_question {
 	const struct sillage_class *const *classes; /* by the app's index; NULL where invalid */
 	uint32_t class_count;
 	struct filters *filters;
+	/* The classes of the state dump are NULL too, but for in this copy of the question. */
+	const struct plan_question *with_state;
 };
 
 struct broker_owner {

@@ -39,6 +39,8 @@ int tracer_add_session(struct tracer *tracer, struct session *session, struct er
  * not active is all on disk. On failure, undo the change and call it again.
  */
 int tracer_apply(struct tracer *tracer, struct session *session, struct error *err);
+/* Has each app make another state dump for the session, at its next tracepoint. */
+void tracer_dump_state(struct tracer *tracer, const struct session *session);
 /* Brings up to date the statistics of the session and its channels. */
 void tracer_read_stats(struct tracer *tracer, struct session *session);
 /* Ends the trace, leaves the final statistics in the session, and forgets it. */

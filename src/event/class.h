@@ -7,6 +7,7 @@
 #include <sillage/abi.h>
 #include <stdbool.h>
 #include <stddef.h>
+#include <string.h>
 
 #define CLASS_MAX_FIELDS 1024
 #define CLASS_MAX_NAME 255
@@ -14,8 +15,18 @@
 /* What a NULL string is recorded and compared as. */
 #define CLASS_NULL_STRING "(null)"
 
+/* The classes that every app has, for its state dump. */
+#define CLASS_DUMP_PREFIX "lttng_ust_statedump:"
+#define CLASS_LIB_PREFIX "lttng_ust_lib:"
+
 #define class_for_each_field(field, class) \
 	for (const struct sillage_field *field = (class)->fields; (field)->name; (field)++)
+
+static inline bool class_is_state(const struct sillage_class *class)
+{
+	return !strncmp(class->name, CLASS_DUMP_PREFIX, strlen(CLASS_DUMP_PREFIX)) ||
+	       !strncmp(class->name, CLASS_LIB_PREFIX, strlen(CLASS_LIB_PREFIX));
+}
 
 /* The bytes that a field takes in the image passed to sillage_fire(). */
 static inline size_t field_image_size(const struct sillage_field *field)

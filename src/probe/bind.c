@@ -5,9 +5,11 @@
  * memory, so each costs a constant time and nothing is allocated. catalog_lock() guards it all. It
  * is taken before the loader's list lock (dl_iterate_phdr), under which no constructor runs.
  */
+#include "base/atomic.h"
 #include "base/macros.h"
 #include "probe/catalog.h"
 #include "probe/site.h"
+#include "probe/state.h"
 
 #include <errno.h>
 #include <link.h>
@@ -113,6 +115,7 @@ static void remove_sites(struct sillage_object *object)
 		if (*link)
 			*link = site->next;
 	}
+	state_note_end(object);
 	catalog_unlock();
 }
 
@@ -241,6 +244,7 @@ static void remove_provider(const struct sillage_provider *provider, struct batc
 		if (*--entry)
 			remove_event(*entry);
 	catalog_withdraw(batch);
+	state_note_end(provider);
 }
 
 void sillage_register(struct sillage_provider *provider)
@@ -250,6 +254,8 @@ void sillage_register(struct sillage_provider *provider)
 
 	if (provider->abi != SILLAGE_ABI)
 		return;
+	if (!load_relaxed(&registration->depth))
+		state_note_start(provider);
 	catalog_lock();
 	if (registration->depth++ == 0)
 		registration->batch = add_provider(provider);
@@ -273,6 +279,7 @@ void sillage_unregister(struct sillage_provider *provider)
 
 void sillage_add_sites(struct sillage_object *object)
 {
+	state_note_start(object);
 	catalog_lock();
 	add_sites(object);
 	catalog_unlock();

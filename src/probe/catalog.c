@@ -9,6 +9,7 @@
 #include "event/encoding.h"
 #include "probe/binding.h"
 #include "probe/process.h"
+#include "probe/state.h"
 
 #define provider_for_each(event, provider)                            \
 	for (struct sillage_event *const *event = (provider)->events; \
@@ -148,8 +149,11 @@ static struct batch *batch_intern(const struct sillage_provider *provider)
 struct batch *catalog_add(const struct sillage_provider *provider)
 {
 	int saved_errno = errno;
-	struct batch *batch = batch_intern(provider);
+	struct batch *batch;
 
+	if (!first && batch_intern(&state_provider))
+		state_read_environment();
+	batch = first ? batch_intern(provider) : NULL;
 	if (batch) {
 		const struct sillage_binding *binding = batch->bindings;
 

@@ -1,10 +1,10 @@
 probe_sources = files(
   'actions.c', 'bind.c', 'catalog.c', 'context.c', 'fetch.c', 'fire.c', 'hardware.c',
-  'mapping.c', 'plan.c', 'process.c',
-  'reply.c', 'routes.c', 'site.c', 'thread.c', 'tracef.c',
+  'mapping.c', 'objects.c', 'plan.c', 'process.c',
+  'reply.c', 'routes.c', 'site.c', 'state.c', 'thread.c', 'tracef.c',
 )
 
-shared_library('sillage', probe_sources, ring_writer_sources,
+libsillage = shared_library('sillage', probe_sources, ring_writer_sources,
   dependencies: [bpf_runtime, protocol],
   link_depends: 'exports.map',
   link_args: [

@@ -2,6 +2,7 @@
 
 #include "probe/fetch.h"
 #include "probe/routes.h"
+#include "probe/state.h"
 
 /* For all the daemons together; the promise is 100 ms, and waking up takes some of that. */
 #define PATIENCE_NS (80 * NS_PER_MS)
@@ -127,6 +128,7 @@ static bool renew(uint64_t patience_ns)
 	plan->ticket = question.ticket;
 	plan->retry_at = all_answered ? 0 : monotonic_ns() + RETRY_PERIOD_NS;
 	publish(plan);
+	state_follow_new_plan();
 	free_retired();
 	return true;
 }

@@ -6,6 +6,7 @@
 #include "base/macros.h"
 #include "probe/catalog.h"
 #include "probe/site.h"
+#include "probe/state.h"
 
 #include <errno.h>
 #include <stdbool.h>
@@ -75,6 +76,8 @@ static struct sillage_provider tracelog_provider = PROVIDER_OF(tracelog_events);
 /* `sites` has one for each event. Every file that includes the header asks again. */
 static void bind_sites(struct sillage_provider *provider, struct sillage_site *sites)
 {
+	if (!sites->event)
+		state_note_start(sites);
 	sillage_register(provider);
 	catalog_lock();
 	for (ptrdiff_t i = 0; i < provider->events_end - provider->events; i++)

@@ -73,6 +73,7 @@ struct plan_channel {
 	struct ring_geometry geometry;
 	uint64_t patience_ns;
 	uint64_t flags;
+	uint64_t dump_id; /* each app dumps its state here once for each value but 0 */
 	struct perf_counter hardware[CONTEXT_MAX_HARDWARE];
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "event/class.h"
 #include "protocol/instance.h"
 #include "protocol/plan.h"
 
@@ -43,8 +44,11 @@ static int note_apps(struct recorder *recorder, const struct tracer *tracer, str
 
 	recorder->app_count = tracer_app_count(tracer);
 	list_for_each(class, tracer_classes(tracer)) {
-		char *name = strdup(class->name);
+		char *name;
 
+		if (class_is_state(class))
+			continue;
+		name = strdup(class->name);
 		if (!name || list_append(&recorder->class_names, name, err)) {
 			free(name);
 			return error_no_memory(err);

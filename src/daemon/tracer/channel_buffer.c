@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "daemon/tracer/state_dump.h"
 #include "ring/writer.h"
 
 struct ring_geometry channel_geometry(const struct channel *channel)
@@ -87,6 +88,8 @@ void channel_buffer_destroy(struct channel_buffer *buffer)
 
 void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open)
 {
+	if (!is_open)
+		buffer->dump_id = 0;
 	rings_set_open(&buffer->rings, is_open);
 	store_relaxed(&buffer->duty.needs_clock,
 		      is_open && buffer->setting.plan_flags & PLAN_CHANNEL_SCALES_TICKS);
@@ -122,6 +125,7 @@ static uint32_t offer(struct channel_buffer *buffer, const struct context_layout
 {
 	const struct channel *channel = buffer->setting.channel;
 	struct plan_channel terms = {
+		.dump_id = buffer->dump_id,
 		.patience_ns = channel->blocking_timeout_us == BLOCK_FOREVER
 				       ? WAIT_FOREVER
 				       : (uint64_t)channel->blocking_timeout_us * NS_PER_US,
@@ -140,6 +144,7 @@ int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_questi
 	struct context_layout layout;
 	bool is_offered = false;
 
+	question = state_dump_offer(buffer->setting.channel, question, &buffer->dump_id);
 	for (; target.class_index < question->class_count; target.class_index++) {
 		const struct sillage_class *class = question->classes[target.class_index];
 		struct filter_verdict verdict = { 0 };

@@ -19,7 +19,8 @@ struct channel_buffer {
 	/* Under the tracer's lock. */
 	struct table event_ids; /* by the address of the class */
 	uint32_t next_event_id;
-	bool is_wanted; /* an app has come, so the trace is to exist even if it stays empty */
+	uint64_t dump_id; /* see state_dump_offer() */
+	bool is_wanted;	  /* an app has come, so the trace is to exist even if it stays empty */
 
 	/* The consumer's. */
 	struct duty duty;

@@ -101,6 +101,18 @@ int tracer_apply(struct tracer *tracer, struct session *session, struct error *e
 	return 0;
 }
 
+void tracer_dump_state(struct tracer *tracer, const struct session *session)
+{
+	const struct recording *recording = tracer_recording(tracer, session);
+	struct channel_buffer *buffer;
+
+	tracer_lock(tracer);
+	list_for_each(buffer, &recording->buffers)
+		buffer->dump_id = 0;
+	tracer_unlock(tracer);
+	tracer_announce(tracer);
+}
+
 static void read_stats(struct tracer *tracer, struct recording *recording)
 {
 	struct session *session = recording->session;
