@@ -133,7 +133,7 @@ static ALWAYS_INLINE bool record_quickly(const struct target *route, const void 
 {
 	uint64_t now;
 
-	return clock_try_read(route->writer->clock, &now) &&
+	return clock_try_read(route->clock, &now) &&
 	       ring_try_write(route->writer, &route->recipe, now, image, context);
 }
 
@@ -175,7 +175,8 @@ static route_follower follower_of(const struct target *route)
 		return route->native_filter ? just_filter : route_follow_and_leave;
 	if (route->action == PLAN_COUNT)
 		return NULL;
-	if (route->action != PLAN_RECORD || !route->is_quick || route->recorded & ~CONTEXT_STEADY)
+	if (route->action != PLAN_RECORD || !route->is_quick || !route->clock ||
+	    route->recorded & ~CONTEXT_STEADY)
 		return route_follow_and_leave;
 	return route->recorded ? just_record_with_context : just_record;
 }

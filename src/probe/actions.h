@@ -26,6 +26,7 @@ struct target {
 		uint64_t *unplanned;
 		struct {
 			const struct ring_writer *writer;
+			const struct clock_factors *clock; /* the writer's, if it scales ticks */
 			struct ring_recipe recipe; /* its steps are set even if it is not quick */
 			const struct perf_counter *hardware;
 			uint64_t *discarded; /* of a notice's trigger */

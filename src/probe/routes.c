@@ -59,6 +59,8 @@ static void aim_at_channel(struct builder *builder, struct target *target,
 	if (wanted->context_count && !captures)
 		steps = add_context(builder, target, wanted, steps, &count);
 	target->writer = &reply->writers[wanted->destination];
+	if (reply->channels[wanted->destination].flags & PLAN_CHANNEL_SCALES_TICKS)
+		target->clock = target->writer->clock;
 	target->hardware = reply->channels[wanted->destination].hardware;
 	target->id = wanted->id;
 	target->is_quick = ring_recipe_init(&target->recipe, wanted->id, steps, count);

@@ -25,15 +25,14 @@ struct clock_factors {
 #define clock_ticks() 0ULL
 #endif
 
+/* For factors that are being kept fresh. Nothing should wait before the counter is read. */
 static ALWAYS_INLINE bool clock_try_read(const struct clock_factors *factors, uint64_t *now)
 {
+	uint64_t ticks = clock_ticks();
 	uint64_t version = load_acquire(&factors->version);
 	uint64_t span = load_acquire(&factors->span);
-	uint64_t elapsed;
+	uint64_t elapsed = ticks - load_relaxed(&factors->ticks);
 
-	if (unlikely(!span))
-		return false;
-	elapsed = clock_ticks() - load_relaxed(&factors->ticks);
 	*now = load_relaxed(&factors->ns) +
 	       (elapsed * load_relaxed(&factors->scale) >> CLOCK_SHIFT);
 	fence_acquire();
@@ -44,5 +43,5 @@ static ALWAYS_INLINE uint64_t clock_read(const struct clock_factors *factors)
 {
 	uint64_t now;
 
-	return clock_try_read(factors, &now) ? now : monotonic_ns();
+	return load_relaxed(&factors->span) && clock_try_read(factors, &now) ? now : monotonic_ns();
 }
