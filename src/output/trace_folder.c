@@ -142,10 +142,6 @@ int trace_folder_declare_event(struct trace_folder *folder, uint32_t stream_id, 
 	return declare(folder, &declaration, err);
 }
 
-struct path {
-	char text[PATH_MAX + NAME_MAX + 1]; /* what does not fit is refused by the kernel */
-};
-
 static struct path path_of(const struct trace_folder *folder, const char *name, bool is_index)
 {
 	struct path path;
