@@ -51,11 +51,14 @@ static void note_unplanned(struct broker *broker, struct app *app,
 static int draft_for(struct connection *connection, const struct app *app, struct error *err)
 {
 	struct broker *broker = connection->broker;
-	uint32_t count = connection_request(connection)->class_count;
+	const struct plan_request *request = connection_request(connection);
+	uint32_t count = request->class_count;
 	const struct sillage_class **classes = calloc(2 * (size_t)count + 1, sizeof(*classes));
-	const struct plan_question with_state = { app, classes, count, &broker->filters };
-	const struct plan_question question = { app, classes + count, count, &broker->filters,
-						&with_state };
+	const struct plan_question with_state = { app,	classes,	   count, &broker->filters,
+						  NULL, &request->identity };
+	const struct plan_question question = { app,	     classes + count,
+						count,	     &broker->filters,
+						&with_state, &request->identity };
 	int result;
 
 	if (!classes)

@@ -18,6 +18,7 @@ struct plan_question {
 	struct filters *filters;
 	/* The classes of the state dump are NULL too, but for in this copy of the question. */
 	const struct plan_question *with_state;
+	const struct plan_identity *identity;
 };
 
 struct broker_owner {

@@ -17,21 +17,23 @@ static const struct command_option list_option = { INT_MAX, "list-options", NULL
 struct syntax {
 	const struct command_option *known[COMMAND_MAX_OPTIONS + 2];
 	struct option names[COMMAND_MAX_OPTIONS + 3];
-	char letters[2 * COMMAND_MAX_OPTIONS + 4];
+	char letters[3 * COMMAND_MAX_OPTIONS + 4];
 	size_t count;
 };
 
+static bool has_optional_value(const struct command_option *option)
+{
+	return option->value && option->value[0] == '[';
+}
+
 static void syntax_add(struct syntax *syntax, const struct command_option *option)
 {
-	char *end = strchr(syntax->letters, '\0');
+	int colons = has_optional_value(option) ? optional_argument : option->value != NULL;
 
 	syntax->known[syntax->count] = option;
-	syntax->names[syntax->count++] =
-		(struct option){ option->name, option->value != NULL, NULL, option->id };
-	if (option->id < OPTION_LONG_ONLY) {
-		end[0] = (char)option->id;
-		end[1] = option->value ? ':' : '\0';
-	}
+	syntax->names[syntax->count++] = (struct option){ option->name, colons, NULL, option->id };
+	if (option->id < OPTION_LONG_ONLY)
+		sprintf(strchr(syntax->letters, '\0'), "%c%.*s", option->id, colons, "::");
 }
 
 static void syntax_init(struct syntax *syntax, const struct command *command)
@@ -106,6 +108,8 @@ int arguments_parse(const struct command *command, int argc, char **argv,
 		option = recognize(&syntax, id, index, word, err);
 		if (!option)
 			return -1;
+		if (has_optional_value(option) && !optarg && optind < argc && *argv[optind] != '-')
+			optarg = argv[optind++];
 		arguments->wants_help |= option == &help_option;
 		arguments->wants_option_list |= option == &list_option;
 		arguments->options[arguments->option_count++] =
@@ -202,7 +206,9 @@ static void print_option(const struct command_option *option)
 		option->id < OPTION_LONG_ONLY ? printf("  -%c, ", option->id) : printf("      ");
 
 	width += printf("--%s", option->name);
-	if (option->value)
+	if (has_optional_value(option))
+		width += printf("[=%s", option->value + 1);
+	else if (option->value)
 		width += printf("=%s", option->value);
 	if (width > column - 2) {
 		putchar('\n');

@@ -18,7 +18,7 @@ enum status {
 struct command_option {
 	int id; /* its letter, or from OPTION_LONG_ONLY up if it has none */
 	const char *name;
-	const char *value; /* what the help calls its value; NULL if it takes none */
+	const char *value; /* what the help calls its value; NULL if none, in [] if optional */
 	const char *help;  /* NULL for an option of the peer's that is refused by name */
 };
 

@@ -4,14 +4,21 @@
 
 /* A request only borrows what the caller gave, and is never released: hence the casts. */
 
-static int command(const struct request *request, struct error *err)
+static int command_with_warnings(const struct request *request, struct list *warnings,
+				 struct error *err)
 {
 	struct reply reply;
 
 	if (ctl_exchange(request, &reply, err))
 		return -1;
+	ctl_take_list(warnings, &reply.warnings);
 	schema_release(&reply_schema, &reply);
 	return 0;
+}
+
+static int command(const struct request *request, struct error *err)
+{
+	return command_with_warnings(request, NULL, err);
 }
 
 static struct session *session_command(enum request_kind kind, const char *name, struct error *err)
@@ -101,13 +108,8 @@ int ctl_enable_rules(const char *session, const char *channel, const struct list
 {
 	const struct request request = { REQUEST_ENABLE_RULES, (char *)session, (char *)channel,
 					 .rules = *rules };
-	struct reply reply;
 
-	if (ctl_exchange(&request, &reply, err))
-		return -1;
-	ctl_take_list(warnings, &reply.warnings);
-	schema_release(&reply_schema, &reply);
-	return 0;
+	return command_with_warnings(&request, warnings, err);
 }
 
 int ctl_disable_rules(const char *session, const char *channel, const struct list *patterns,
@@ -117,6 +119,24 @@ int ctl_disable_rules(const char *session, const char *channel, const struct lis
 					 .names = *patterns };
 
 	return command(&request, err);
+}
+
+int ctl_add_contexts(const char *session, const char *channel, const struct list *contexts,
+		     struct list *warnings, struct error *err)
+{
+	const struct request request = { REQUEST_ADD_CONTEXTS, (char *)session, (char *)channel,
+					 .contexts = *contexts };
+
+	return command_with_warnings(&request, warnings, err);
+}
+
+int ctl_track(const char *session, const struct list *trackers, bool tracks, struct list *warnings,
+	      struct error *err)
+{
+	const struct request request = { tracks ? REQUEST_TRACK : REQUEST_UNTRACK, (char *)session,
+					 .trackers = *trackers };
+
+	return command_with_warnings(&request, warnings, err);
 }
 
 int ctl_get_inventory(bool with_fields, struct inventory *inventory, struct error *err)

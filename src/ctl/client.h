@@ -44,5 +44,15 @@ int ctl_enable_rules(const char *session, const char *channel, const struct list
 int ctl_disable_rules(const char *session, const char *channel, const struct list *patterns,
 		      struct error *err);
 
+/* A NULL `channel` is all of them. Each context that was there already gives a warning. */
+int ctl_add_contexts(const char *session, const char *channel, const struct list *contexts,
+		     struct list *warnings, struct error *err);
+/*
+ * Adds values to the session's trackers, or removes them; a tracker with no value means all of
+ * its attribute's. Each value that changes nothing gives a warning.
+ */
+int ctl_track(const char *session, const struct list *trackers, bool tracks, struct list *warnings,
+	      struct error *err);
+
 /* On success, release the inventory with schema_release(). */
 int ctl_get_inventory(bool with_fields, struct inventory *inventory, struct error *err);

@@ -5,12 +5,13 @@
 struct step {
 	bool is_taken;
 
-	bool *flag; /* NULL for a step that appends */
+	bool *flag; /* NULL for a step on a list */
 	bool before, after;
 
 	struct list *list;
 	const struct schema *schema;
-	void *item;
+	void *item; /* NULL for a step that swaps `list` with `other` */
+	struct list other;
 };
 
 static struct step *add_step(struct change *change, struct error *err)
@@ -49,6 +50,29 @@ void *change_append(struct change *change, struct list *list, const struct schem
 	return step->item;
 }
 
+struct list *change_edit(struct change *change, struct list *list, const struct schema *schema,
+			 struct error *err)
+{
+	struct step *step = add_step(change, err);
+	const void *item;
+
+	if (!step)
+		return NULL;
+	*step = (struct step){ .list = list, .schema = schema };
+	list_for_each(item, list)
+		if (!schema_append(schema, &step->other, item, err))
+			return NULL;
+	return &step->other;
+}
+
+static void swap_lists(struct step *step)
+{
+	const struct list kept = *step->list;
+
+	*step->list = step->other;
+	step->other = kept;
+}
+
 static int take_steps(struct change *change, struct error *err)
 {
 	struct step *step;
@@ -56,6 +80,8 @@ static int take_steps(struct change *change, struct error *err)
 	list_for_each(step, &change->steps) {
 		if (step->flag)
 			*step->flag = step->after;
+		else if (!step->item)
+			swap_lists(step);
 		else if (list_append(step->list, step->item, err))
 			return -1;
 		step->is_taken = true;
@@ -70,6 +96,8 @@ static void take_back_steps(struct change *change)
 
 		if (step->flag)
 			*step->flag = step->before;
+		else if (step->is_taken && !step->item)
+			swap_lists(step);
 		else if (step->is_taken)
 			list_remove(step->list, step->item);
 		step->is_taken = false;
@@ -103,6 +131,7 @@ static void free_step(void *item)
 
 	if (!step->is_taken)
 		schema_free(step->schema, step->item);
+	schema_release_list(step->schema, &step->other);
 	free(step);
 }
 

@@ -17,6 +17,9 @@ int change_set(struct change *change, bool *flag, bool value, struct error *err)
 /* Plans to append a copy of `object` to a list of the session. Returns the copy, or NULL. */
 void *change_append(struct change *change, struct list *list, const struct schema *schema,
 		    const void *object, struct error *err);
+/* Plans to replace a list of the session by a copy, which is returned for editing; or NULL. */
+struct list *change_edit(struct change *change, struct list *list, const struct schema *schema,
+			 struct error *err);
 
 int change_commit(struct change *change, struct tracer *tracer, struct session *session,
 		  struct error *err);

@@ -4,6 +4,7 @@
 
 #include "base/table.h"
 #include "daemon/advice.h"
+#include "daemon/contexts.h"
 #include "filter/rule.h"
 #include "model/validate.h"
 #include "protocol/control/wire.h"
@@ -20,7 +21,7 @@ static struct channel *add_channel(struct call *call, const struct channel *want
 	}
 	fresh.enabled = true;
 	fresh.stats = (struct channel_stats){ 0 };
-	if (channel_validate(&fresh, err))
+	if (channel_validate(&fresh, err) || contexts_check_machine(&fresh.contexts, err))
 		return NULL;
 	return change_append(&call->change, &call->session->channels, &channel_schema, &fresh, err);
 }
@@ -93,7 +94,7 @@ static const char *target_name(const struct call *call, struct error *err)
 	return DEFAULT_CHANNEL_NAME;
 }
 
-static struct channel *find_or_add_target(struct call *call, struct error *err)
+struct channel *channels_find_or_add(struct call *call, struct error *err)
 {
 	const char *name = target_name(call, err);
 	struct channel *channel = name ? session_find_channel(call->session, name) : NULL;
@@ -167,7 +168,7 @@ static int enable_rules(struct call *call, struct channel *channel, struct table
 
 int channels_enable_rules(struct call *call, struct error *err)
 {
-	struct channel *channel = find_or_add_target(call, err);
+	struct channel *channel = channels_find_or_add(call, err);
 	struct table index = { 0 };
 	int result = channel ? enable_rules(call, channel, &index, err) : -1;
 

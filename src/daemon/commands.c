@@ -1,11 +1,27 @@
 #include "daemon/commands.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 #include "daemon/channels.h"
+#include "daemon/contexts.h"
 #include "daemon/inventory.h"
 #include "daemon/maps.h"
 #include "daemon/sessions.h"
+#include "daemon/trackers.h"
 #include "daemon/triggers/listeners.h"
 #include "protocol/control/wire.h"
+
+int call_warn(struct call *call, struct error *err, const char *format, ...)
+{
+	char text[sizeof(err->message)];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(text, sizeof(text), format, arguments);
+	va_end(arguments);
+	return schema_append_text(&call->reply.warnings, text, err);
+}
 
 static int get_inventory(struct call *call, struct error *err)
 {
@@ -39,6 +55,9 @@ static const struct handler {
 	[REQUEST_LISTEN] = { false, listeners_open },
 	[REQUEST_SUBSCRIBE] = { false, listeners_subscribe },
 	[REQUEST_UNSUBSCRIBE] = { false, listeners_unsubscribe },
+	[REQUEST_ADD_CONTEXTS] = { true, contexts_add },
+	[REQUEST_TRACK] = { true, trackers_track },
+	[REQUEST_UNTRACK] = { true, trackers_untrack },
 };
 
 static int find_session(struct call *call, struct error *err)

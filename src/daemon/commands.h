@@ -24,6 +24,9 @@ struct call {
 	struct reply reply;
 };
 
+/* Adds a warning to the reply. */
+int call_warn(struct call *call, struct error *err, const char *format, ...) PRINTF_LIKE(3, 4);
+
 /* Runs the request in the untrusted `body`, and appends the whole message of its reply. */
 int commands_run(struct daemon_state *state, uid_t client, int connection, struct bytes body,
 		 struct buffer *out, struct error *err);

@@ -146,6 +146,18 @@ int channel_context_list_types(struct list *types, struct error *err)
 	return 0;
 }
 
+bool channel_contexts_cover(const struct list *contexts, const struct channel_context *wanted)
+{
+	const struct channel_context *context;
+
+	list_for_each(context, contexts)
+		if (!strcmp(context->name, wanted->name) &&
+		    (!context->events ||
+		     (wanted->events && !strcmp(context->events, wanted->events))))
+			return true;
+	return false;
+}
+
 bool channel_context_is_hardware(const struct channel_context *context)
 {
 	return context->is_counter && context->counter.type != PERF_TYPE_SOFTWARE;

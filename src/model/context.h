@@ -19,6 +19,8 @@ int channel_context_parse(const char *type, struct channel_context *context, str
 int channel_context_list_types(struct list *types, struct error *err);
 /* Checks all of a channel's contexts together. */
 int channel_contexts_validate(const struct list *contexts, struct error *err);
+/* Whether adding `wanted` would add nothing. */
+bool channel_contexts_cover(const struct list *contexts, const struct channel_context *wanted);
 /* Whether it is a counter of the processor, which a machine may lack. */
 bool channel_context_is_hardware(const struct channel_context *context);
 

@@ -27,6 +27,16 @@ struct process_tracker *trackers_find(const struct list *trackers, enum tracked_
 	return NULL;
 }
 
+struct process_tracker *trackers_provide(struct list *trackers, enum tracked_attribute attribute,
+					 struct error *err)
+{
+	struct process_tracker *tracker = trackers_find(trackers, attribute);
+
+	return tracker ? tracker
+		       : schema_append(&process_tracker_schema, trackers,
+				       &(struct process_tracker){ attribute }, err);
+}
+
 struct tracked_value *tracker_find_value(const struct process_tracker *tracker, uint32_t id)
 {
 	struct tracked_value *value;

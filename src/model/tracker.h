@@ -10,7 +10,7 @@ enum tracked_attribute {
 	TRACKED_ATTRIBUTE_COUNT
 };
 
-#define TRACKER_MAX_VALUES 65536
+#define TRACKER_MAX_VALUES 16384
 
 struct tracked_value {
 	uint32_t id;
@@ -30,6 +30,9 @@ extern const char *const tracked_attribute_names[];
 /* NULL if the attribute is not restricted. */
 struct process_tracker *trackers_find(const struct list *trackers,
 				      enum tracked_attribute attribute);
+/* The same, but an attribute that is not restricted gets a tracker with no value. */
+struct process_tracker *trackers_provide(struct list *trackers, enum tracked_attribute attribute,
+					 struct error *err);
 /* NULL if the tracker lacks the id. */
 struct tracked_value *tracker_find_value(const struct process_tracker *tracker, uint32_t id);
 /* `ids` has one for each attribute. */

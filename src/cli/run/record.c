@@ -10,6 +10,7 @@
 #include "cli/run/summary.h"
 #include "cli/session/options.h"
 #include "cli/session/settings.h"
+#include "daemon/contexts.h"
 #include "model/validate.h"
 #include "output/trace_folder.h"
 
@@ -21,12 +22,14 @@
 enum {
 	EVENT = 'e',
 	OUTPUT = 'o',
-	DISCARD = OPTION_FIRST_OWN
+	DISCARD = OPTION_FIRST_OWN,
+	CONTEXT,
 };
 
 static const struct command_option options[] = {
 	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
 	{ EVENT, "event", "PATTERN", "Record only events that match PATTERN; repeatable" },
+	{ CONTEXT, "context", "TYPE", "Also record a type of `add-context`; repeatable" },
 	{ DISCARD, "discard", NULL, "When buffers are full, drop events and count them" },
 	BUFFER_SIZE_OPTIONS("1M"),
 	TRACE_OPTIONS,
@@ -48,13 +51,6 @@ static int add_rules(struct channel *channel, const char *text, struct error *er
 	return result;
 }
 
-static int add_context(struct channel *channel, const char *name, struct error *err)
-{
-	const struct channel_context context = { (char *)name };
-
-	return schema_append(&channel_context_schema, &channel->contexts, &context, err) ? 0 : -1;
-}
-
 static int add_channel(const struct arguments *arguments, struct session *session,
 		       struct error *err)
 {
@@ -67,11 +63,15 @@ static int add_channel(const struct arguments *arguments, struct session *sessio
 	channel->subbuf_size = SUBBUF_SIZE;
 	channel->switch_timer_us = SWITCH_TIMER_US;
 	channel->blocking_timeout_us = arguments_find(arguments, DISCARD) ? 0 : BLOCK_FOREVER;
-	if (add_context(channel, "vpid", err) || add_context(channel, "vtid", err))
+	if (settings_add_contexts(&channel->contexts, "vpid,vtid", NULL, err))
 		return -1;
 	arguments_for_each(option, arguments)
-		if (option->id == EVENT && add_rules(channel, option->value, err))
+		if ((option->id == EVENT && add_rules(channel, option->value, err)) ||
+		    (option->id == CONTEXT &&
+		     settings_add_contexts(&channel->contexts, option->value, NULL, err)))
 			return -1;
+	if (contexts_check_machine(&channel->contexts, err))
+		return -1;
 	if (!channel->rules.count && add_rules(channel, "*", err))
 		return -1;
 	return settings_read_buffer_size(arguments, channel, err);

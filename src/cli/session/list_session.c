@@ -162,6 +162,7 @@ static void list_channel(struct tree *tree, struct channel *channel)
 	tree_tag(tree, "%zu event rule%s", channel->rules.count, plural(channel->rules.count));
 	tree_open(tree, channel->enabled ? GLYPH_ENABLED : GLYPH_DISABLED);
 	list_settings(tree, channel);
+	list_contexts(tree, &channel->contexts);
 	list_timers(tree, channel);
 	list_statistics(tree, &channel->stats);
 	listing_sort(&channel->rules);
@@ -180,7 +181,6 @@ static void list_domain(struct tree *tree, struct session *session, enum listing
 {
 	struct list *channels = &session->channels, *maps = &session->map_channels;
 	const struct map_channel *map;
-	const struct property filter = { "Process filter", "Allow all" };
 	struct channel *channel;
 
 	buffer_puts(&tree->text, "Domain User space");
@@ -191,7 +191,7 @@ static void list_domain(struct tree *tree, struct session *session, enum listing
 		return;
 	}
 	tree_open(tree, GLYPH_ITEM);
-	tree_properties(tree, &filter, 1);
+	list_trackers(tree, &session->trackers);
 	listing_sort(channels);
 	list_for_each(channel, channels)
 		if (depth == LISTING_CHANNELS &&

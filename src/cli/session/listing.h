@@ -54,3 +54,6 @@ int list_events(struct tree *tree, struct inventory *inventory, struct error *er
 void listing_sort(struct list *list);
 /* The one that has `name` in a list so sorted, or NULL. */
 void *listing_search(const struct list *sorted, const char *name);
+
+void list_trackers(struct tree *tree, const struct list *trackers);
+void list_contexts(struct tree *tree, const struct list *contexts);

@@ -3,10 +3,10 @@ cli_sources += files(
   # One file a command.
   'create.c', 'daemon.c', 'destroy.c', 'disable_channel.c', 'disable_event.c', 'enable_channel.c',
   'enable_event.c', 'help.c', 'list.c', 'set_session.c', 'start.c', 'status.c', 'stop.c',
-  'version.c',
+  'version.c', 'add_context.c', 'track.c',
   # What they share.
-  'autostart.c', 'current.c', 'list_events.c', 'list_map.c', 'list_session.c', 'listing.c', 'settings.c', 'losses.c',
-  'options.c', 'targets.c', 'tree.c',
+  'autostart.c', 'current.c', 'list_events.c', 'list_map.c', 'list_scope.c', 'list_session.c',
+  'listing.c', 'losses.c', 'options.c', 'settings.c', 'targets.c', 'tree.c',
 )
 cli_dependencies += [ctl, daemon]
 

@@ -61,6 +61,32 @@ int settings_read_buffer_size(const struct arguments *arguments, struct channel 
 	return 0;
 }
 
+static int add_context(struct list *contexts, const char *type, const char *events,
+		       struct error *err)
+{
+	struct channel_context context;
+	int result = channel_context_parse(type, &context, err);
+
+	context.events = (char *)events;
+	if (!result && !channel_contexts_cover(contexts, &context) &&
+	    !schema_append(&channel_context_schema, contexts, &context, err))
+		result = -1;
+	free(context.name);
+	return result;
+}
+
+int settings_add_contexts(struct list *contexts, const char *types, const char *events,
+			  struct error *err)
+{
+	struct list names = { 0 };
+	int result = names_split(types, &names, err);
+
+	for (size_t i = 0; !result && i < names.count; i++)
+		result = add_context(contexts, names.items[i], events, err);
+	list_release(&names, free);
+	return result;
+}
+
 int settings_try_stamps(int (*attempt)(const char *stamp, void *context, struct error *err),
 			void *context, struct error *err)
 {

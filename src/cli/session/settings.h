@@ -27,6 +27,9 @@ int settings_read_trace(const struct arguments *arguments, struct session *sessi
 /* Rounds what is given up to a power of two, with a warning. */
 int settings_read_buffer_size(const struct arguments *arguments, struct channel *channel,
 			      struct error *err);
+/* Appends the contexts of a comma-separated list of types, for `events`, or all if it is NULL. */
+int settings_add_contexts(struct list *contexts, const char *types, const char *events,
+			  struct error *err);
 
 /*
  * Calls `attempt` with the date, then with the date and a number, for as long as it fails with

@@ -70,12 +70,16 @@ static int draft_plan(void *context, const struct plan_question *question, struc
 		      struct error *err)
 {
 	struct tracer *tracer = context;
+	const struct plan_identity *identity = question->identity;
+	const uint32_t ids[] = { [TRACKED_VPID] = identity->vpid,
+				 [TRACKED_VUID] = identity->vuid,
+				 [TRACKED_VGID] = identity->vgid };
 	struct recording *recording;
 
 	list_for_each(recording, &tracer->recordings) {
 		const struct user *user;
 
-		if (!recording->is_running)
+		if (!recording->is_running || !trackers_admit(&recording->session->trackers, ids))
 			continue;
 		user = tracer_user(tracer, (uid_t)question->app->key.uid, err);
 		if (!user || recording_draft(recording, user, question, draft, err) ||

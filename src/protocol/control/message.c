@@ -26,6 +26,9 @@ const char *const request_names[REQUEST_KIND_COUNT + 1] = {
 	[REQUEST_LISTEN] = "listen",
 	[REQUEST_SUBSCRIBE] = "subscribe",
 	[REQUEST_UNSUBSCRIBE] = "unsubscribe",
+	[REQUEST_ADD_CONTEXTS] = "add-contexts",
+	[REQUEST_TRACK] = "track",
+	[REQUEST_UNTRACK] = "untrack",
 };
 
 static const struct schema_field request_fields[] = {
@@ -44,6 +47,8 @@ static const struct schema_field request_fields[] = {
 	SCHEMA_FIELD(request, owner, SCHEMA_NUMBER),
 	SCHEMA_FIELD(request, listener, SCHEMA_NUMBER),
 	SCHEMA_FIELD(request, condition, SCHEMA_OBJECT, &condition_schema),
+	SCHEMA_FIELD(request, contexts, SCHEMA_OBJECT, &channel_context_schema, .is_list = true),
+	SCHEMA_FIELD(request, trackers, SCHEMA_OBJECT, &process_tracker_schema, .is_list = true),
 };
 const struct schema request_schema = SCHEMA(request);
 

@@ -43,6 +43,9 @@ enum request_kind {
 	REQUEST_LISTEN,		  /* -> listener; then notifications, on the same connection */
 	REQUEST_SUBSCRIBE,	  /* listener, condition */
 	REQUEST_UNSUBSCRIBE,	  /* listener, condition */
+	REQUEST_ADD_CONTEXTS,	  /* session_name, channel_name, contexts -> warnings */
+	REQUEST_TRACK,		  /* session_name, trackers -> warnings */
+	REQUEST_UNTRACK,	  /* session_name, trackers -> warnings */
 	REQUEST_KIND_COUNT
 };
 
@@ -62,6 +65,8 @@ struct request {
 	uint32_t owner;
 	uint64_t listener;
 	struct condition *condition;
+	struct list contexts; /* of struct channel_context */
+	struct list trackers; /* of struct process_tracker; one with no value means all of them */
 };
 
 struct reply {

@@ -1,0 +1,164 @@
+/* `track` and `untrack`, which take the same options. */
+#include <ctype.h>
+#include <grp.h>
+#include <pwd.h>
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "cli/report.h"
+#include "cli/session/commands.h"
+#include "cli/session/options.h"
+#include "ctl/client.h"
+
+enum {
+	PID = 'p',
+	ALL = 'a',
+	ATTRIBUTE = OPTION_FIRST_OWN, /* plus the enum tracked_attribute */
+	KERNEL_ONLY = ATTRIBUTE + TRACKED_ATTRIBUTE_COUNT,
+};
+
+static const struct command_option options[] = {
+	DOMAIN_OPTIONS,
+	{ ATTRIBUTE + TRACKED_VPID, "vpid", "[PID,...]", "Process ids, as the processes see them" },
+	{ ATTRIBUTE + TRACKED_VUID, "vuid", "[USER,...]", "Real users, by name or id" },
+	{ ATTRIBUTE + TRACKED_VGID, "vgid", "[GROUP,...]", "Real groups, by name or id" },
+	{ PID, "pid", "[PID,...]", "The same as --vpid" },
+	{ ALL, "all", NULL, "Every value of the attributes that are named" },
+	{ KERNEL_ONLY, "uid", "[USER,...]" },
+	{ KERNEL_ONLY + 1, "gid", "[GROUP,...]" },
+	{ 0 },
+};
+
+static int look_up(enum tracked_attribute attribute, char *text, struct tracked_value *value,
+		   struct error *err)
+{
+	const struct passwd *user;
+	const struct group *group;
+	uint64_t id;
+
+	if (attribute == TRACKED_VPID || isdigit((unsigned char)*text)) {
+		if (parse_count(text, &id, err) ||
+		    id >= (attribute == TRACKED_VPID ? INT32_MAX : UINT32_MAX))
+			return error_set(err, EINVAL, "`%.255s` is not a %s", text,
+					 tracked_attribute_names[attribute]);
+		*value = (struct tracked_value){ (uint32_t)id };
+	} else if (attribute == TRACKED_VUID && (user = getpwnam(text))) {
+		*value = (struct tracked_value){ user->pw_uid, text };
+	} else if (attribute == TRACKED_VGID && (group = getgrnam(text))) {
+		*value = (struct tracked_value){ group->gr_gid, text };
+	} else {
+		return error_set(err, EINVAL, "there is no %s `%.255s`",
+				 attribute == TRACKED_VUID ? "user" : "group", text);
+	}
+	return 0;
+}
+
+static int read_values(const char *text, struct process_tracker *tracker, struct error *err)
+{
+	struct list names = { 0 };
+	int result = names_split(text, &names, err);
+	struct tracked_value value;
+
+	for (size_t i = 0; !result && i < names.count; i++)
+		if (look_up(tracker->attribute, names.items[i], &value, err) ||
+		    !schema_append(&tracked_value_schema, &tracker->values, &value, err))
+			result = -1;
+	list_release(&names, free);
+	return result;
+}
+
+static int read_trackers(const struct arguments *arguments, struct list *trackers,
+			 struct error *err)
+{
+	bool is_all = arguments_find(arguments, ALL);
+
+	arguments_for_each(option, arguments) {
+		int attribute = option->id == PID ? TRACKED_VPID : option->id - ATTRIBUTE;
+		struct process_tracker *tracker;
+
+		if (attribute < 0)
+			continue;
+		if (is_all == (option->value != NULL))
+			return error_set(err, EINVAL, "`--%s` takes either values or `--all`",
+					 option->name);
+		tracker = trackers_provide(trackers, attribute, err);
+		if (!tracker || (option->value && read_values(option->value, tracker, err)))
+			return -1;
+	}
+	if (!trackers->count)
+		return error_set(err, EINVAL,
+				 "the processes are missing\n"
+				 "Add `--vpid`, `--vuid` or `--vgid`.");
+	return 0;
+}
+
+static int change(const char *session, const struct list *trackers, bool tracks, struct error *err)
+{
+	const struct process_tracker *tracker;
+	struct list warnings = { 0 };
+
+	if (ctl_track(session, trackers, tracks, &warnings, err))
+		return report_failure(err, STATUS_FATAL);
+	list_for_each(tracker, trackers) {
+		const char *name = tracked_attribute_names[tracker->attribute];
+		const struct tracked_value *value;
+
+		if (!tracker->values.count)
+			report_progress("Session `%s` tracks %s %s.", session,
+					tracks ? "every" : "no", name);
+		list_for_each(value, &tracker->values)
+			report_progress("Session `%s` %s %s %u.", session,
+					tracks ? "tracks" : "does not track", name, value->id);
+	}
+	report_warnings(&warnings);
+	list_release(&warnings, free);
+	return STATUS_OK;
+}
+
+static int run(const struct arguments *arguments, bool tracks, struct error *err)
+{
+	struct list trackers = { 0 };
+	char *session = NULL;
+	int result;
+
+	if (!arguments_limit(arguments, 0, err) && !read_trackers(arguments, &trackers, err))
+		session = options_session_name(arguments, err);
+	result = session ? change(session, &trackers, tracks, err) : -1;
+	free(session);
+	schema_release_list(&process_tracker_schema, &trackers);
+	return result;
+}
+
+static int run_track(struct arguments *arguments, struct error *err)
+{
+	return run(arguments, true, err);
+}
+
+static int run_untrack(struct arguments *arguments, struct error *err)
+{
+	return run(arguments, false, err);
+}
+
+const struct command track_command = {
+	.name = "track",
+	.summary = "Take events from chosen processes only",
+	.usage = "--userspace [OPTIONS] (--vpid | --vuid | --vgid)[=VALUE,...]... [--all]",
+	.description =
+		"A new session takes events from every process. Once an attribute has a list, it takes\n"
+		"only those on it; with several lists, those on all of them. --all drops the list.",
+	.example = "sillage track --userspace --vpid=1234,1240",
+	.options = options,
+	.run = run_track,
+};
+
+const struct command untrack_command = {
+	.name = "untrack",
+	.summary = "Stop taking events from chosen processes",
+	.usage = "--userspace [OPTIONS] (--vpid | --vuid | --vgid)[=VALUE,...]... [--all]",
+	.description =
+		"Removes values from the lists that `sillage track` made. --all empties the list, so\n"
+		"that no process is traced.",
+	.example = "sillage untrack --userspace --vpid=1240",
+	.options = options,
+	.run = run_untrack,
+};
