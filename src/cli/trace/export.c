@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include "analysis/export/export.h"
-#include "base/glob.h"
 #include "cli/report.h"
 #include "cli/trace/progress.h"
 
@@ -13,14 +12,6 @@ enum {
 	OPTION_OUTPUT = 'o',
 	OPTION_FORCE = INPUT_OPTION_END
 };
-
-static bool is_selected(const struct arguments *arguments, const struct ctf_event_class *class)
-{
-	arguments_for_each(option, arguments)
-		if (option->id == INPUT_EVENT && glob_match(option->value, class->name))
-			return true;
-	return !arguments_find(arguments, INPUT_EVENT);
-}
 
 static int copy_events(struct input *input, struct exporter *exporter, struct progress *progress,
 		       struct error *err)
@@ -36,7 +27,7 @@ static int copy_events(struct input *input, struct exporter *exporter, struct pr
 	return result ? result : exporter_finish(exporter, err);
 }
 
-static int export_input(struct input *input, struct export_options *options,
+static int export_input(struct input *input, struct export_options options,
 			struct progress *progress, struct error *err)
 {
 	const struct list *classes = ctf_reader_classes(input->reader);
@@ -46,12 +37,12 @@ static int export_input(struct input *input, struct export_options *options,
 	int result = 0;
 
 	list_for_each(class, classes)
-		if (!result && is_selected(input->arguments, class))
+		if (!result && class->wanted)
 			result = list_append(&selected, class, err);
-	options->classes = &selected;
-	options->class_count = classes->count;
+	options.classes = &selected;
+	options.class_count = classes->count;
 	if (!result)
-		exporter = exporter_open(options, err);
+		exporter = exporter_open(&options, err);
 	result = exporter ? copy_events(input, exporter, progress, err) : -1;
 	progress_clear(progress);
 	exporter_close(exporter);
@@ -79,7 +70,7 @@ static int run_export(struct arguments *arguments, struct error *err)
 	progress.enabled &= options.output || !isatty(STDOUT_FILENO);
 	result = input_open(&input, arguments, err);
 	if (!result)
-		result = export_input(&input, &options, &progress, err);
+		result = export_input(&input, options, &progress, err);
 	return input_close(&input, result);
 }
 
