@@ -23,8 +23,9 @@ def compare(tracers: list[Tracer], trial: Callable[[Tracer], float], runs: int =
     return ours, peer
 
 
-def event_cost(workload: str, count: int, threads: int, tracer: Tracer) -> float:
-    with tracer.session(*ROOMY):
+def event_cost(workload: str, count: int, threads: int, tracer: Tracer,
+               contexts: tuple[str, ...] = ()) -> float:
+    with tracer.session(*ROOMY, contexts=contexts):
         cost = tracer.fire(workload, count, threads)
     tracer.check_recorded((count + 1) * threads)
     return cost
@@ -94,6 +95,9 @@ def measure(tracers: list[Tracer], scratch: Path) -> Iterator[Row]:
     ]:
         ours, peer = compare(tracers, partial(event_cost, workload, count, threads))
         yield at_most_a_share(name, "ns", ours, peer, divisor)
+    ours, peer = compare(tracers, partial(event_cost, "numbers", 1_200_000, 1,
+                                          contexts=("vpid", "vtid", "procname")))
+    yield at_most_a_share("event with vpid, vtid and procname", "ns", ours, peer, 6)
 
     ours, peer = compare(tracers, lambda tracer: tracer.fire("numbers", 200_000_000))
     yield Row("idle site", "ns", ours, peer, "at most 0.5 ns more", ours <= peer + 0.5)

@@ -60,11 +60,14 @@ class Tracer:
         return float(output_of(self.program, *arguments, env=self.env))
 
     @contextmanager
-    def session(self, *channel_options: str, rule: tuple[str, ...] = ()) -> Iterator[None]:
+    def session(self, *channel_options: str, rule: tuple[str, ...] = (),
+                contexts: tuple[str, ...] = ()) -> Iterator[None]:
         """Records to `self.trace`, which is whole once the block ends."""
         shutil.rmtree(self.trace, ignore_errors=True)
         self.control("create", "bench", f"--output={self.trace}")
         self.control("enable-channel", "-u", *channel_options, "c")
+        for context in contexts:
+            self.control("add-context", "-u", "-t", context)
         self.control("enable-event", "-u", "-c", "c", "bench:*", *rule)
         self.control("start")
         try:

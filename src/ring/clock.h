@@ -8,6 +8,8 @@
 #include "base/raw.h"
 
 #define CLOCK_SHIFT 32
+/* Two readings in a row are this far apart only if something stopped the thread. */
+#define CLOCK_STEPPING_TICKS 4096
 
 struct clock_factors {
 	uint64_t version;
@@ -39,9 +41,26 @@ static ALWAYS_INLINE bool clock_try_read(const struct clock_factors *factors, ui
 	return likely(elapsed < span) && likely(version == load_relaxed(&factors->version));
 }
 
+/*
+ * The vDSO starts over whenever the kernel's tick interrupts it, so under a debugger that steps
+ * through instructions it never returns. The system call does.
+ */
+static inline uint64_t clock_read_without_factors(void)
+{
+	uint64_t start = clock_ticks();
+	struct timespec now = { 0 };
+
+	if (clock_ticks() - start < CLOCK_STEPPING_TICKS)
+		return monotonic_ns();
+	syscall(SYS_clock_gettime, CLOCK_MONOTONIC, &now);
+	return (uint64_t)now.tv_sec * NS_PER_S + (uint64_t)now.tv_nsec;
+}
+
 static ALWAYS_INLINE uint64_t clock_read(const struct clock_factors *factors)
 {
 	uint64_t now;
 
-	return load_relaxed(&factors->span) && clock_try_read(factors, &now) ? now : monotonic_ns();
+	if (!load_relaxed(&factors->span))
+		return monotonic_ns();
+	return clock_try_read(factors, &now) ? now : clock_read_without_factors();
 }
