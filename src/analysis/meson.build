@@ -1,3 +1,4 @@
+subdir('symbols')
 subdir('text')
 
 analysis_dependencies = [
@@ -5,11 +6,13 @@ analysis_dependencies = [
 ]
 analysis = declare_dependency(
   dependencies: analysis_dependencies,
-  link_with: static_library('analysis', 'fields.c', 'operand.c', 'render.c', 'sieve.c',
+  link_with: static_library('analysis',
+    'fields.c', 'lock_events.c', 'operand.c', 'render.c', 'sieve.c',
     dependencies: analysis_dependencies,
   ),
 )
 
 subdir('stats')
 subdir('export')
+subdir('locks')
 subdir('maps')

@@ -125,6 +125,13 @@ int exporter_write(struct exporter *exporter, const struct ctf_event *event, str
 	return outlet_drain(&exporter->outlet, err);
 }
 
+int exporter_note_loss(struct exporter *exporter, int64_t until, struct error *err)
+{
+	const struct export_format *format = exporter->format;
+
+	return format->note_loss ? format->note_loss(exporter->state, until, err) : 0;
+}
+
 int exporter_finish(struct exporter *exporter, struct error *err)
 {
 	int result = exporter->format->finish ? exporter->format->finish(exporter->state, err) : 0;

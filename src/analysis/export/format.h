@@ -28,8 +28,9 @@ struct export_format {
 		     struct error *err);
 	int (*plan)(void *state, const struct export_item *item, struct error *err);
 	int (*write)(void *state, const struct export_item *item, struct error *err);
-	int (*finish)(void *state, struct error *err); /* may be NULL */
-	void (*release_plan)(void *plan);	       /* may be NULL */
+	int (*note_loss)(void *state, int64_t until, struct error *err); /* may be NULL */
+	int (*finish)(void *state, struct error *err);			 /* may be NULL */
+	void (*release_plan)(void *plan);				 /* may be NULL */
 	void (*release)(void *state);
 };
 

@@ -4,7 +4,8 @@ export = declare_dependency(
   dependencies: export_dependencies,
   link_with: static_library('export',
     'blobs.c', 'csv.c', 'export.c', 'json.c', 'jsonl.c', 'media.c', 'names.c', 'outlet.c',
-    'sheet.c', 'sqlite.c', 'chrome/chrome.c', 'chrome/spans.c', 'chrome/tracks.c',
+    'sheet.c', 'sqlite.c', 'chrome/chrome.c', 'chrome/locks.c', 'chrome/spans.c',
+    'chrome/tracks.c',
     dependencies: export_dependencies,
   ),
 )

@@ -10,6 +10,7 @@ static const char *const scope_labels[CTF_SCOPE_COUNT] = {
 
 struct draft {
 	const struct style *style;
+	struct ctf_place address;
 	struct buffer steps;
 	struct buffer text; /* the pieces, one after the other */
 	size_t piece_start;
@@ -86,6 +87,11 @@ static void add_fields(struct draft *draft, const struct ctf_type *type, enum ct
 		add_field(draft, type->members[i].type, scope, i);
 		separator = ", ";
 	}
+	if (draft->address.type && draft->address.scope == scope) {
+		buffer_puts(&draft->text, separator);
+		add_name(draft, draft->style->colors.name, "debug_info", " = ");
+		end_piece(draft, STEP_DEBUG_INFO, scope, draft->address.index);
+	}
 	buffer_puts(&draft->text, " }");
 }
 
@@ -142,9 +148,9 @@ static struct step *assemble(const struct draft *draft)
 }
 
 struct step *line_compile(const struct style *style, const struct ctf_metadata *metadata,
-			  const struct ctf_event_class *class)
+			  const struct ctf_event_class *class, struct ctf_place address)
 {
-	struct draft draft = { .style = style };
+	struct draft draft = { style, address };
 	struct step *steps;
 
 	add_origin(&draft, metadata);

@@ -16,8 +16,9 @@ enum step_kind {
 	STEP_SIGNED,
 	STEP_REAL,
 	STEP_STRING,
-	STEP_VALUE,  /* any field */
-	STEP_PACKET, /* a scope of the packet, which many events repeat */
+	STEP_VALUE,	 /* any field */
+	STEP_PACKET,	 /* a scope of the packet, which many events repeat */
+	STEP_DEBUG_INFO, /* what the field, an address, comes to in the source */
 };
 
 struct step {
@@ -28,6 +29,9 @@ struct step {
 	size_t index;
 };
 
-/* Returns the steps, to free(), or NULL when memory runs out. */
+/*
+ * Returns the steps, to free(), or NULL when memory runs out. If `address` has a type, its scope
+ * ends in `debug_info`.
+ */
 struct step *line_compile(const struct style *style, const struct ctf_metadata *metadata,
-			  const struct ctf_event_class *class);
+			  const struct ctf_event_class *class, struct ctf_place address);

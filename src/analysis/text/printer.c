@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "analysis/text/debug_info.h"
 #include "analysis/text/digits.h"
 #include "analysis/text/line.h"
 
@@ -29,6 +30,7 @@ struct printer {
 	char *at;
 	struct buffer lines;   /* a struct step * for each class */
 	struct buffer packets; /* a struct packet_text for each stream */
+	struct debug_info debug_info;
 	bool has_previous;
 	uint64_t previous; /* time or cycles */
 	struct sink sink;
@@ -59,7 +61,13 @@ void printer_free(struct printer *printer)
 		free(((struct step **)printer->lines.data)[i]);
 	buffer_release(&printer->lines);
 	buffer_release(&printer->packets);
+	debug_info_release(&printer->debug_info);
 	free(printer);
+}
+
+void printer_use_symbols(struct printer *printer, struct symbols *symbols)
+{
+	printer->debug_info.symbols = symbols;
 }
 
 /* An item of an array that grows with zeros; or NULL. */
@@ -175,6 +183,9 @@ static char *put_line(struct printer *printer, char *at, const struct step *step
 			at = put_escaped(&printer->style, at, value->data, value->count);
 		else if (step->kind == STEP_REAL)
 			at = put_real(at, value->real);
+		else if (step->kind == STEP_DEBUG_INFO)
+			at = put_debug_info(&printer->debug_info, &printer->style, at, event,
+					    value->u);
 		else
 			at = put_value(&printer->style, at, value);
 	}
@@ -194,7 +205,8 @@ int printer_print(struct printer *printer, const struct ctf_event *event, struct
 	char *at;
 
 	if (unlikely(line && !*line))
-		*line = line_compile(&printer->style, event->stream->metadata, event->class);
+		*line = line_compile(&printer->style, event->stream->metadata, event->class,
+				     debug_info_prepare(&printer->debug_info, event));
 	if (unlikely(!line || !*line))
 		return error_no_memory(err);
 	at = sink_room(&printer->sink, printer->at);

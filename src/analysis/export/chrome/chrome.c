@@ -5,7 +5,9 @@
  */
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "analysis/export/chrome/locks.h"
 #include "analysis/export/chrome/spans.h"
 #include "analysis/export/format.h"
 #include "analysis/render.h"
@@ -19,9 +21,10 @@ struct chrome {
 	struct json_writer writer;
 	struct tracks tracks;
 	struct spans spans;
+	struct lock_spans locks;
 	struct table kinds; /* the first plan of each stem */
 	struct buffer arguments;
-	int64_t start, now;
+	int64_t start, now, lost_until;
 	uint64_t crossing_count;
 };
 
@@ -30,11 +33,12 @@ struct chrome_plan {
 	enum half half;
 	const void *kind;
 	struct track_source source;
+	struct lock_source lock;
 	struct json_layout layout;
 };
 
-static int chrome_begin(void *state, const struct export_options *options UNUSED,
-			struct outlet *outlet, struct error *err UNUSED)
+static int chrome_begin(void *state, const struct export_options *options, struct outlet *outlet,
+			struct error *err UNUSED)
 {
 	struct chrome *chrome = state;
 
@@ -43,6 +47,8 @@ static int chrome_begin(void *state, const struct export_options *options UNUSED
 	chrome->writer.quote_large = true;
 	tracks_init(&chrome->tracks, chrome->out, &chrome->writer);
 	spans_init(&chrome->spans);
+	chrome->locks = (struct lock_spans){ options->symbols, &chrome->writer };
+	chrome->lost_until = INT64_MIN;
 	buffer_puts(chrome->out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[");
 	return 0;
 }
@@ -53,7 +59,10 @@ static int plan_span(struct chrome *chrome, struct chrome_plan *plan, const char
 	struct buffer stem = { 0 };
 	int result;
 
-	plan->half = half_of(name, &stem);
+	/* `mutex_entry` and its like begin nothing. */
+	plan->half = strncmp(name, LOCK_EVENT_PREFIX, strlen(LOCK_EVENT_PREFIX))
+			     ? half_of(name, &stem)
+			     : HALF_NONE;
 	result = buffer_check(&stem, err);
 	if (!result && plan->half) {
 		json_write_string(&chrome->writer, &plan->span_name, text_bytes(stem.data));
@@ -76,7 +85,8 @@ static int chrome_plan(void *state, const struct export_item *item, struct error
 
 	json_write_string(&chrome->writer, &plan->name, text_bytes(class->name));
 	if (buffer_check(&plan->name, err) || plan_span(chrome, plan, class->name, err) ||
-	    tracks_find_source(&chrome->tracks, item->event, &plan->source, err))
+	    tracks_find_source(&chrome->tracks, item->event, &plan->source, err) ||
+	    lock_spans_plan(&chrome->locks, item->event, &plan->lock, err))
 		return -1;
 	return json_layout_init(&plan->layout, class, reserved, err);
 }
@@ -89,12 +99,12 @@ static void write_interval(struct buffer *out, const char *key, int64_t from, in
 		      (uint64_t)(length / NS_PER_US), (unsigned)(length % NS_PER_US));
 }
 
-static void begin_record(struct chrome *chrome, const struct buffer *name, char phase,
+static void begin_record(struct chrome *chrome, const char *name, char phase,
 			 const struct track *track, int64_t time)
 {
 	buffer_printf(chrome->out,
-		      ",\n{\"name\":%s,\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64,
-		      name->data, phase, track->pid, track->tid);
+		      ",\n{\"name\":%s,\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64, name,
+		      phase, track->pid, track->tid);
 	write_interval(chrome->out, "ts", chrome->start, time);
 }
 
@@ -115,7 +125,7 @@ static void write_instant(struct chrome *chrome, const struct chrome_plan *plan,
 			  const struct track *track, int64_t time, struct bytes arguments)
 {
 	/* Perfetto takes either case; Chromium's Performance panel drops an `i`. */
-	begin_record(chrome, &plan->name, 'I', track, time);
+	begin_record(chrome, plan->name.data, 'I', track, time);
 	buffer_puts(chrome->out, ",\"s\":\"t\"");
 	end_record(chrome, arguments, (struct bytes){ 0 });
 }
@@ -124,16 +134,13 @@ static void write_instant(struct chrome *chrome, const struct chrome_plan *plan,
 static void begin_asynchronous(struct chrome *chrome, const struct span *span, char phase,
 			       int64_t time)
 {
-	const struct chrome_plan *plan = span->opener;
-
-	begin_record(chrome, &plan->span_name, phase, span->key.track, time);
+	begin_record(chrome, span->name, phase, span->key.track, time);
 	buffer_printf(chrome->out, ",\"cat\":\"overlap\",\"id\":\"0x%" PRIx64 "\"",
 		      chrome->crossing_count);
 }
 
 static void write_span(struct chrome *chrome, const struct span *span)
 {
-	const struct chrome_plan *plan = span->opener;
 	struct bytes arguments = { span->arguments, span->size }, none = { 0 };
 	int64_t end = MAX(span->time, chrome->now);
 
@@ -144,22 +151,32 @@ static void write_span(struct chrome *chrome, const struct span *span)
 		begin_asynchronous(chrome, span, 'e', end);
 		end_record(chrome, none, buffer_bytes(&chrome->arguments));
 	} else {
-		begin_record(chrome, &plan->span_name, 'X', span->key.track, span->time);
+		begin_record(chrome, span->name, 'X', span->key.track, span->time);
 		write_interval(chrome->out, "dur", span->time, end);
 		end_record(chrome, arguments, buffer_bytes(&chrome->arguments));
 	}
 }
 
-/* Writes beginnings that found no end as instants: all of them, or enough to make room. */
-static int give_up_spans(struct chrome *chrome, bool all, struct error *err)
-{
-	struct span *span;
+enum surrender {
+	UNTIL_THERE_IS_ROOM,
+	THOSE_OF_LOCKS,
+	ALL
+};
 
-	while ((all || spans_full(&chrome->spans)) &&
-	       (span = spans_give_up_oldest(&chrome->spans))) {
-		write_instant(chrome, span->opener, span->key.track, span->time,
+/* Writes beginnings that found no end as instants. */
+static int give_up_spans(struct chrome *chrome, enum surrender which, struct error *err)
+{
+	for (struct span *span = TAILQ_FIRST(&chrome->spans.by_age), *next; span; span = next) {
+		const struct chrome_plan *plan = span->opener;
+
+		next = TAILQ_NEXT(span, by_age);
+		if (which == UNTIL_THERE_IS_ROOM && !spans_full(&chrome->spans))
+			break;
+		if (which == THOSE_OF_LOCKS && !plan->lock.probe.action)
+			continue;
+		write_instant(chrome, plan, span->key.track, span->time,
 			      (struct bytes){ span->arguments, span->size });
-		free(span);
+		free(spans_give_up(&chrome->spans, span));
 		if (outlet_drain(chrome->outlet, err))
 			return -1;
 	}
@@ -207,32 +224,45 @@ static int chrome_write(void *state, const struct export_item *item, struct erro
 {
 	struct chrome *chrome = state;
 	const struct chrome_plan *plan = item->plan;
-	struct span_key key = { advance(chrome, item, err), plan->kind };
+	struct track *track = advance(chrome, item, err);
+	struct span_step step = { plan->half == HALF_END ? plan->kind : NULL,
+				  plan->half == HALF_BEGIN ? plan->kind : NULL,
+				  plan->span_name.data };
 	struct span *span;
 
-	if (!key.track || gather_arguments(chrome, item, err))
+	if (!track || gather_arguments(chrome, item, err))
 		return -1;
-	if (plan->half == HALF_BEGIN) {
-		if (spans_open(&chrome->spans, key, chrome->now, plan,
-			       buffer_bytes(&chrome->arguments), err))
-			return -1;
-		return give_up_spans(chrome, false, err);
-	}
-	span = plan->half == HALF_END ? spans_close(&chrome->spans, key) : NULL;
+	if (plan->lock.probe.action && chrome->now > chrome->lost_until &&
+	    lock_spans_step(&chrome->locks, &plan->lock, item->event, track, &step, err))
+		return -1;
+	span = step.ends ? spans_close(&chrome->spans, (struct span_key){ track, step.ends })
+			 : NULL;
 	if (span)
 		write_span(chrome, span);
-	else
-		write_instant(chrome, plan, key.track, chrome->now,
-			      buffer_bytes(&chrome->arguments));
+	else if (!step.begins && !step.is_implied)
+		write_instant(chrome, plan, track, chrome->now, buffer_bytes(&chrome->arguments));
 	free(span);
-	return 0;
+	if (!step.begins)
+		return 0;
+	if (spans_open(&chrome->spans, (struct span_key){ track, step.begins }, chrome->now, plan,
+		       step.name, buffer_bytes(&chrome->arguments), err))
+		return -1;
+	return give_up_spans(chrome, UNTIL_THERE_IS_ROOM, err);
+}
+
+static int chrome_note_loss(void *state, int64_t until, struct error *err)
+{
+	struct chrome *chrome = state;
+
+	chrome->lost_until = until;
+	return chrome->locks.symbols ? give_up_spans(chrome, THOSE_OF_LOCKS, err) : 0;
 }
 
 static int chrome_finish(void *state, struct error *err)
 {
 	struct chrome *chrome = state;
 
-	if (give_up_spans(chrome, true, err))
+	if (give_up_spans(chrome, ALL, err))
 		return -1;
 	buffer_printf(chrome->out, "\n],\"otherData\":{\"start_time_ns\":\"%" PRId64 "\"}}\n",
 		      chrome->start);
@@ -253,6 +283,7 @@ static void chrome_release(void *state)
 	struct chrome *chrome = state;
 
 	spans_release(&chrome->spans);
+	lock_spans_release(&chrome->locks);
 	tracks_release(&chrome->tracks);
 	table_release(&chrome->kinds, NULL);
 	json_writer_release(&chrome->writer);
@@ -267,6 +298,7 @@ const struct export_format chrome_format = {
 	.begin = chrome_begin,
 	.plan = chrome_plan,
 	.write = chrome_write,
+	.note_loss = chrome_note_loss,
 	.finish = chrome_finish,
 	.release_plan = chrome_release_plan,
 	.release = chrome_release,

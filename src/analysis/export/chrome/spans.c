@@ -71,7 +71,7 @@ static struct nest *nest_for(struct spans *spans, struct span_key key, struct er
 }
 
 int spans_open(struct spans *spans, struct span_key key, int64_t time, const void *opener,
-	       struct bytes arguments, struct error *err)
+	       const char *name, struct bytes arguments, struct error *err)
 {
 	struct span *span = malloc(sizeof(*span) + arguments.size);
 	struct nest *nest = span ? nest_for(spans, key, err) : NULL;
@@ -80,8 +80,9 @@ int spans_open(struct spans *spans, struct span_key key, int64_t time, const voi
 		free(span);
 		return error_no_memory(err);
 	}
-	*span = (struct span){ key, time, opener, .outer = nest->innermost,
-			       .size = arguments.size };
+	*span = (struct span){
+		key, time, opener, name, .outer = nest->innermost, .size = arguments.size
+	};
 	memcpy(span->arguments, arguments.data, arguments.size);
 	if (span->outer)
 		span->outer->inner = span;
@@ -128,12 +129,8 @@ struct span *spans_close(struct spans *spans, struct span_key key)
 	return detach(spans, nest, span);
 }
 
-struct span *spans_give_up_oldest(struct spans *spans)
+struct span *spans_give_up(struct spans *spans, struct span *span)
 {
-	struct span *span = TAILQ_FIRST(&spans->by_age);
-
-	if (!span)
-		return NULL;
 	return detach(spans, table_find(&spans->innermost, table_key(span->key)), span);
 }
 
@@ -144,6 +141,8 @@ bool spans_full(const struct spans *spans)
 
 void spans_release(struct spans *spans)
 {
-	for (struct span *span; (span = spans_give_up_oldest(spans));)
-		free(span);
+	for (struct span *span = TAILQ_FIRST(&spans->by_age), *next; span; span = next) {
+		next = TAILQ_NEXT(span, by_age);
+		free(spans_give_up(spans, span));
+	}
 }

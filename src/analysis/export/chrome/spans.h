@@ -24,7 +24,8 @@ struct span_key {
 struct span {
 	struct span_key key;
 	int64_t time;
-	const void *opener; /* the caller's */
+	const void *opener; /* the caller's, as is the next */
+	const char *name;
 	bool crosses;
 
 	struct span *outer, *inner; /* the open spans with the same key */
@@ -32,6 +33,13 @@ struct span {
 	TAILQ_ENTRY(span) by_age;
 	size_t size;
 	char arguments[];
+};
+
+/* What an event does on its track. */
+struct span_step {
+	const void *ends, *begins; /* kinds, or NULL */
+	const char *name;	   /* of the span that begins; quoted, and outliving it */
+	bool is_implied;	   /* by other spans, so that it needs no mark of its own */
 };
 
 struct spans {
@@ -48,10 +56,10 @@ enum half half_of(const char *name, struct buffer *stem);
 
 void spans_init(struct spans *spans);
 int spans_open(struct spans *spans, struct span_key key, int64_t time, const void *opener,
-	       struct bytes arguments, struct error *err);
+	       const char *name, struct bytes arguments, struct error *err);
 /* These two return a span to free, or NULL. */
 struct span *spans_close(struct spans *spans, struct span_key key);
-struct span *spans_give_up_oldest(struct spans *spans);
+struct span *spans_give_up(struct spans *spans, struct span *span);
 /* Whether so many spans are open that the oldest must be given up. */
 bool spans_full(const struct spans *spans);
 void spans_release(struct spans *spans);

@@ -27,6 +27,7 @@ struct track {
 	uint64_t pid, tid;
 	LIST_HEAD(, span) stack; /* its open spans that still nest, the newest first */
 	size_t open_spans;	 /* it is not forgotten while there are any */
+	uint64_t woken_lock;	 /* its hold has ended, and its release is yet to come */
 
 	struct track_key key;
 	char name[32]; /* of the program, as last announced */

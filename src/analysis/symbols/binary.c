@@ -1,0 +1,233 @@
+#include "analysis/symbols/binary.h"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/arena.h"
+#include "base/table.h"
+
+#define MOST_FRAMES 32
+
+char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
+
+struct binary {
+	const char *path;
+	struct bytes build_id;
+	bool is_pic, was_opened;
+	Dwfl *session;
+	Dwfl_Module *module; /* NULL if there is no file to read */
+	Dwarf_Addr base;     /* of the offsets, in the module */
+	struct table locations;
+	struct arena arena;
+};
+
+struct binary *binary_create(const char *path, struct bytes build_id, bool is_pic)
+{
+	struct binary *binary = calloc(1, sizeof(*binary));
+
+	if (!binary)
+		return NULL;
+	binary->is_pic = is_pic;
+	binary->path = arena_copy(&binary->arena, path, strlen(path));
+	binary->build_id = (struct bytes){ arena_copy(&binary->arena, build_id.data, build_id.size),
+					   build_id.size };
+	if (binary->path && binary->build_id.data)
+		return binary;
+	binary_free(binary);
+	return NULL;
+}
+
+void binary_free(void *item)
+{
+	struct binary *binary = item;
+
+	dwfl_end(binary->session);
+	table_release(&binary->locations, NULL);
+	arena_release(&binary->arena);
+	free(binary);
+}
+
+static bool has_build_id(Dwfl_Module *module, struct bytes wanted)
+{
+	const unsigned char *found;
+	GElf_Addr address;
+
+	return !wanted.size ||
+	       (dwfl_module_build_id(module, &found, &address) == (int)wanted.size &&
+		!memcmp(found, wanted.data, wanted.size));
+}
+
+static int open_file(struct binary *binary, const char *path, struct error *err)
+{
+	static const Dwfl_Callbacks callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo };
+	Dwfl_Module *module;
+	struct stat status;
+	Dwarf_Addr start;
+
+	/* A trace may name anything, and opening a device or a pipe has effects. */
+	if (stat(path, &status))
+		return error_errno(err, "%s", path);
+	if (!S_ISREG(status.st_mode))
+		return error_set(err, EINVAL, "%s is not a file", path);
+	dwfl_end(binary->session);
+	binary->session = dwfl_begin(&callbacks);
+	module = dwfl_report_elf(binary->session, path, path, -1, 0, true);
+	if (!module || dwfl_report_end(binary->session, NULL, NULL))
+		return error_set(err, EINVAL, "%s: %s", path, dwfl_errmsg(-1));
+	if (!has_build_id(module, binary->build_id))
+		return error_set(err, ESTALE, "%s has changed since it was traced", path);
+	dwfl_module_info(module, NULL, &start, NULL, NULL, NULL, NULL, NULL);
+	binary->base = binary->is_pic ? start : 0;
+	binary->module = module;
+	return 0;
+}
+
+/* The debug file of a binary that has been replaced may still be installed. */
+static void open_any_file(struct binary *binary, struct error *problem)
+{
+	const uint8_t *id = binary->build_id.data;
+	struct buffer path = { 0 };
+	struct error cause, ignored;
+
+	binary->was_opened = true;
+	if (!open_file(binary, binary->path, &cause))
+		return;
+	buffer_puts(&path, "/usr/lib/debug/.build-id/");
+	for (size_t i = 0; i < binary->build_id.size; i++)
+		buffer_printf(&path, i ? "%02x" : "%02x/", id[i]);
+	buffer_puts(&path, ".debug");
+	if (path.failed || !binary->build_id.size || open_file(binary, path.data, &ignored))
+		*problem = cause;
+	buffer_release(&path);
+}
+
+/* Without the version that a symbol may have. */
+static const char *demangle(struct binary *binary, const char *name)
+{
+	const char *result = name ? arena_copy(&binary->arena, name, strcspn(name, "@")) : NULL;
+	char *plain = NULL;
+
+	if (result && !strncmp(result, "_Z", 2))
+		plain = __cxa_demangle(result, NULL, NULL, NULL);
+	if (plain)
+		result = arena_copy(&binary->arena, plain, strlen(plain));
+	free(plain);
+	return result;
+}
+
+/* Clang writes no table of the units' addresses. */
+static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *bias)
+{
+	Dwarf_Die *unit = dwfl_module_addrdie(module, address, bias);
+
+	if (unit && dwarf_haspc(unit, address - *bias) > 0)
+		return unit;
+	for (unit = NULL; (unit = dwfl_module_nextcu(module, unit, bias));)
+		if (dwarf_haspc(unit, address - *bias) > 0)
+			break;
+	return unit;
+}
+
+static const char *function_name(struct binary *binary, Dwarf_Die *function)
+{
+	Dwarf_Attribute value;
+	const char *name =
+		dwarf_formstring(dwarf_attr_integrate(function, DW_AT_linkage_name, &value));
+
+	return name && !strncmp(name, "_Z", 2) ? demangle(binary, name) : dwarf_diename(function);
+}
+
+static struct frame caller_of(Dwarf_Die *inlined)
+{
+	Dwarf_Word file = 0, line = 0;
+	Dwarf_Attribute value;
+	Dwarf_Files *files;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr(inlined, DW_AT_call_file, &value), &file) ||
+	    dwarf_formudata(dwarf_attr(inlined, DW_AT_call_line, &value), &line) ||
+	    dwarf_getsrcfiles(dwarf_diecu(inlined, &unit, NULL, NULL), &files, NULL))
+		return (struct frame){ NULL };
+	return (struct frame){ NULL, dwarf_filesrc(files, file, NULL, NULL), (int)line };
+}
+
+/* Fills in all but the name of the last frame, and returns how many there are. */
+static size_t find_frames(struct binary *binary, Dwarf_Addr address, struct frame *frames)
+{
+	Dwarf_Addr bias = 0;
+	Dwarf_Die *unit = unit_at(binary->module, address, &bias), *scopes = NULL, *chain = NULL;
+	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
+	size_t count = 1;
+	int depth = 0;
+
+	if (!line)
+		return count;
+	frames->file = dwarf_linesrc(line, NULL, NULL);
+	dwarf_lineno(line, &frames->line);
+	/* The first call leads out through the definition of an inlined function, not its caller.
+	 */
+	if (dwarf_getscopes(unit, address - bias, &scopes) > 0)
+		depth = dwarf_getscopes_die(scopes, &chain);
+	for (int i = 0; i < depth && dwarf_tag(&chain[i]) != DW_TAG_subprogram; i++) {
+		if (dwarf_tag(&chain[i]) != DW_TAG_inlined_subroutine)
+			continue;
+		count -= count == MOST_FRAMES;
+		frames[count - 1].function = function_name(binary, &chain[i]);
+		frames[count++] = caller_of(&chain[i]);
+	}
+	free(scopes);
+	free(chain);
+	return count;
+}
+
+static void find_symbol(struct binary *binary, Dwarf_Addr address, struct location *location)
+{
+	GElf_Sym symbol;
+	const char *name = dwfl_module_addrinfo(binary->module, address, &location->symbol_offset,
+						&symbol, NULL, NULL, NULL);
+
+	/* In a stripped file, the nearest symbol may be somebody else's. */
+	if (name && location->symbol_offset < symbol.st_size)
+		location->symbol = demangle(binary, name);
+}
+
+static struct location *look_up(struct binary *binary, uint64_t offset, enum address_kind kind)
+{
+	struct location found = { basename(binary->path), binary->is_pic, offset }, *location;
+	Dwarf_Addr address = binary->base + offset - (kind == ADDRESS_RETURN);
+	struct frame frames[MOST_FRAMES] = { 0 };
+
+	if (binary->module)
+		find_symbol(binary, address, &found);
+	if (kind == ADDRESS_RETURN) {
+		found.symbol_offset++;
+		found.frame_count = binary->module ? find_frames(binary, address, frames) : 1;
+		frames[found.frame_count - 1].function = found.symbol;
+	}
+	location = arena_alloc(&binary->arena, sizeof(found) + found.frame_count * sizeof(*frames));
+	if (location) {
+		*location = found;
+		memcpy(location->frames, frames, found.frame_count * sizeof(*frames));
+	}
+	return location;
+}
+
+const struct location *binary_locate(struct binary *binary, uint64_t offset, enum address_kind kind,
+				     struct error *problem)
+{
+	const uint64_t key[] = { offset, kind };
+	struct location *location = table_find(&binary->locations, table_key(key));
+	struct error err;
+
+	if (location)
+		return location;
+	if (!binary->was_opened)
+		open_any_file(binary, problem);
+	location = look_up(binary, offset, kind);
+	if (!location || table_add(&binary->locations, table_key(key), location, &err))
+		return NULL;
+	return location;
+}

@@ -1,0 +1,39 @@
+/* The symbols and debugging information of one program or shared object, through libdw. */
+#pragma once
+
+#include "base/buffer.h"
+
+struct binary;
+
+struct frame {
+	const char *function; /* demangled; NULL if unknown */
+	const char *file;     /* NULL if unknown */
+	int line;
+};
+
+/* What is known of an address. It lasts as long as the binary. */
+struct location {
+	const char *binary; /* its file's name, without the folder */
+	bool is_pic;
+	uint64_t offset;    /* from its base if it is position-independent, else the address */
+	const char *symbol; /* demangled; NULL if there is none */
+	uint64_t symbol_offset;
+	/* Of code: the functions inlined there, innermost first, then the symbol's. At least 1. */
+	size_t frame_count;
+	struct frame frames[];
+};
+
+enum address_kind {
+	ADDRESS_RETURN, /* follows the call that is meant */
+	ADDRESS_DATA
+};
+
+/* Opens nothing yet. The build id may be empty. NULL without memory. */
+struct binary *binary_create(const char *path, struct bytes build_id, bool is_pic);
+void binary_free(void *binary);
+/*
+ * `offset` is as in the result, which is NULL only without memory. The first call fills
+ * `problem` if the file is gone or is not the one that ran; addresses then have no names.
+ */
+const struct location *binary_locate(struct binary *binary, uint64_t offset, enum address_kind kind,
+				     struct error *problem);
