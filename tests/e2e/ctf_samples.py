@@ -207,6 +207,11 @@ SAMPLES = COMMON | {
     "underscore on the option only": Sample(
         tsdl("enum : u8 { a, b } k; variant <k> { u8 _a; string _b; } v;"), b"\0\7",
         ['k = ( "a" : container = 0 ), v = { 7 }']),
+    "length seen from a typedef": Sample(
+        tsdl("u8 n; typedef u8 row[n]; struct { u8 n; row a; u8 b[n]; } s;"), b"\1\0\7",
+        ["n = 1, s = { n = 0, a = [ [0] = 7 ], b = [ ] }"]),
+    "length known only where a typedef is used": Sample(
+        tsdl("u8 n; row a;", before="typedef u8 row[n];"), b"\1\7", ["n = 1, a = [ [0] = 7 ]"]),
     "C bit fields": Sample(
         tsdl("u16 a:12; u16 b:5; u16 c:11;"), struct.pack("<HH", 0xf123, 7 | 2 << 5),
         ["a = 291, b = 7, c = 2"]),

@@ -24,7 +24,9 @@ struct ctf_location {
 		CTF_FROM_ANYWHERE, /* the nearest structure, or else scope, that has the path */
 	} start;
 	enum ctf_scope scope;
-	bool tsdl; /* the path names the options of variants, and labels select options */
+	uint32_t home; /* the `serial` of the structure where TSDL had declared the first name, or 0
+			*/
+	bool tsdl;     /* the path names the options of variants, and labels select options */
 	size_t count;
 	const char *names[]; /* NULL goes up one structure */
 };

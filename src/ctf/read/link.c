@@ -96,6 +96,15 @@ static void search_scope(const struct linker *linker, struct search *search, enu
 		gather(search, linker->scopes[scope], 0);
 }
 
+/* A named type means the field that it could see where it was declared, wherever it is used. */
+static size_t distance_home(const struct linker *linker, const struct ctf_location *location)
+{
+	for (size_t up = 0; location->home && up < linker->depth; up++)
+		if (linker->parents[linker->depth - 1 - up]->serial == location->home)
+			return up;
+	return 0;
+}
+
 /* Returns the scope that the fields were found in. */
 static enum ctf_scope search_location(const struct linker *linker, struct search *search)
 {
@@ -114,7 +123,8 @@ static enum ctf_scope search_location(const struct linker *linker, struct search
 			gather(search, linker->parents[linker->depth - 1 - up], up);
 		break;
 	case CTF_FROM_ANYWHERE:
-		for (; up < linker->depth && !search->found.count; up++)
+		for (up = distance_home(linker, location);
+		     up < linker->depth && !search->found.count; up++)
 			gather(search, linker->parents[linker->depth - 1 - up], 0);
 		while (scope > CTF_PACKET_HEADER && !search->found.count)
 			search_scope(linker, search, --scope);

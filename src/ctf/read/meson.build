@@ -3,10 +3,12 @@ ctf_read_sources = files(
   'number.c', 'program.c', 'reader.c', 'scan.c', 'skim.c',
   'stream.c', 'value.c', 'wide.c', 'window.c',
   'json/fields.c', 'json/fragments.c', 'json/property.c',
-  'tsdl/blocks.c', 'tsdl/lexer.c', 'tsdl/meaning.c', 'tsdl/scalars.c', 'tsdl/types.c',
+  'tsdl/blocks.c', 'tsdl/lexer.c', 'tsdl/meaning.c', 'tsdl/names.c', 'tsdl/scalars.c',
+  'tsdl/types.c',
 )
 
+ctf_read_dependencies = [base, event, json_c, dependency('uuid')]
 ctf_read = declare_dependency(
-  dependencies: [base, event, json_c],
-  link_with: static_library('ctf-read', ctf_read_sources, dependencies: [base, event, json_c]),
+  dependencies: ctf_read_dependencies,
+  link_with: static_library('ctf-read', ctf_read_sources, dependencies: ctf_read_dependencies),
 )

@@ -106,6 +106,7 @@ struct ctf_type {
 	bool linked;
 	uint32_t depth, weight; /* levels and types in it, itself included */
 	uint32_t line;		/* in the metadata */
+	uint32_t serial;	/* numbers the braces of TSDL; copies of a type share it */
 	int key;		/* where the decoder keeps its value for later fields, or 0 */
 	const char *clock;	/* that TSDL maps an integer to */
 	const struct ctf_location *location; /* of its length or its selector */

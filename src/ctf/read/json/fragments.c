@@ -275,5 +275,7 @@ int json_parse_fragments(struct ctf_builder *builder, struct bytes text)
 	result = read_fragments(&parser, tokener, text);
 	json_tokener_free(tokener);
 	table_release(&parser.aliases, NULL);
+	if (!result && !builder->metadata->stream_classes.count)
+		return build_fail(builder, "the file ends before any data stream class");
 	return result;
 }

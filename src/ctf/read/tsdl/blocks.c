@@ -1,6 +1,7 @@
 #include "ctf/read/tsdl/blocks.h"
 
 #include <string.h>
+#include <uuid.h>
 
 #include "ctf/read/tsdl/meaning.h"
 #include "ctf/read/tsdl/types.h"
@@ -101,6 +102,7 @@ static int read_entry(struct document *document, struct block *block)
 static int finish_trace(struct document *document, const struct block *block)
 {
 	struct ctf_builder *builder = document->builder;
+	uuid_t uuid;
 
 	if (document->byte_order != CTF_NATIVE)
 		return build_fail(builder, "there are two `trace` blocks");
@@ -114,8 +116,10 @@ static int finish_trace(struct document *document, const struct block *block)
 		return build_fail(builder,
 				  "the `trace` block needs a `byte_order` of `le` or `be`");
 	builder->metadata->packet_header = block->scopes[CTF_PACKET_HEADER];
-	if (!block->uuid.value.text)
+	if (!block->uuid.given)
 		return 0;
+	if (!block->uuid.value.text || uuid_parse(block->uuid.value.text, uuid))
+		return build_fail(builder, "the `uuid` of the trace is not a UUID");
 	builder->metadata->uid = build_text(builder, block->uuid.value.text);
 	return builder->metadata->uid ? 0 : -1;
 }

@@ -19,38 +19,6 @@ struct declarator {
 	struct ctf_type *type;
 };
 
-void tsdl_enter(struct tsdl_parser *parser, struct tsdl_names *names)
-{
-	*names = (struct tsdl_names){ .outer = parser->names };
-	parser->names = names;
-}
-
-void tsdl_leave(struct tsdl_parser *parser)
-{
-	table_release(&parser->names->types, NULL);
-	parser->names = parser->names->outer;
-}
-
-static struct ctf_type *find_type(struct tsdl_parser *parser, const char *name)
-{
-	for (const struct tsdl_names *names = parser->names; names; names = names->outer) {
-		struct ctf_type *type = table_find(&names->types, text_key(name));
-
-		if (type)
-			return type;
-	}
-	return build_fail_null(parser->lexer.builder, "unknown type `%s`", name);
-}
-
-static int name_type(struct tsdl_parser *parser, const char *name, struct ctf_type *type)
-{
-	struct ctf_builder *builder = parser->lexer.builder;
-
-	if (table_find(&parser->names->types, text_key(name)))
-		return build_fail(builder, "the type `%s` is declared twice", name);
-	return table_add(&parser->names->types, text_key(name), type, builder->err);
-}
-
 /* Adds the token at hand to a name of several words. `const` changes nothing in a trace. */
 static int take_into_name(struct tsdl_lexer *lexer, struct type_name *name)
 {
@@ -79,15 +47,16 @@ static struct ctf_type *read_named_type(struct tsdl_parser *parser)
 			return NULL;
 	} while (lexer->token != TSDL_TEXT &&
 		 tsdl_listed(C_TYPE_WORDS "const * ", lexer->text.data));
-	return find_type(parser, name.text);
+	return tsdl_find_type(parser, name.text);
 }
 
-static const struct ctf_location *make_location(struct ctf_builder *builder, const char *path)
+static const struct ctf_location *make_location(struct tsdl_parser *parser, const char *path)
 {
 	static const char *const prefixes[CTF_SCOPE_COUNT] = {
 		"trace.packet.header.",	 "stream.packet.context.", "stream.event.header.",
 		"stream.event.context.", "event.context.",	   "event.fields.",
 	};
+	struct ctf_builder *builder = parser->lexer.builder;
 	struct ctf_location *location;
 	size_t scope = 0, count = 1;
 	char *names;
@@ -107,19 +76,21 @@ static const struct ctf_location *make_location(struct ctf_builder *builder, con
 	location->tsdl = true;
 	for (size_t i = 0; i < count; i++)
 		location->names[i] = strsep(&names, ".");
+	location->home = tsdl_home_of(parser, location->names[0]);
 	return location;
 }
 
-static int set_length(struct ctf_builder *builder, struct ctf_type *array,
+static int set_length(struct tsdl_parser *parser, struct ctf_type *array,
 		      const struct tsdl_value *length)
 {
+	struct ctf_builder *builder = parser->lexer.builder;
 	const struct ctf_setting *setting;
 
 	if (!length->text)
 		return tsdl_unsigned(builder, "[]", length, &array->length);
 	if (strncmp(length->text, "env.", strlen("env.")) != 0) {
 		array->extent = CTF_DYNAMIC;
-		array->location = make_location(builder, length->text);
+		array->location = make_location(parser, length->text);
 		return array->location ? 0 : -1;
 	}
 	setting = ctf_environment_find(builder->metadata, length->text + strlen("env."));
@@ -159,7 +130,7 @@ static struct ctf_type *read_dimensions(struct tsdl_parser *parser, struct ctf_t
 		return NULL;
 	array = build_pattern(lexer->builder,
 			      is_byte(element) && element->unit ? CTF_STRING : CTF_ARRAY);
-	if (!array || set_length(lexer->builder, array, &length))
+	if (!array || set_length(parser, array, &length))
 		return NULL;
 	array->unit = array->kind == CTF_STRING;
 	return array->unit || !build_set_element(lexer->builder, array, element) ? array : NULL;
@@ -190,9 +161,10 @@ static int read_declarator(struct tsdl_parser *parser, struct ctf_type *type,
 	return out->type ? 0 : -1;
 }
 
-static int add_member(struct ctf_builder *builder, struct ctf_type *owner, struct declarator field,
+static int add_member(struct tsdl_parser *parser, struct ctf_type *owner, struct declarator field,
 		      const char *media_type)
 {
+	struct ctf_builder *builder = parser->lexer.builder;
 	const char *spelling = build_text(builder, field.name);
 	struct ctf_type *type = field.type;
 
@@ -203,7 +175,7 @@ static int add_member(struct ctf_builder *builder, struct ctf_type *owner, struc
 		type->kind = CTF_BLOB;
 		type->media_type = media_type;
 	}
-	if (!spelling)
+	if (!spelling || tsdl_name_field(parser, spelling, owner))
 		return -1;
 	return build_add_member(
 		builder, owner,
@@ -256,12 +228,15 @@ static struct ctf_type *read_struct(struct tsdl_parser *parser)
 	if (named < 0)
 		return NULL;
 	if (!tsdl_is(lexer, "{"))
-		return read_struct_alignment(lexer, find_type(parser, name.text));
+		return read_struct_alignment(lexer, tsdl_find_type(parser, name.text));
 	type = build_pattern(lexer->builder, CTF_STRUCT);
-	if (!type || read_members(parser, type))
+	if (!type)
+		return NULL;
+	type->serial = ++parser->struct_count;
+	if (read_members(parser, type))
 		return NULL;
 	type = read_struct_alignment(lexer, type);
-	return type && named && name_type(parser, name.text, type) ? NULL : type;
+	return type && named && tsdl_name_type(parser, name.text, type) ? NULL : type;
 }
 
 static struct ctf_type *read_variant(struct tsdl_parser *parser)
@@ -277,17 +252,17 @@ static struct ctf_type *read_variant(struct tsdl_parser *parser)
 	if (tsdl_is(lexer, "<")) {
 		const char *path = tsdl_advance(lexer) ? NULL : tsdl_path(lexer);
 
-		location = path ? make_location(lexer->builder, path) : NULL;
+		location = path ? make_location(parser, path) : NULL;
 		if (!location || tsdl_expect(lexer, ">"))
 			return NULL;
 	}
 	if (tsdl_is(lexer, "{")) {
 		type = build_pattern(lexer->builder, CTF_VARIANT);
 		if (!type || read_members(parser, type) ||
-		    (named && name_type(parser, name.text, type)))
+		    (named && tsdl_name_type(parser, name.text, type)))
 			return NULL;
 	} else {
-		type = find_type(parser, name.text);
+		type = tsdl_find_type(parser, name.text);
 		type = type ? build_pattern_copy(lexer->builder, type) : NULL;
 	}
 	if (type && location)
@@ -307,11 +282,11 @@ static struct ctf_type *read_enum(struct tsdl_parser *parser)
 	if (tsdl_is(lexer, ":"))
 		type = tsdl_advance(lexer) ? NULL : tsdl_type(parser);
 	else if (tsdl_is(lexer, "{"))
-		type = find_type(parser, "int");
+		type = tsdl_find_type(parser, "int");
 	else
-		return find_type(parser, name.text);
+		return tsdl_find_type(parser, name.text);
 	type = type ? tsdl_enumerators(lexer, type) : NULL;
-	return type && named && name_type(parser, name.text, type) ? NULL : type;
+	return type && named && tsdl_name_type(parser, name.text, type) ? NULL : type;
 }
 
 static struct ctf_type *read_specifier(struct tsdl_parser *parser)
@@ -361,7 +336,7 @@ static int read_typealias(struct tsdl_parser *parser)
 			return -1;
 	if (!name.text[0])
 		return tsdl_unexpected(lexer, "a name");
-	return name_type(parser, name.text, type) ? -1 : tsdl_expect(lexer, ";");
+	return tsdl_name_type(parser, name.text, type) ? -1 : tsdl_expect(lexer, ";");
 }
 
 bool tsdl_at_declaration(const struct tsdl_parser *parser)
@@ -391,8 +366,8 @@ int tsdl_declaration(struct tsdl_parser *parser, struct ctf_type *owner)
 		struct declarator declarator;
 
 		if (read_declarator(parser, type, &declarator) ||
-		    (is_typedef ? name_type(parser, declarator.name, declarator.type)
-				: add_member(lexer->builder, owner, declarator, media_type)))
+		    (is_typedef ? tsdl_name_type(parser, declarator.name, declarator.type)
+				: add_member(parser, owner, declarator, media_type)))
 			return -1;
 	}
 	return more ? -1 : tsdl_expect(lexer, ";");

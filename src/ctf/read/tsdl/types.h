@@ -1,22 +1,7 @@
 /* TSDL's C-like declarations: named types, structures, variants and arrays. */
 #pragma once
 
-#include "ctf/read/tsdl/lexer.h"
-
-/* The types that one pair of braces, or the file, has named so far. */
-struct tsdl_names {
-	struct table types; /* "uint8_t", "unsigned long", "struct header" */
-	struct tsdl_names *outer;
-};
-
-struct tsdl_parser {
-	struct tsdl_lexer lexer;
-	struct tsdl_names *names;
-	unsigned depth;
-};
-
-void tsdl_enter(struct tsdl_parser *parser, struct tsdl_names *names);
-void tsdl_leave(struct tsdl_parser *parser);
+#include "ctf/read/tsdl/names.h"
 
 /* Reads a type and returns its pattern. */
 struct ctf_type *tsdl_type(struct tsdl_parser *parser);
