@@ -15,6 +15,7 @@ from typing import Callable, Iterable
 import counting
 import reading
 import recording
+import snapshot
 from report import Row, print_heading, print_row
 from tracers import SOURCES, Tracer, start_lttng, start_sillage
 
@@ -24,6 +25,7 @@ NOBODY = 65534
 PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "recording": ("LTTng", recording.measure),
     "counting": ("LTTng", counting.measure),
+    "snapshot": ("LTTng", snapshot.measure),
     "reading": ("Babeltrace", reading.measure),
     "growth": ("", reading.measure_growth),
 }

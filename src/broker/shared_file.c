@@ -16,14 +16,11 @@ static struct plan_file new_identity(size_t size)
 	return identity;
 }
 
-int shared_file_create(struct shared_file *file, const char *name, size_t size, struct error *err)
+static int map_or_close(struct shared_file *file, int fd, bool is_ready, size_t size,
+			struct error *err)
 {
-	int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
-	void *address = NULL;
+	void *address = is_ready ? pages_map(fd, size) : NULL;
 
-	size = ROUND_UP(size, (size_t)getpagesize());
-	if (fd >= 0 && !ftruncate(fd, (off_t)size) && !fcntl(fd, F_ADD_SEALS, FIXED_SIZE))
-		address = pages_map(fd, size);
 	if (!address) {
 		error_errno(err, "cannot map %s of shared memory", format_size(size).text);
 		if (fd >= 0)
@@ -31,6 +28,24 @@ int shared_file_create(struct shared_file *file, const char *name, size_t size, 
 		return -1;
 	}
 	*file = (struct shared_file){ new_identity(size), fd, address };
+	return 0;
+}
+
+int shared_file_create(struct shared_file *file, const char *name, size_t size, struct error *err)
+{
+	int fd = memfd_create(name, MFD_CLOEXEC | MFD_ALLOW_SEALING);
+	bool is_ready;
+
+	size = ROUND_UP(size, (size_t)getpagesize());
+	is_ready = fd >= 0 && !ftruncate(fd, (off_t)size) && !fcntl(fd, F_ADD_SEALS, FIXED_SIZE);
+	return map_or_close(file, fd, is_ready, size, err);
+}
+
+int shared_file_adopt(struct shared_file *file, int fd, size_t size, struct error *err)
+{
+	if (map_or_close(file, fd, true, ROUND_UP(size, (size_t)getpagesize()), err))
+		return -1;
+	file->identity.is_stored = true;
 	return 0;
 }
 
@@ -53,8 +68,10 @@ void shared_file_release(struct shared_file *file)
 	if (!file->address)
 		return;
 	munmap(file->address, file->identity.size);
-	fallocate(file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
-		  (off_t)file->identity.size);
+	/* A full file system would kill an app that came back to a hole. */
+	if (!file->identity.is_stored)
+		fallocate(file->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0,
+			  (off_t)file->identity.size);
 	close(file->fd);
 	*file = (struct shared_file){ 0 };
 }

@@ -12,10 +12,12 @@ struct shared_file {
 };
 
 int shared_file_create(struct shared_file *file, const char *name, size_t size, struct error *err);
+/* Takes over the descriptor of a file on a file system, which has all of its space already. */
+int shared_file_adopt(struct shared_file *file, int fd, size_t size, struct error *err);
 /* A file that nobody can write. It is not mapped here: just close its descriptor. */
 int shared_file_create_fixed(struct shared_file *file, const char *name, struct bytes content,
 			     struct error *err);
-/* Frees the pages too, in apps that still map them: from then on they read zeros. */
+/* Frees the pages too, unless adopted, in apps that still map them: they then read zeros. */
 void shared_file_release(struct shared_file *file);
 /* The bytes that have pages. */
 uint64_t shared_file_usage(const struct shared_file *file);

@@ -3,14 +3,15 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command_group *const groups[] = { &run_commands, &trace_commands,
-						      &session_commands, &map_commands,
-						      &trigger_commands };
+static const struct command_group *const groups[] = { &run_commands,	 &trace_commands,
+						      &session_commands, &storage_commands,
+						      &map_commands,	 &trigger_commands };
 
 static const char *const unsupported_commands[] = {
-	"add-context", "clear",		 "disable-rotation", "enable-rotation", "load",
-	"metadata",    "reclaim-memory", "regenerate",	     "rotate",		"save",
-	"snapshot",    "track",		 "untrack",
+	"load",
+	"metadata",
+	"reclaim-memory",
+	"save",
 };
 
 static const struct command_option general_options[] = {

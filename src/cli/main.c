@@ -6,6 +6,7 @@
 #include "cli/report.h"
 #include "cli/session/autostart.h"
 #include "cli/session/commands.h"
+#include "cli/storage/commands.h"
 #include "protocol/instance.h"
 
 /* `argv[0]` is the command's name. */
@@ -91,6 +92,8 @@ int main(int argc, char **argv)
 	setlocale(LC_CTYPE, "");
 	if (!strcmp(program_invocation_short_name, DAEMON_PROGRAM_NAME))
 		status = run_command(&daemon_command, argc, argv, &err);
+	else if (!strcmp(program_invocation_short_name, CRASH_PROGRAM_NAME))
+		status = run_command(&crash_command, argc, argv, &err);
 	else
 		status = run_program(argc, argv, &err);
 	if (status < 0 || flush_output(&err))

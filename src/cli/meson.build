@@ -4,6 +4,7 @@ cli_dependencies = [base, event]
 subdir('map')
 subdir('run')
 subdir('session')
+subdir('storage')
 subdir('trace')
 subdir('trigger')
 

@@ -16,32 +16,16 @@ static int command_with_warnings(const struct request *request, struct list *war
 	return 0;
 }
 
-static int command(const struct request *request, struct error *err)
-{
-	return command_with_warnings(request, NULL, err);
-}
-
 static struct session *session_command(enum request_kind kind, const char *name, struct error *err)
 {
-	const struct request request = { kind, (char *)name };
-	struct session *session = NULL;
-	struct reply reply;
-
-	if (ctl_exchange(&request, &reply, err))
-		return NULL;
-	if (reply.sessions.count)
-		session = reply.sessions.items[--reply.sessions.count];
-	else
-		error_format(err, EPROTO, "the daemon's reply has no session");
-	schema_release(&reply_schema, &reply);
-	return session;
+	return ctl_session_command(&(struct request){ kind, (char *)name }, err);
 }
 
 int ctl_ping(struct error *err)
 {
 	const struct request request = { REQUEST_PING };
 
-	return command(&request, err);
+	return ctl_command(&request, err);
 }
 
 int ctl_create_session(const struct session *session, struct error *err)
@@ -49,14 +33,14 @@ int ctl_create_session(const struct session *session, struct error *err)
 	const struct request request = { REQUEST_CREATE_SESSION,
 					 .session = (struct session *)session };
 
-	return command(&request, err);
+	return ctl_command(&request, err);
 }
 
 int ctl_start_session(const char *name, struct error *err)
 {
 	const struct request request = { REQUEST_START_SESSION, (char *)name };
 
-	return command(&request, err);
+	return ctl_command(&request, err);
 }
 
 struct session *ctl_get_session(const char *name, struct error *err)
@@ -92,7 +76,7 @@ int ctl_enable_channels(const char *session, const struct list *channels, bool w
 	const struct request request = { REQUEST_ENABLE_CHANNELS, (char *)session,
 					 .channels = *channels, .with_settings = with_settings };
 
-	return command(&request, err);
+	return ctl_command(&request, err);
 }
 
 int ctl_disable_channels(const char *session, const struct list *names, struct error *err)
@@ -100,7 +84,7 @@ int ctl_disable_channels(const char *session, const struct list *names, struct e
 	const struct request request = { REQUEST_DISABLE_CHANNELS, (char *)session,
 					 .names = *names };
 
-	return command(&request, err);
+	return ctl_command(&request, err);
 }
 
 int ctl_enable_rules(const char *session, const char *channel, const struct list *rules,
@@ -118,7 +102,7 @@ int ctl_disable_rules(const char *session, const char *channel, const struct lis
 	const struct request request = { REQUEST_DISABLE_RULES, (char *)session, (char *)channel,
 					 .names = *patterns };
 
-	return command(&request, err);
+	return ctl_command(&request, err);
 }
 
 int ctl_add_contexts(const char *session, const char *channel, const struct list *contexts,

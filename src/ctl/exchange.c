@@ -119,3 +119,28 @@ int ctl_exchange(const struct request *request, struct reply *reply, struct erro
 	close(fd);
 	return 0;
 }
+
+int ctl_command(const struct request *request, struct error *err)
+{
+	struct reply reply;
+
+	if (ctl_exchange(request, &reply, err))
+		return -1;
+	schema_release(&reply_schema, &reply);
+	return 0;
+}
+
+struct session *ctl_session_command(const struct request *request, struct error *err)
+{
+	struct session *session = NULL;
+	struct reply reply;
+
+	if (ctl_exchange(request, &reply, err))
+		return NULL;
+	if (reply.sessions.count)
+		session = reply.sessions.items[--reply.sessions.count];
+	else
+		error_format(err, EPROTO, "the daemon's reply has no session");
+	schema_release(&reply_schema, &reply);
+	return session;
+}

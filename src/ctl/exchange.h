@@ -7,6 +7,10 @@
  * the reply becomes the caller's. On success, release the reply with schema_release().
  */
 int ctl_exchange(const struct request *request, struct reply *reply, struct error *err);
+/* The same, for a reply that holds nothing of use. */
+int ctl_command(const struct request *request, struct error *err);
+/* The same, for a reply that holds a session. Returns it, for session_free(); or NULL. */
+struct session *ctl_session_command(const struct request *request, struct error *err);
 /* The same, but returns the connection, or -1. */
 int ctl_exchange_and_stay(const struct request *request, struct reply *reply, struct error *err);
 /* Reads one message into a zeroed structure. */

@@ -21,7 +21,8 @@ static struct channel *add_channel(struct call *call, const struct channel *want
 	}
 	fresh.enabled = true;
 	fresh.stats = (struct channel_stats){ 0 };
-	if (channel_validate(&fresh, err) || contexts_check_machine(&fresh.contexts, err))
+	if (channel_validate(&fresh, err) || channel_validate_mode(&fresh, call->session, err) ||
+	    contexts_check_machine(&fresh.contexts, err))
 		return NULL;
 	return change_append(&call->change, &call->session->channels, &channel_schema, &fresh, err);
 }
@@ -103,6 +104,8 @@ struct channel *channels_find_or_add(struct call *call, struct error *err)
 	if (channel || !name)
 		return channel;
 	defaults = channel_create(name);
+	if (defaults && call->session->is_snapshot)
+		defaults->loss_mode = LOSS_OVERWRITE;
 	if (defaults)
 		channel = add_channel(call, defaults, err);
 	else

@@ -7,9 +7,12 @@
 #include "daemon/contexts.h"
 #include "daemon/inventory.h"
 #include "daemon/maps.h"
+#include "daemon/rotations.h"
 #include "daemon/sessions.h"
+#include "daemon/snapshots.h"
 #include "daemon/trackers.h"
 #include "daemon/triggers/listeners.h"
+#include "daemon/upkeep.h"
 #include "protocol/control/wire.h"
 
 int call_warn(struct call *call, struct error *err, const char *format, ...)
@@ -55,6 +58,15 @@ static const struct handler {
 	[REQUEST_LISTEN] = { false, listeners_open },
 	[REQUEST_SUBSCRIBE] = { false, listeners_subscribe },
 	[REQUEST_UNSUBSCRIBE] = { false, listeners_unsubscribe },
+	[REQUEST_RECORD_SNAPSHOT] = { true, snapshots_record },
+	[REQUEST_ADD_SNAPSHOT_OUTPUT] = { true, snapshots_add_output, sessions_describe },
+	[REQUEST_REMOVE_SNAPSHOT_OUTPUT] = { true, snapshots_remove_output },
+	[REQUEST_ROTATE_SESSION] = { true, rotations_request, sessions_describe },
+	[REQUEST_ADD_ROTATION_SCHEDULES] = { true, rotations_add_schedules },
+	[REQUEST_REMOVE_ROTATION_SCHEDULES] = { true, rotations_remove_schedules },
+	[REQUEST_CLEAR_SESSION] = { true, upkeep_clear },
+	[REQUEST_REGENERATE_METADATA] = { true, upkeep_regenerate_metadata },
+	[REQUEST_REGENERATE_STATEDUMP] = { true, upkeep_regenerate_statedump },
 	[REQUEST_ADD_CONTEXTS] = { true, contexts_add },
 	[REQUEST_TRACK] = { true, trackers_track },
 	[REQUEST_UNTRACK] = { true, trackers_untrack },
@@ -99,7 +111,10 @@ int commands_perform(struct daemon_state *state, uid_t user, const struct reques
 
 uint64_t commands_do_chores(struct daemon_state *state)
 {
-	return triggers_run(state);
+	uint64_t rotation_due = rotations_follow_schedules(state),
+		 triggers_due = triggers_run(state);
+
+	return MIN(rotation_due, triggers_due);
 }
 
 int commands_run(struct daemon_state *state, uid_t client, int connection, struct bytes body,

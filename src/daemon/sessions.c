@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "daemon/rotations.h"
+#include "daemon/snapshots.h"
 #include "model/validate.h"
 
 struct session *sessions_find(const struct daemon_state *state, const char *name)
@@ -16,6 +18,11 @@ struct session *sessions_find(const struct daemon_state *state, const char *name
 	return NULL;
 }
 
+static bool is_same_path(const char *one, const char *other)
+{
+	return one && other && !strcmp(one, other);
+}
+
 static int check_is_new(const struct daemon_state *state, const struct session *wanted,
 			struct error *err)
 {
@@ -26,11 +33,18 @@ static int check_is_new(const struct daemon_state *state, const struct session *
 				 "there is already a session named `%s`\n"
 				 "Choose another name, or end that one with `sillage destroy`.",
 				 wanted->name);
-	list_for_each(other, &state->sessions)
-		if (wanted->output_path && other->output_path &&
-		    !strcmp(wanted->output_path, other->output_path))
+	list_for_each(other, &state->sessions) {
+		if (!wanted->is_snapshot && is_same_path(wanted->output_path, other->output_path))
 			return error_set(err, EBUSY, "session `%s` already writes to %s",
 					 other->name, other->output_path);
+		if (is_same_path(wanted->shm_path, other->shm_path))
+			return error_set(err, EADDRINUSE,
+					 "session `%s` already has its buffers in %s", other->name,
+					 other->shm_path);
+	}
+	if (is_same_path(wanted->shm_path, wanted->output_path))
+		return error_set(err, EINVAL,
+				 "the buffers and the trace each need a folder of their own");
 	return 0;
 }
 
@@ -56,6 +70,8 @@ static struct session settings_of(const struct call *call)
 		.output_path = wanted->output_path,
 		.trace_format = wanted->trace_format,
 		.clock = wanted->clock,
+		.is_snapshot = wanted->is_snapshot,
+		.shm_path = wanted->shm_path,
 		.owner = call->client,
 		.created = time(NULL),
 	};
@@ -76,7 +92,8 @@ int sessions_create(struct call *call, struct error *err)
 	session = schema_append(&session_schema, &state->sessions, &settings, err);
 	if (!session)
 		return -1;
-	if (!tracer_add_session(state->tracer, session, err))
+	if (!snapshots_adopt_output(session, err) &&
+	    !tracer_add_session(state->tracer, session, err))
 		return 0;
 	list_remove(&state->sessions, session);
 	session_free(session);
@@ -88,6 +105,7 @@ int sessions_destroy(struct call *call, struct error *err)
 	/* The reply takes the session over, with its final statistics. */
 	if (list_append(&call->reply.sessions, call->session, err))
 		return -1;
+	rotations_conclude(call->state, call->session);
 	tracer_remove_session(call->state->tracer, call->session);
 	triggers_forget_session(&call->state->triggers, call->session);
 	list_remove(&call->state->sessions, call->session);
@@ -98,8 +116,10 @@ void sessions_destroy_all(struct daemon_state *state)
 {
 	struct session *session;
 
-	list_for_each(session, &state->sessions)
+	list_for_each(session, &state->sessions) {
+		rotations_conclude(state, session);
 		tracer_remove_session(state->tracer, session);
+	}
 	schema_release_list(&session_schema, &state->sessions);
 }
 

@@ -68,10 +68,15 @@ static int grow(int fd, off_t start, off_t end, const struct packet_header *head
 	return 0;
 }
 
+size_t packet_file_size(size_t records_size)
+{
+	return ROUND_UP(sizeof(struct packet_header) + records_size, PACKET_ALIGNMENT);
+}
+
 int packet_file_append(int fd, off_t offset, struct packet_header *header, struct bytes records)
 {
 	static const char zeros[PACKET_ALIGNMENT];
-	size_t content = sizeof(*header) + records.size, size = ROUND_UP(content, PACKET_ALIGNMENT);
+	size_t content = sizeof(*header) + records.size, size = packet_file_size(records.size);
 	struct packet_header claim = emptied(*header, size);
 	struct iovec parts[] = {
 		{ header, sizeof(*header) },

@@ -13,6 +13,14 @@
 #include "base/buffer.h"
 #include "ctf/write/packet.h"
 
+/* Of two packets that begin together, Babeltrace drops or misplaces one as it joins files. */
+static inline uint64_t instant_before(uint64_t time)
+{
+	return time - (time > 0);
+}
+
+/* What a packet takes in a file. */
+size_t packet_file_size(size_t records_size);
 /*
  * Fills in the header's sizes, and writes the packet at `offset`, the end of the file. Returns
  * -1 with errno set, and the file may then be longer: truncate it to `offset`.

@@ -1,18 +1,41 @@
 #include "output/stream_file.h"
 
-#include <stdlib.h>
+#include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "output/packet_file.h"
+#include "output/retention.h"
+#include "ring/record.h"
 
-int stream_file_init(struct stream_file *stream, struct trace_folder *folder,
-		     const struct stream_identity *identity, struct error *err)
+/* Under a disk size, a removal takes at most about this fraction of what is kept. */
+#define FILES_IN_DISK_SIZE 16
+/* Added to a stream's id to make another, which no other stream has. */
+#define NEXT_IDENTITY (1ULL << 32)
+
+static uint64_t file_limit_of(const struct channel *channel)
+{
+	const struct disk_limits *limits = &channel->limits;
+	uint64_t share = MAX(limits->disk_size / FILES_IN_DISK_SIZE,
+			     packet_file_size(0) + channel->subbuf_size);
+
+	if (!limits->disk_size)
+		return limits->file_size;
+	return limits->file_size ? MIN(limits->file_size, share) : share;
+}
+
+void stream_file_init(struct stream_file *stream, struct trace_folder *folder,
+		      const struct stream_identity *identity)
 {
 	*stream = (struct stream_file){
 		.folder = folder,
-		.name = text_format("%s_%u", identity->channel, identity->instance),
+		.channel = identity->channel,
+		.settings = identity->settings,
+		.ring = identity->ring,
+		.class_id = identity->class_id,
+		.instance = identity->instance,
+		.file_limit = identity->settings ? file_limit_of(identity->settings) : 0,
 		.fd = -1,
 		.index_fd = -1,
 		.last = {
@@ -25,7 +48,21 @@ int stream_file_init(struct stream_file *stream, struct trace_folder *folder,
 		},
 	};
 	memcpy(stream->last.uuid, folder->uuid, CTF_UUID_SIZE);
-	return stream->name ? 0 : error_no_memory(err);
+}
+
+struct stream_name stream_file_name(const char *channel, uint32_t instance, const uint64_t *number)
+{
+	struct stream_name name;
+
+	snprintf(name.text, sizeof(name.text), number ? "%s_%u_%" PRIu64 : "%s_%u", channel,
+		 instance, number ? *number : 0);
+	return name;
+}
+
+static struct stream_name name_of(const struct stream_file *stream)
+{
+	return stream_file_name(stream->channel, stream->instance,
+				stream->file_limit ? &stream->file_number : NULL);
 }
 
 static void close_files(struct stream_file *stream)
@@ -35,17 +72,51 @@ static void close_files(struct stream_file *stream)
 	if (stream->index_fd >= 0)
 		close(stream->index_fd);
 	stream->fd = stream->index_fd = -1;
+	stream->size = stream->file_packets = 0;
+}
+
+void stream_file_close(struct stream_file *stream)
+{
+	if (stream->fd < 0)
+		return;
+	close_files(stream);
+	if (++stream->file_number == stream->settings->limits.file_count)
+		stream->file_number = 0;
 }
 
 void stream_file_release(struct stream_file *stream)
 {
+	if (!stream->is_listed)
+		return;
+	trace_store_lock(stream->folder->store);
 	close_files(stream);
-	free(stream->name);
+	if (stream->retention)
+		retention_leave(stream);
+	LIST_REMOVE(stream, in_store);
+	trace_store_unlock(stream->folder->store);
 }
 
-static off_t index_offset(uint64_t packet)
+/* Readers will take what follows for another stream, which has lost nothing yet. */
+static void change_identity(struct stream_file *stream)
 {
-	return (off_t)(sizeof(struct index_header) + packet * sizeof(struct index_entry));
+	stream->lost_before += stream->last.events_discarded;
+	stream->last.events_discarded = 0;
+	stream->last.stream_instance_id += NEXT_IDENTITY;
+	stream->packet_count = 0;
+}
+
+/*
+ * A chunk is read both alone and after the others. The counts are right both ways only if a
+ * stream that goes on has lost nothing, and has no file removed.
+ */
+void stream_file_end_chunk(struct stream_file *stream, bool is_cleared)
+{
+	close_files(stream);
+	stream->file_number = 0;
+	if (is_cleared || stream->retention || stream->last.events_discarded)
+		change_identity(stream);
+	if (is_cleared)
+		stream->lost_before = 0;
 }
 
 static int write_index(const struct stream_file *stream, uint64_t packet,
@@ -53,85 +124,222 @@ static int write_index(const struct stream_file *stream, uint64_t packet,
 {
 	struct index_entry entry = index_entry_make(header, offset);
 
-	return packet_file_write(stream->index_fd, index_offset(packet), &entry, sizeof(entry));
+	return packet_file_write(stream->index_fd, (off_t)index_offset(packet), &entry,
+				 sizeof(entry));
 }
 
 static int write_error(const struct stream_file *stream, struct error *err)
 {
-	return error_errno(err, "cannot write %s/%s", stream->folder->path, stream->name);
+	return error_errno(err, "cannot write %s/%s", stream->folder->path, name_of(stream).text);
 }
 
-static int write_packet(struct stream_file *stream, const struct ring_run *run, struct error *err)
+static int create_files(struct stream_file *stream, struct error *err)
+{
+	struct index_header header = index_header_make();
+
+	if (trace_folder_add_stream(stream->folder, name_of(stream).text, &stream->fd,
+				    &stream->index_fd, err))
+		return -1;
+	if (packet_file_write(stream->index_fd, 0, &header, sizeof(header)))
+		return write_error(stream, err);
+	return 0;
+}
+
+static int write_packet(struct stream_file *stream, struct packet_header *header,
+			struct bytes records, struct error *err)
+{
+	if (stream->fd < 0 ? create_files(stream, err) : trace_folder_sync(stream->folder, err))
+		return -1;
+	/* The index comes last: whoever follows the trace reads only what it lists. */
+	if (packet_file_append(stream->fd, (off_t)stream->size, header, records) ||
+	    write_index(stream, stream->file_packets, header, stream->size))
+		return write_error(stream, err);
+	return 0;
+}
+
+static void take_back_packet(struct stream_file *stream)
+{
+	if (stream->size) {
+		(void)!ftruncate(stream->fd, (off_t)stream->size);
+		(void)!ftruncate(stream->index_fd, (off_t)index_offset(stream->file_packets));
+		return;
+	}
+	close_files(stream);
+	trace_folder_remove_stream(stream->folder, name_of(stream).text);
+}
+
+static uint64_t count_for(const struct stream_file *stream, uint64_t lost)
+{
+	return MAX(lost, stream->lost_before + stream->last.events_discarded) - stream->lost_before;
+}
+
+static bool starts_at_begin(const struct ring_run *run)
+{
+	const uint8_t *first = run->records.data;
+	size_t at = *first == HEADER_EXTENDED ? 5 : *first == HEADER_MEDIUM ? 3 : 1;
+	size_t size = *first == HEADER_EXTENDED ? 8 : *first == HEADER_MEDIUM ? 4 : 3;
+
+	return run->records.size < at + size || !memcmp(first + at, &run->begin, size);
+}
+
+static struct packet_header header_for(const struct stream_file *stream, const struct ring_run *run)
 {
 	struct packet_header header = stream->last;
 
 	header.timestamp_begin = run->begin;
 	header.timestamp_end = run->end;
 	header.packet_seq_num = stream->packet_count;
-	header.events_discarded = MAX(run->lost, stream->last.events_discarded);
-	/* The index comes last: whoever follows the trace reads only what it lists. */
-	if (packet_file_append(stream->fd, (off_t)stream->size, &header, run->records) ||
-	    write_index(stream, stream->packet_count, &header, stream->size)) {
-		write_error(stream, err);
-		(void)!ftruncate(stream->fd, (off_t)stream->size);
-		(void)!ftruncate(stream->index_fd, index_offset(stream->packet_count));
+	header.events_discarded = count_for(stream, run->lost);
+	/* See instant_before(). */
+	if (run->records.size && run->begin == stream->last.timestamp_begin &&
+	    run->begin < run->end && !starts_at_begin(run))
+		header.timestamp_begin++;
+	return header;
+}
+
+static int put(struct stream_file *stream, const struct ring_run *run, struct error *err)
+{
+	struct packet_header header = header_for(stream, run);
+	const struct packet_facts facts = {
+		.size = packet_file_size(run->records.size),
+		.end = run->end,
+		.events = run->count,
+		.losses = header.events_discarded - stream->last.events_discarded,
+	};
+	int is_kept = 1;
+
+	if (stream->file_limit && stream->size + facts.size > stream->file_limit)
+		stream_file_close(stream);
+	if (stream->retention && (is_kept = retention_make_room(stream, &facts, err)) < 0)
 		return -1;
+	if (is_kept) {
+		if (write_packet(stream, &header, run->records, err) ||
+		    (stream->retention && retention_add(stream, &facts, !stream->size, err))) {
+			take_back_packet(stream);
+			return -1;
+		}
+		stream->last_offset = stream->size;
+		stream->size += facts.size;
+		stream->file_packets++;
 	}
 	stream->last = header;
-	stream->last_offset = stream->size;
-	stream->size += header.packet_size / 8;
 	stream->packet_count++;
+	stream->written += facts.size;
+	trace_store_grow(stream->folder->store, facts.size);
 	return 0;
 }
 
-static int write_start(struct stream_file *stream, struct error *err)
+/* Readers give no number for what was lost before the end of the first packet that they see. */
+static int put_start(struct stream_file *stream, const struct ring_run *next, struct error *err)
 {
-	/* Readers give no number for what was lost before the end of a stream's first packet. */
-	struct ring_run nothing = { .begin = stream->last.timestamp_begin,
-				    .end = stream->last.timestamp_begin };
-	struct index_header header = index_header_make();
+	const uint64_t time = instant_before(next->begin);
 
-	if (packet_file_write(stream->index_fd, 0, &header, sizeof(header)))
+	if (stream->packet_count && !stream->retention && stream->fd < 0 && !stream->file_number &&
+	    count_for(stream, next->lost))
+		change_identity(stream);
+	if (stream->packet_count)
+		return 0;
+	return put(stream, &(struct ring_run){ .begin = time, .end = time }, err);
+}
+
+/* Rewrites the last packet of the open file to report the losses. */
+static int amend(struct stream_file *stream, uint64_t count, struct error *err)
+{
+	if (stream->retention)
+		retention_add_losses(stream, count - stream->last.events_discarded);
+	stream->last.events_discarded = count;
+	if (packet_file_write(stream->fd, (off_t)stream->last_offset, &stream->last,
+			      sizeof(stream->last)) ||
+	    write_index(stream, stream->file_packets - 1, &stream->last, stream->last_offset))
 		return write_error(stream, err);
-	return write_packet(stream, &nothing, err);
+	return 0;
+}
+
+static int put_loss(struct stream_file *stream, const struct ring_run *nothing, struct error *err)
+{
+	bool can_amend;
+
+	if (put_start(stream, nothing, err))
+		return -1;
+	can_amend = stream->file_packets > 1;
+	/* Another packet would begin with the last one, or would push a file out. */
+	if (can_amend &&
+	    (nothing->begin == stream->last.timestamp_begin ||
+	     (stream->file_limit && stream->size + packet_file_size(0) > stream->file_limit)))
+		return amend(stream, count_for(stream, nothing->lost), err);
+	if (!put(stream, nothing, err))
+		return 0;
+	/* With no room on the disk for another packet, the last one can take the count. */
+	return stream->fd >= 0 ? amend(stream, count_for(stream, nothing->lost), err) : -1;
+}
+
+/* With the lock. */
+static int enlist(struct stream_file *stream, struct error *err)
+{
+	const struct channel *settings = stream->settings;
+	struct trace_store *store = stream->folder->store;
+
+	if (stream->is_listed)
+		return 0;
+	if (settings && (settings->limits.file_count || settings->limits.disk_size) &&
+	    !(stream->retention = retention_of(store, settings, stream->class_id, err)))
+		return -1;
+	LIST_INSERT_HEAD(&store->streams, stream, in_store);
+	stream->is_listed = true;
+	return 0;
+}
+
+/* A tally that cannot be written now is tried again with the next packet. */
+static int finish(struct stream_file *stream, int result)
+{
+	struct error ignored;
+
+	if (stream->retention)
+		retention_sync(stream->retention, false, &ignored);
+	stream->reported = stream->lost_before + stream->last.events_discarded;
+	trace_store_unlock(stream->folder->store);
+	return result;
+}
+
+/* Under a disk size, the room goes to traces that have events. */
+static bool is_frugal(const struct stream_file *stream)
+{
+	return stream->settings && stream->settings->limits.disk_size;
+}
+
+int stream_file_describe(struct stream_file *stream, struct error *err)
+{
+	return is_frugal(stream) ? retention_sync(stream->retention, true, err)
+				 : trace_folder_sync(stream->folder, err);
 }
 
 int stream_file_open(struct stream_file *stream, struct error *err)
 {
-	if (stream->fd >= 0)
-		return 0;
-	if (!trace_folder_add_stream(stream->folder, stream->name, &stream->fd, &stream->index_fd,
-				     err) &&
-	    !write_start(stream, err))
-		return 0;
-	close_files(stream);
-	trace_folder_remove_stream(stream->folder, stream->name);
-	return -1;
+	const struct ring_run next = { .begin = stream->last.timestamp_end };
+
+	trace_store_lock(stream->folder->store);
+	if (enlist(stream, err) || stream_file_describe(stream, err))
+		return finish(stream, -1);
+	return finish(stream, is_frugal(stream) ? 0 : put_start(stream, &next, err));
 }
 
 int stream_file_append(struct stream_file *stream, const struct ring_run *run, struct error *err)
 {
-	if (stream_file_open(stream, err) || trace_folder_sync(stream->folder, err))
-		return -1;
-	return write_packet(stream, run, err);
+	trace_store_lock(stream->folder->store);
+	if (enlist(stream, err) || put_start(stream, run, err))
+		return finish(stream, -1);
+	return finish(stream, put(stream, run, err));
 }
 
 int stream_file_report_loss(struct stream_file *stream, uint64_t lost, uint64_t time,
 			    struct error *err)
 {
-	struct ring_run nothing = { .begin = time, .end = time, .lost = lost };
+	const struct ring_run nothing = { .begin = time, .end = time, .lost = lost };
 
-	if (lost <= stream->last.events_discarded)
+	if (!lost)
 		return 0;
-	if (stream_file_open(stream, err))
-		return -1;
-	if (!write_packet(stream, &nothing, err))
-		return 0;
-	/* With no room for another packet, the last one can take the count. */
-	stream->last.events_discarded = lost;
-	if (packet_file_write(stream->fd, (off_t)stream->last_offset, &stream->last,
-			      sizeof(stream->last)) ||
-	    write_index(stream, stream->packet_count - 1, &stream->last, stream->last_offset))
-		return write_error(stream, err);
-	return 0;
+	trace_store_lock(stream->folder->store);
+	if (count_for(stream, lost) == stream->last.events_discarded)
+		return finish(stream, 0);
+	return finish(stream, enlist(stream, err) ? -1 : put_loss(stream, &nothing, err));
 }

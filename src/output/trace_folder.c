@@ -1,54 +1,45 @@
 #include "output/trace_folder.h"
 
 #include <dirent.h>
-#include <limits.h>
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 #include <uuid/uuid.h>
 
+#include "base/atomic.h"
 #include "base/file.h"
 #include "base/raw.h"
 
 #define WORD_BITS (8 * sizeof(long))
-#define FILE_MODE 0660
 #define INDEX_FOLDER "index"
 #define INDEX_SUFFIX ".idx"
+#define TALLY_FOLDER TRACE_DOMAIN "/overwritten"
+/* That of a folder that was on disk, and was pruned. */
+#define NO_CHUNK UINT64_MAX
 
-/* The tightest of a few tries, as any may be interrupted. */
-static uint64_t measure_clock_offset(void)
+struct label trace_date(time_t date)
 {
-	uint64_t tightest = UINT64_MAX, offset = 0;
+	struct label label;
+	struct tm local;
 
-	for (int i = 0; i < 8; i++) {
-		uint64_t before = monotonic_ns(), real = clock_ns(CLOCK_REALTIME);
-		uint64_t width = monotonic_ns() - before;
-
-		if (width < tightest) {
-			tightest = width;
-			offset = MAX(real, before + width) - before - width / 2;
-		}
-	}
-	return offset;
+	strftime(label.text, sizeof(label.text), "%Y%m%dT%H%M%S%z", localtime_r(&date, &local));
+	return label;
 }
 
-/* The monotonic clock is the same one until the machine restarts. */
-static void identify_clock(uint8_t *uuid)
+static const struct metadata_format *format_of(const struct trace_folder *folder)
 {
-	struct buffer text = { 0 };
-	struct error err;
-
-	if (!file_read("/proc/sys/kernel/random/boot_id", 64, &text, &err)) {
-		buffer_truncate(&text, UUID_STR_LEN - 1);
-		uuid_parse(text.data, uuid);
-	}
-	buffer_release(&text);
+	return folder->store->session->trace_format == TRACE_CTF_2 ? &metadata_ctf_2
+								   : &metadata_ctf_1_8;
 }
 
-static void declare_trace(struct trace_folder *folder, const struct session *session, uid_t uid)
+/* Returns the clock offset that it used. */
+static uint64_t declare_trace(const struct trace_folder *folder, const uint8_t *uuid,
+			      bool is_excerpt, struct buffer *out)
 {
-	char created[32];
+	const struct session *session = folder->store->session;
+	const struct label created = trace_date(session->created);
 	struct utsname machine;
 	/* Trace Compass and Babeltrace's plug-ins choose their analyses by the tracer's name. */
 	const struct environment_entry environment[] = {
@@ -58,54 +49,110 @@ static void declare_trace(struct trace_folder *folder, const struct session *ses
 		{ "tracer_minor", NULL, 16 },
 		{ "sillage_version", SILLAGE_VERSION },
 		{ "tracer_buffering_scheme", "uid" },
-		{ "tracer_buffering_id", NULL, uid },
+		{ "tracer_buffering_id", NULL, folder->uid },
 		{ "architecture_bit_width", NULL, WORD_BITS },
 		{ "trace_name", session->name },
-		{ "trace_creation_datetime", created },
+		{ "trace_creation_datetime", created.text },
 		{ "hostname", machine.nodename },
+		{ is_excerpt ? "sillage_excerpt" : NULL, NULL, 1 },
 		{ NULL },
 	};
-	struct trace_description trace = { .environment = environment };
-	time_t when = session->created;
-	struct tm local;
+	struct trace_description trace = {
+		.clock_offset_ns = load_relaxed(&folder->store->clock_offset_ns),
+		.environment = environment,
+	};
 
 	uname(&machine);
-	strftime(created, sizeof(created), "%Y%m%dT%H%M%S%z", localtime_r(&when, &local));
-	memcpy(trace.uuid, folder->uuid, CTF_UUID_SIZE);
-	identify_clock(trace.clock_uuid);
-	trace.clock_offset_ns = measure_clock_offset();
-	folder->format->trace(&folder->metadata, &trace);
+	memcpy(trace.uuid, uuid, CTF_UUID_SIZE);
+	memcpy(trace.clock_uuid, folder->store->clock_uuid, CTF_UUID_SIZE);
+	format_of(folder)->trace(out, &trace);
+	return trace.clock_offset_ns;
 }
 
-struct trace_folder *trace_folder_create(const struct session *session, uid_t uid,
-					 struct error *err)
+/* Takes `name`, which is NULL if memory ran out. Without `metadata`, the trace is a new one. */
+static struct trace_folder *create(struct trace_folder setting, char *name,
+				   const struct bytes *metadata, struct error *err)
 {
-	struct trace_folder *folder = calloc(1, sizeof(*folder));
+	struct trace_folder *folder = name ? malloc(sizeof(*folder)) : NULL;
+	const char *root = setting.store->path;
 
-	if (folder) {
-		pthread_mutex_init(&folder->lock, NULL);
-		folder->path =
-			text_format("%s/ust/uid/%u/%zu-bit", session->output_path, uid, WORD_BITS);
-		folder->format =
-			session->trace_format == TRACE_CTF_2 ? &metadata_ctf_2 : &metadata_ctf_1_8;
-		uuid_generate_random(folder->uuid);
-		declare_trace(folder, session, uid);
+	if (!folder) {
+		free(name);
+		error_no_memory(err);
+		return NULL;
 	}
-	if (folder && folder->path && !folder->metadata.failed)
+	*folder = setting;
+	folder->name = name;
+	folder->path = root ? text_format("%s/%s", root, name) : NULL;
+	pthread_mutex_init(&folder->lock, NULL);
+	if (metadata) {
+		buffer_append(&folder->preamble, metadata->data, metadata->size);
+	} else {
+		uuid_generate_random(folder->uuid);
+		folder->clock_offset_ns =
+			declare_trace(folder, folder->uuid, folder->is_excerpt, &folder->preamble);
+	}
+	if ((folder->path || !root) && !folder->preamble.failed)
 		return folder;
 	trace_folder_free(folder);
 	error_no_memory(err);
 	return NULL;
 }
 
-void trace_folder_free(struct trace_folder *folder)
+struct trace_folder *trace_folder_create(struct trace_store *store, uid_t uid, struct error *err)
 {
-	if (!folder)
+	return create((struct trace_folder){ store, .uid = uid },
+		      text_format(TRACE_DOMAIN "/uid/%u/%zu-bit", uid, WORD_BITS), NULL, err);
+}
+
+struct trace_folder *trace_folder_create_tally(struct trace_store *store, struct error *err)
+{
+	struct trace_folder *folder = create(
+		(struct trace_folder){ store, .uid = store->session->owner, .is_excerpt = true },
+		strdup(TALLY_FOLDER), NULL, err);
+
+	if (!folder || !trace_folder_declare_stream(folder, 0, &(struct sillage_field){ 0 }, err))
+		return folder;
+	trace_folder_free(folder);
+	return NULL;
+}
+
+struct trace_folder *trace_folder_adopt(struct trace_store *store, const char *name,
+					const uint8_t *uuid, struct bytes metadata,
+					struct error *err)
+{
+	struct trace_folder setting = { store, .clock_offset_ns = store->clock_offset_ns };
+
+	memcpy(setting.uuid, uuid, CTF_UUID_SIZE);
+	return create(setting, strdup(name), &metadata, err);
+}
+
+void trace_folder_collect(struct trace_folder *folder)
+{
+	if (!folder->is_freed || folder->tenancies.count)
 		return;
+	list_release(&folder->tenancies, NULL);
 	pthread_mutex_destroy(&folder->lock);
-	buffer_release(&folder->metadata);
+	free(folder->name);
 	free(folder->path);
 	free(folder);
+}
+
+void trace_folder_free(struct trace_folder *folder)
+{
+	struct trace_store *store;
+
+	if (!folder)
+		return;
+	store = load_relaxed(&folder->chunk) ? folder->store : NULL;
+	if (store)
+		trace_store_lock(store);
+	buffer_release(&folder->declarations);
+	buffer_release(&folder->preamble);
+	folder->is_freed = true;
+	trace_folder_collect(folder);
+	if (store)
+		trace_store_unlock(store);
 }
 
 /* Adds a declaration whole or not at all, and releases it. */
@@ -115,8 +162,8 @@ static int declare(struct trace_folder *folder, struct buffer *declaration, stru
 
 	pthread_mutex_lock(&folder->lock);
 	if (!result) {
-		buffer_append(&folder->metadata, declaration->data, declaration->size);
-		result = buffer_check(&folder->metadata, err);
+		buffer_append(&folder->declarations, declaration->data, declaration->size);
+		result = buffer_check(&folder->declarations, err);
 	}
 	pthread_mutex_unlock(&folder->lock);
 	buffer_release(declaration);
@@ -128,7 +175,7 @@ int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id,
 {
 	struct buffer declaration = { 0 };
 
-	folder->format->stream(&declaration, id, context);
+	format_of(folder)->stream(&declaration, id, context);
 	return declare(folder, &declaration, err);
 }
 
@@ -138,85 +185,199 @@ int trace_folder_declare_event(struct trace_folder *folder, uint32_t stream_id, 
 {
 	struct buffer declaration = { 0 };
 
-	folder->format->event(&declaration, stream_id, id, class, context);
+	format_of(folder)->event(&declaration, stream_id, id, class, context);
 	return declare(folder, &declaration, err);
 }
 
-static struct path path_of(const struct trace_folder *folder, const char *name, bool is_index)
+static void append_declarations(struct trace_folder *folder, struct buffer *out)
+{
+	pthread_mutex_lock(&folder->lock);
+	if (folder->declarations.size)
+		buffer_append(out, folder->declarations.data, folder->declarations.size);
+	pthread_mutex_unlock(&folder->lock);
+}
+
+void trace_folder_describe_excerpt(struct trace_folder *folder, const uint8_t *uuid,
+				   struct buffer *out)
+{
+	declare_trace(folder, uuid, true, out);
+	append_declarations(folder, out);
+}
+
+size_t trace_folder_declared_size(struct trace_folder *folder)
+{
+	size_t size;
+
+	pthread_mutex_lock(&folder->lock);
+	size = folder->declarations.size;
+	pthread_mutex_unlock(&folder->lock);
+	return size;
+}
+
+size_t trace_folder_metadata_size(struct trace_folder *folder)
+{
+	return folder->preamble.size + trace_folder_declared_size(folder);
+}
+
+static struct path index_of(const char *folder, const char *name)
 {
 	struct path path;
 
-	snprintf(path.text, sizeof(path.text),
-		 is_index ? "%s/" INDEX_FOLDER "/%s" INDEX_SUFFIX : "%s/%s", folder->path, name);
+	snprintf(path.text, sizeof(path.text), "%s/" INDEX_FOLDER "/%s" INDEX_SUFFIX, folder, name);
 	return path;
 }
 
-void trace_folder_remove_stream(const struct trace_folder *folder, const char *name)
+/* The index goes first: a stream can be read without it. Returns -1 with errno set. */
+static int remove_stream(const char *folder, const char *name)
 {
-	unlink(path_of(folder, name, false).text);
-	unlink(path_of(folder, name, true).text);
+	unlink(index_of(folder, name).text);
+	return unlink(path_join(folder, name).text) && errno != ENOENT ? -1 : 0;
 }
 
-/* Streams of an earlier trace would not fit the new metadata. Their indexes name them. */
-static int create_afresh(const struct trace_folder *folder, struct error *err)
+/* The streams of a trace are those that its indexes name. Returns -1 with errno set. */
+static int remove_trace(const char *folder)
 {
-	struct path path = path_of(folder, INDEX_FOLDER, false);
+	struct path path = path_join(folder, INDEX_FOLDER);
+	DIR *indexes = opendir(path.text);
 	struct dirent *entry;
-	DIR *indexes;
+	int cause = 0;
 
-	if (folder_create(path.text, TRACE_FOLDER_MODE, err))
-		return -1;
-	indexes = opendir(path.text);
-	if (!indexes)
-		return error_errno(err, "cannot read %s", path.text);
-	while ((entry = readdir(indexes))) {
+	while (indexes && (entry = readdir(indexes))) {
 		char *suffix = strrchr(entry->d_name, '.');
 
 		if (suffix && !strcmp(suffix, INDEX_SUFFIX)) {
 			*suffix = '\0';
-			trace_folder_remove_stream(folder, entry->d_name);
+			cause = remove_stream(folder, entry->d_name) ? errno : cause;
 		}
 	}
-	closedir(indexes);
+	if (indexes)
+		closedir(indexes);
+	rmdir(path.text);
+	if (!cause)
+		unlink(path_join(folder, TRACE_METADATA).text);
+	errno = cause;
+	return cause ? -1 : 0;
+}
+
+static int remove_visited(const char *path, const struct stat *status UNUSED, int kind,
+			  struct FTW *place UNUSED)
+{
+	if (kind != FTW_DP)
+		return 0;
+	if (remove_trace(path))
+		return -1;
+	rmdir(path);
+	return 0;
+}
+
+int trace_folders_remove(const struct trace_store *store, struct error *err)
+{
+	struct path chunk = path_join(store->path, TRACE_DOMAIN);
+
+	folder_remove(path_join(store->path, TALLY_FOLDER).text);
+	if (nftw(chunk.text, remove_visited, 8, FTW_DEPTH | FTW_PHYS) && errno != ENOENT)
+		return error_errno(err, "cannot remove the traces in %s", chunk.text);
+	return 0;
+}
+
+/* Streams of an earlier trace would not fit the new metadata, nor its tally the new streams. */
+static int create_afresh(struct trace_folder *folder, struct error *err)
+{
+	struct trace_store *store = folder->store;
+
+	if (!store->has_files)
+		folder_remove(path_join(store->path, TALLY_FOLDER).text);
+	store->has_files = true;
+	if (folder_create(folder->path, TRACE_FOLDER_MODE, err))
+		return -1;
+	if (remove_trace(folder->path))
+		return error_errno(err, "cannot replace the trace in %s", folder->path);
+	store_relaxed(&folder->chunk, store->chunk);
+	folder->metadata_written = folder->file_count = 0;
+	return 0;
+}
+
+static int follow_clock(struct trace_folder *folder, struct error *err)
+{
+	struct buffer preamble = { 0 };
+	uint64_t offset;
+
+	if (folder->clock_offset_ns == load_relaxed(&folder->store->clock_offset_ns))
+		return 0;
+	offset = declare_trace(folder, folder->uuid, folder->is_excerpt, &preamble);
+	if (buffer_check(&preamble, err)) {
+		buffer_release(&preamble);
+		return -1;
+	}
+	buffer_release(&folder->preamble);
+	folder->preamble = preamble;
+	folder->clock_offset_ns = offset;
+	folder->metadata_written = 0;
 	return 0;
 }
 
 int trace_folder_sync(struct trace_folder *folder, struct error *err)
 {
 	struct buffer text = { 0 };
-	int result = 0;
+	int result = -1;
 
-	if (!folder->exists && create_afresh(folder, err))
+	if ((!trace_folder_exists(folder) && create_afresh(folder, err)) ||
+	    follow_clock(folder, err))
 		return -1;
-	folder->exists = true;
+	if (folder->metadata_written == trace_folder_metadata_size(folder))
+		return 0;
 
-	pthread_mutex_lock(&folder->lock);
-	if (folder->metadata.size > folder->metadata_written)
-		buffer_append(&text, folder->metadata.data, folder->metadata.size);
-	pthread_mutex_unlock(&folder->lock);
-
+	buffer_append(&text, folder->preamble.data, folder->preamble.size);
+	append_declarations(folder, &text);
 	/* Appending could be cut short, and half a declaration makes the whole trace unreadable. */
-	if (buffer_check(&text, err) ||
-	    (text.size && file_replace(path_of(folder, "metadata", false).text, buffer_bytes(&text),
-				       FILE_MODE, err)))
-		result = -1;
-	else
-		folder->metadata_written = MAX(text.size, folder->metadata_written);
+	if (!buffer_check(&text, err))
+		result = file_replace(path_join(folder->path, TRACE_METADATA).text,
+				      buffer_bytes(&text), TRACE_FILE_MODE, err);
+	if (!result)
+		folder->metadata_written = text.size;
 	buffer_release(&text);
 	return result;
 }
 
-static int create_file(struct path path, int *fd, struct error *err)
+int trace_folder_refresh(struct trace_folder *folder, struct error *err)
 {
-	*fd = open(path.text, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, FILE_MODE);
-	return *fd < 0 ? error_errno(err, "cannot create %s", path.text) : 0;
+	return trace_folder_exists(folder) ? trace_folder_sync(folder, err) : 0;
+}
+
+static int create_file(const char *path, int *fd, struct error *err)
+{
+	*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, TRACE_FILE_MODE);
+	return *fd < 0 ? error_errno(err, "cannot create %s", path) : 0;
 }
 
 int trace_folder_add_stream(struct trace_folder *folder, const char *name, int *fd, int *index_fd,
 			    struct error *err)
 {
-	if (trace_folder_sync(folder, err) ||
-	    create_file(path_of(folder, name, true), index_fd, err))
+	int result = trace_folder_sync(folder, err);
+
+	if (!folder->file_count++)
+		mkdir(path_join(folder->path, INDEX_FOLDER).text, TRACE_FOLDER_MODE);
+	if (result || create_file(index_of(folder->path, name).text, index_fd, err))
 		return -1;
-	return create_file(path_of(folder, name, false), fd, err);
+	return create_file(path_join(folder->path, name).text, fd, err);
+}
+
+void trace_folder_remove_stream(struct trace_folder *folder, const char *name)
+{
+	remove_stream(folder->path, name);
+	folder->file_count--;
+}
+
+void trace_folder_prune(struct trace_folder *folder)
+{
+	struct path parent;
+
+	if (!trace_folder_exists(folder) || folder->file_count)
+		return;
+	remove_trace(folder->path);
+	rmdir(folder->path);
+	parent = path_join(folder->store->path, folder->name);
+	*strrchr(parent.text, '/') = '\0';
+	rmdir(parent.text);
+	store_relaxed(&folder->chunk, NO_CHUNK);
 }

@@ -1,34 +1,52 @@
 /*
  * The folder of one trace, in LTTng's layout: `metadata`, a file for each stream, and `index/`.
  *
- * Classes are declared from one thread, in memory, so that apps never wait for the disk; another
- * thread does all the writing.
+ * Classes are declared from one thread, in memory, so that apps never wait for the disk; others
+ * do all the writing.
+ *
+ * An excerpt is a trace that holds only the newest events. Its metadata says so, and each of its
+ * streams starts with two empty packets, of which the second counts the older ones as discarded.
  */
 #pragma once
 
-#include <pthread.h>
 #include <sys/types.h>
 
-#include "ctf/write/metadata.h"
-#include "model/session.h"
+#include "base/units.h"
+#include "output/trace_store.h"
 
-#define TRACE_FOLDER_MODE 0770
+#define TRACE_DOMAIN "ust"
+#define TRACE_METADATA "metadata"
 
 struct trace_folder {
-	char *path;
+	struct trace_store *store;
+	char *name; /* from the store's folder down */
+	char *path; /* NULL if the store's is */
 	uint8_t uuid[CTF_UUID_SIZE];
-	const struct metadata_format *format;
+	uid_t uid;
+	bool is_excerpt;
 
-	pthread_mutex_t lock; /* over `metadata` */
-	struct buffer metadata;
+	pthread_mutex_t lock; /* over `declarations` */
+	struct buffer declarations;
 
-	bool exists;
+	/* Under the store's lock. */
+	struct buffer preamble; /* the metadata before the declarations */
+	uint64_t clock_offset_ns;
+	uint64_t chunk; /* of the store, when the folder was created on disk; or 0 */
 	size_t metadata_written;
+	size_t file_count;
+	struct list tenancies; /* see retention.c; they outlive the folder's owner */
+	bool is_freed;
 };
 
-/* For one user's part of a session that has an output. Touches no file of the trace. */
-struct trace_folder *trace_folder_create(const struct session *session, uid_t uid,
-					 struct error *err);
+/* These three touch no file and never wait. The first is for one user's part of a session. */
+struct trace_folder *trace_folder_create(struct trace_store *store, uid_t uid, struct error *err);
+/* For the counts of loss_tally.h. */
+struct trace_folder *trace_folder_create_tally(struct trace_store *store, struct error *err);
+/* For a trace whose metadata is all there. */
+struct trace_folder *trace_folder_adopt(struct trace_store *store, const char *name,
+					const uint8_t *uuid, struct bytes metadata,
+					struct error *err);
+/* After its streams. It takes the store's lock, if anything was ever written to the folder. */
 void trace_folder_free(struct trace_folder *folder);
 
 int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id,
@@ -36,10 +54,35 @@ int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id,
 int trace_folder_declare_event(struct trace_folder *folder, uint32_t stream_id, uint32_t id,
 			       const struct sillage_class *class,
 			       const struct sillage_field *context, struct error *err);
+/* It grows with each declaration. */
+size_t trace_folder_declared_size(struct trace_folder *folder);
+/* Appends the metadata of an excerpt of the trace, which has an identity of its own. */
+void trace_folder_describe_excerpt(struct trace_folder *folder, const uint8_t *uuid,
+				   struct buffer *out);
 
+/* A date as in metadata and in the names of archives. */
+struct label trace_date(time_t date);
+
+/* The rest is called with the store's lock. */
+
+static inline bool trace_folder_exists(const struct trace_folder *folder)
+{
+	return folder->chunk == folder->store->chunk;
+}
+
+/* What the metadata would take if it were written now. */
+size_t trace_folder_metadata_size(struct trace_folder *folder);
 /* Puts on disk all that was declared. The first call replaces a trace that was there before. */
 int trace_folder_sync(struct trace_folder *folder, struct error *err);
-/* Syncs, then creates a stream's file and its index. On failure, remove the stream. */
+/* Gives metadata that is on disk the store's latest clock offset. */
+int trace_folder_refresh(struct trace_folder *folder, struct error *err);
+/* Syncs, then creates a stream's file and its index. Remove the stream even after a failure. */
 int trace_folder_add_stream(struct trace_folder *folder, const char *name, int *fd, int *index_fd,
 			    struct error *err);
-void trace_folder_remove_stream(const struct trace_folder *folder, const char *name);
+void trace_folder_remove_stream(struct trace_folder *folder, const char *name);
+/* Removes the folder from the disk if it has no stream left. A later sync brings it back. */
+void trace_folder_prune(struct trace_folder *folder);
+/* Frees a folder that was waiting for the end of its last tenancy. */
+void trace_folder_collect(struct trace_folder *folder);
+/* Removes every trace of the store's current chunk, and leaves any other file. */
+int trace_folders_remove(const struct trace_store *store, struct error *err);

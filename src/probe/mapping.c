@@ -12,20 +12,21 @@ static void map_code(struct mapping *mapping, int fd)
 }
 
 /* Touching a page past the end of a file is a SIGBUS, and code must never change. */
-static bool is_sealed(int fd, uint64_t size, bool is_code)
+static bool is_safe(const struct plan_file *file, int fd, bool is_code)
 {
 	long seals = syscall(SYS_fcntl, fd, F_GET_SEALS);
+	long needed = is_code ? F_SEAL_SHRINK | F_SEAL_WRITE : file->is_stored ? 0 : F_SEAL_SHRINK;
 	struct stat status;
 
-	return seals > 0 && seals & F_SEAL_SHRINK && (!is_code || seals & F_SEAL_WRITE) &&
-	       !fstat(fd, &status) && (uint64_t)status.st_size >= size;
+	return (MAX(seals, 0) & needed) == needed && !fstat(fd, &status) &&
+	       (uint64_t)status.st_size >= file->size;
 }
 
 struct mapping *mapping_create(const struct plan_file *file, int fd, bool is_code)
 {
 	struct mapping *mapping;
 
-	if (!is_sealed(fd, file->size, is_code) || !(mapping = raw_allocate(sizeof(*mapping))))
+	if (!is_safe(file, fd, is_code) || !(mapping = raw_allocate(sizeof(*mapping))))
 		return NULL;
 	*mapping = (struct mapping){ .file = *file, .users = 1 };
 	if (is_code)

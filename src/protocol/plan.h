@@ -55,10 +55,11 @@ struct plan_header {
 	uint32_t code_file; /* the file of filters and captures, or PLAN_NONE */
 };
 
-/* A sealed memfd. An app that has mapped this id before keeps that mapping. */
+/* An app that has mapped this id before keeps that mapping. */
 struct plan_file {
 	uint64_t id;
 	uint64_t size;
+	uint64_t is_stored; /* a file of `--shm-path`, which unlike a memfd cannot be sealed */
 };
 
 enum plan_channel_flag {

@@ -44,6 +44,19 @@ static bool is_overtaken(const struct ring_reader *reader, const struct front *f
 	return front->sequence - sequence >= reader->set->geometry.subbuf_count;
 }
 
+bool ring_reader_holds(const struct ring_reader *reader, uint32_t sequence)
+{
+	struct front front;
+
+	fence_acquire();
+	return read_front(reader, &front) && !is_overtaken(reader, &front, sequence);
+}
+
+static uint64_t total_loss(const struct ring_reader *reader, uint64_t counted)
+{
+	return MAX(counted, reader->forgotten) - reader->forgotten + reader->overwritten;
+}
+
 static size_t place_of(const struct ring_reader *reader, const struct front *front,
 		       uint32_t sequence)
 {
@@ -119,9 +132,9 @@ static enum look look(struct ring_reader *reader, bool flush, void *scratch, str
 		ring_set_data(reader->set, reader->index) + place * geometry->subbuf_size + offset;
 	run->records.size = end.previous_size - offset;
 	if (geometry->overwrites) {
-		run->records.data = memcpy(scratch, run->records.data, run->records.size);
-		fence_acquire();
-		if (!read_front(reader, &front) || is_overtaken(reader, &front, sequence))
+		if (scratch)
+			run->records.data = memcpy(scratch, run->records.data, run->records.size);
+		if (!ring_reader_holds(reader, sequence))
 			return AGAIN;
 	}
 
@@ -130,7 +143,7 @@ static enum look look(struct ring_reader *reader, bool flush, void *scratch, str
 	run->count = MIN(end.records - reader->records, run->records.size);
 	run->begin = reader->time;
 	run->end = MAX(end.time, reader->time);
-	run->lost = start.lost + reader->overwritten;
+	run->lost = total_loss(reader, start.lost);
 
 	reader->records += run->count;
 	reader->time = run->end;
@@ -164,6 +177,18 @@ uint64_t ring_reader_lost(const struct ring_reader *reader)
 {
 	const struct ring *ring = ring_reader_ring(reader);
 
-	return load_relaxed(&ring->lost_full) + load_relaxed(&ring->lost_too_large) +
-	       reader->overwritten;
+	return total_loss(reader,
+			  load_relaxed(&ring->lost_full) + load_relaxed(&ring->lost_too_large));
+}
+
+void ring_reader_skip(struct ring_reader *reader)
+{
+	uint64_t goal = load_acquire(&ring_reader_ring(reader)->head);
+	struct ring_run run;
+
+	for (size_t runs = 0; reader->records < goal && runs <= reader->set->geometry.subbuf_count;
+	     runs++)
+		ring_reader_take(reader, true, NULL, &run);
+	reader->overwritten = 0;
+	reader->forgotten += ring_reader_lost(reader);
 }

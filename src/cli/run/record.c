@@ -10,6 +10,7 @@
 #include "cli/run/summary.h"
 #include "cli/session/options.h"
 #include "cli/session/settings.h"
+#include "cli/storage/limits.h"
 #include "daemon/contexts.h"
 #include "model/validate.h"
 #include "output/trace_folder.h"
@@ -24,6 +25,7 @@ enum {
 	OUTPUT = 'o',
 	DISCARD = OPTION_FIRST_OWN,
 	CONTEXT,
+	SNAPSHOT,
 };
 
 static const struct command_option options[] = {
@@ -31,6 +33,9 @@ static const struct command_option options[] = {
 	{ EVENT, "event", "PATTERN", "Record only events that match PATTERN; repeatable" },
 	{ CONTEXT, "context", "TYPE", "Also record a type of `add-context`; repeatable" },
 	{ DISCARD, "discard", NULL, "When buffers are full, drop events and count them" },
+	{ SNAPSHOT, "snapshot", NULL,
+	  "Keep the newest events in memory, and write them at the end" },
+	DISK_SIZE_OPTION,
 	BUFFER_SIZE_OPTIONS("1M"),
 	TRACE_OPTIONS,
 	{ 0 },
@@ -74,7 +79,27 @@ static int add_channel(const struct arguments *arguments, struct session *sessio
 		return -1;
 	if (!channel->rules.count && add_rules(channel, "*", err))
 		return -1;
-	return settings_read_buffer_size(arguments, channel, err);
+	return settings_read_buffer_size(arguments, channel, err)
+		       ? -1
+		       : limits_read(arguments, channel, err);
+}
+
+static int read_mode(const struct arguments *arguments, struct recorder *recorder,
+		     struct error *err)
+{
+	struct channel *channel = recorder->session->channels.items[0];
+
+	if (!arguments_find(arguments, SNAPSHOT))
+		return 0;
+	if (arguments_exclude(arguments, SNAPSHOT, DISCARD, err) ||
+	    disk_limits_validate(&channel->limits, channel->subbuf_size, err))
+		return -1;
+	recorder->session->is_snapshot = true;
+	recorder->snapshot_size = channel->limits.disk_size;
+	channel->loss_mode = LOSS_OVERWRITE;
+	channel->blocking_timeout_us = 0;
+	channel->switch_timer_us = channel->limits.disk_size = 0;
+	return 0;
 }
 
 static int use_output(struct session *session, const char *path, struct error *err)
@@ -85,7 +110,7 @@ static int use_output(struct session *session, const char *path, struct error *e
 	session->output_path = path_resolve(path, err);
 	if (!session->output_path)
 		return -1;
-	users = text_format("%s/ust/uid", session->output_path);
+	users = text_format("%s/" TRACE_DOMAIN, session->output_path);
 	is_taken = users && !access(users, F_OK);
 	free(users);
 	if (is_taken)
@@ -127,8 +152,10 @@ static const char *name_for(const char *program)
 									      : "record";
 }
 
-static int configure(const struct arguments *arguments, struct session *session, struct error *err)
+static int configure(const struct arguments *arguments, struct recorder *recorder,
+		     struct error *err)
 {
+	struct session *session = recorder->session;
 	const char *output = arguments_value(arguments, OUTPUT);
 
 	if (!session)
@@ -138,7 +165,7 @@ static int configure(const struct arguments *arguments, struct session *session,
 	session->owner = geteuid();
 	session->created = time(NULL);
 	if (settings_read_trace(arguments, session, err) || add_channel(arguments, session, err) ||
-	    session_validate(session, err))
+	    read_mode(arguments, recorder, err) || session_validate(session, err))
 		return -1;
 	return output ? use_output(session, output, err)
 		      : settings_try_stamps(claim_output, session, err);
@@ -157,7 +184,7 @@ static int conclude(const struct recorder *recorder, const char *program)
 static int run(struct arguments *arguments, struct error *err)
 {
 	struct recorder recorder = { session_create(name_for(arguments->operands[0])) };
-	int status = configure(arguments, recorder.session, err);
+	int status = configure(arguments, &recorder, err);
 
 	if (!status) {
 		status = recorder_run(&recorder, arguments->operands,

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "daemon/tracer/traces.h"
 #include "event/class.h"
 #include "protocol/instance.h"
 #include "protocol/plan.h"
@@ -57,6 +58,27 @@ static int note_apps(struct recorder *recorder, const struct tracer *tracer, str
 	return 0;
 }
 
+/* Ends a session in snapshot mode, and has its statistics describe what was written of it. */
+static void keep_last_moments(const struct recorder *recorder, struct tracer *tracer)
+{
+	struct session *session = recorder->session;
+	struct channel *channel = session->channels.items[0];
+	struct snapshot snapshot = { 0 };
+	struct error err;
+
+	session->active = false;
+	if (tracer_apply(tracer, session, &err) ||
+	    (tracer_app_count(tracer) &&
+	     tracer_snapshot(tracer, session, session->output_path, NULL, recorder->snapshot_size,
+			     &snapshot, &err)))
+		session->output_error = strdup(err.message);
+	tracer_remove_session(tracer, session);
+	channel->stats.recorded = snapshot.events + snapshot.overwritten;
+	channel->stats.removed_events = snapshot.overwritten;
+	channel->stats.bytes_written = snapshot.size;
+	schema_release(&snapshot_schema, &snapshot);
+}
+
 static int trace(struct recorder *recorder, struct tracer *tracer, uv_loop_t *loop, char **command,
 		 struct error *err)
 {
@@ -71,7 +93,10 @@ static int trace(struct recorder *recorder, struct tracer *tracer, uv_loop_t *lo
 		result = child_run(&recorder->child, loop, command, err);
 	/* A process that gave up on us leaves word of what it missed as it exits. */
 	tracer_serve_apps(tracer);
-	tracer_remove_session(tracer, session);
+	if (session->is_snapshot)
+		keep_last_moments(recorder, tracer);
+	else
+		tracer_remove_session(tracer, session);
 	return result ? result : note_apps(recorder, tracer, err);
 }
 

@@ -57,19 +57,25 @@ void summary_print(const struct recorder *recorder, const char *program)
 	const struct session *session = recorder->session;
 	const struct channel *channel = session->channels.items[0];
 	const struct channel_stats *stats = &channel->stats;
+	const uint64_t kept = stats->recorded - stats->removed_events;
 	uint64_t lost = losses_total(&stats->lost) + session->unplanned;
 
 	if (report_quiet)
 		return;
 	if (stats->recorded || lost)
 		fprintf(stderr, "Recorded %s event%s from %s process%s, %s lost: %s in %s\n",
-			format_count(stats->recorded).text, plural(stats->recorded),
+			format_count(kept).text, plural(kept),
 			format_count(recorder->app_count).text,
 			recorder->app_count == 1 ? "" : "es",
 			lost ? format_count(lost).text : "none",
-			format_size(stats->bytes_written).text, session->output_path);
+			format_size(stats->bytes_written - stats->removed_bytes).text,
+			session->output_path);
 	else
 		explain_nothing(recorder, channel, program);
+	if (stats->removed_events)
+		fprintf(stderr, LOSSES_REMOVED_FORMAT "\n",
+			format_count(stats->removed_events).text,
+			stats->removed_events == 1 ? " was" : "s were");
 	losses_warn(session);
 	if (recorder->child.left_processes)
 		report_warning("`%s` left processes running, which are no longer recorded",

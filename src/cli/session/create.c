@@ -16,6 +16,8 @@ enum {
 	OUTPUT = 'o',
 	SET_URL = 'U',
 	NO_OUTPUT = OPTION_FIRST_OWN,
+	SNAPSHOT,
+	SHM_PATH,
 	REFUSED,
 };
 
@@ -23,13 +25,13 @@ static const struct command_option options[] = {
 	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
 	{ SET_URL, "set-url", "file://DIR", "The same as --output=DIR" },
 	{ NO_OUTPUT, "no-output", NULL, "Write no trace" },
+	{ SNAPSHOT, "snapshot", NULL, "Keep the newest events in memory, for `sillage snapshot`" },
+	{ SHM_PATH, "shm-path", "DIR", "Keep the buffers in DIR, for `sillage crash`" },
 	TRACE_OPTIONS,
 	{ 'C', "ctrl-url", "URL" },
 	{ 'D', "data-url", "URL" },
 	{ REFUSED, "live" },
 	{ REFUSED, "no-consumer" },
-	{ REFUSED, "shm-path", "DIR" },
-	{ REFUSED, "snapshot" },
 	{ 0 },
 };
 
@@ -37,7 +39,6 @@ static const struct command_option options[] = {
 static int read_output(const struct arguments *arguments, struct session *session,
 		       struct error *err)
 {
-	const char scheme[] = "file://";
 	const char *path = arguments_value(arguments, OUTPUT);
 	const char *url = arguments_value(arguments, SET_URL);
 
@@ -45,16 +46,18 @@ static int read_output(const struct arguments *arguments, struct session *sessio
 	    arguments_exclude(arguments, OUTPUT, NO_OUTPUT, err) ||
 	    arguments_exclude(arguments, SET_URL, NO_OUTPUT, err))
 		return -1;
-	if (url && !strncmp(url, scheme, strlen(scheme)))
-		path = url + strlen(scheme);
-	else if (url && url[0] == '/')
-		path = url;
-	else if (url)
-		return error_set(err, ENOTSUP,
-				 "the URL `%.255s` is not supported; only `file://` URLs are", url);
-	if (path)
-		session->output_path = path_resolve(path, err);
-	return path && !session->output_path ? -1 : 0;
+	if (!url && !path)
+		return 0;
+	session->output_path = url ? url_resolve(url, err) : path_resolve(path, err);
+	return session->output_path ? 0 : -1;
+}
+
+static int read_mode(const struct arguments *arguments, struct session *session, struct error *err)
+{
+	const char *path = arguments_value(arguments, SHM_PATH);
+
+	session->is_snapshot = arguments_find(arguments, SNAPSHOT);
+	return path && !(session->shm_path = path_resolve(path, err)) ? -1 : 0;
 }
 
 static int submit(const struct session *session, struct error *err)
@@ -70,7 +73,11 @@ static int submit(const struct session *session, struct error *err)
 		return -1;
 	}
 	report_progress("Created session `%s`.", session->name);
-	if (session->output_path)
+	if (session->is_snapshot && session->output_path)
+		report_progress("Its snapshots go to %s", session->output_path);
+	else if (session->is_snapshot)
+		report_progress("It has no snapshot output.");
+	else if (session->output_path)
 		report_progress("Its trace goes to %s", session->output_path);
 	else
 		report_progress("It writes no trace.");
@@ -121,7 +128,10 @@ static int run(struct arguments *arguments, struct error *err)
 	    settings_read_trace(arguments, wanted, err) || read_output(arguments, wanted, err))
 		return -1;
 	wish.needs_folder = !wanted->output_path && !arguments_find(arguments, NO_OUTPUT);
-	result = settings_try_stamps(create_stamped, &wish, err);
+	result = read_mode(arguments, wanted, err)
+			 ? -1
+			 : settings_try_stamps(create_stamped, &wish, err);
+	free(wanted->shm_path);
 	free(wanted->output_path);
 	return result;
 }

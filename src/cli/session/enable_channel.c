@@ -6,6 +6,7 @@
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
 #include "cli/session/settings.h"
+#include "cli/storage/limits.h"
 #include "ctl/client.h"
 #include "model/validate.h"
 
@@ -32,6 +33,8 @@ static const struct command_option options[] = {
 	{ OVERWRITE, "overwrite", NULL, "When buffers are full, drop the oldest events" },
 	{ BLOCKING_TIMEOUT, "blocking-timeout", "TIME", "Wait TIME, or `inf`, before discarding" },
 	BUFFER_SIZE_OPTIONS("512k"),
+	FILE_RING_OPTIONS,
+	DISK_SIZE_OPTION,
 	{ SWITCH_TIMER, "switch-timer", "TIME", "Write part-filled sub-buffers every TIME" },
 	{ READ_TIMER, "read-timer", "TIME", "Look for full sub-buffers every TIME" },
 	{ MONITOR_TIMER, "monitor-timer", "TIME", "Kept and listed; statistics are always fresh" },
@@ -44,8 +47,6 @@ static const struct command_option options[] = {
 	  "Memory is taken up front (always)" },
 	{ RECLAIM, "auto-reclaim-memory", "off", "Memory is kept (always)" },
 	{ OUTPUT, "output", "mmap", "Buffers are shared memory (always)" },
-	{ 'C', "tracefile-size", "SIZE" },
-	{ 'W', "tracefile-count", "COUNT" },
 	{ REFUSED, "buffers-global" },
 	{ REFUSED, "buffers-pid" },
 	{ 0 },
@@ -131,7 +132,29 @@ static int read_settings(const struct arguments *arguments, struct settings *set
 			return -1;
 	settings->are_given |= arguments_find(arguments, OPTION_SUBBUF_SIZE) ||
 			       arguments_find(arguments, OPTION_NUM_SUBBUF);
-	return settings_read_buffer_size(arguments, channel, err);
+	if (settings_read_buffer_size(arguments, channel, err) ||
+	    limits_read(arguments, channel, err))
+		return -1;
+	settings->are_given |= channel->limits.file_size || channel->limits.disk_size;
+	return 0;
+}
+
+/* In snapshot mode a channel overwrites, unless it is told otherwise. */
+static int follow_mode(const struct arguments *arguments, const char *name, struct channel *channel,
+		       struct error *err)
+{
+	struct session *session;
+
+	if (arguments_find(arguments, DISCARD) || arguments_find(arguments, OVERWRITE) ||
+	    channel->blocking_timeout_us)
+		return 0;
+	session = ctl_get_session(name, err);
+	if (!session)
+		return -1;
+	if (session->is_snapshot)
+		channel->loss_mode = LOSS_OVERWRITE;
+	session_free(session);
+	return 0;
 }
 
 static int make_channels(const struct list *names, const struct settings *settings,
@@ -151,10 +174,16 @@ static int make_channels(const struct list *names, const struct settings *settin
 static void confirm(const char *session, const struct list *names, const struct settings *settings)
 {
 	const struct channel *channel = settings->channel;
+	struct buffer bound = { 0 };
 	const char *name;
 
 	list_for_each(name, names)
 		report_progress("Enabled channel `%s` in session `%s`.", name, session);
+	limits_describe(channel, &bound);
+	if (bound.size)
+		report_progress("On disk, %s takes at most %s.", names->count == 1 ? "it" : "each",
+				bound.data);
+	buffer_release(&bound);
 	if (channel->blocking_timeout_us)
 		report_progress("Only programs run with LTTNG_UST_ALLOW_BLOCKING set will wait.");
 }
@@ -185,7 +214,9 @@ static int run(struct arguments *arguments, struct error *err)
 	if (!read_settings(arguments, &settings, err) &&
 	    !options_names(arguments, "the name of the channel", &names, err))
 		session = options_session_name(arguments, err);
-	result = session ? enable(session, &names, &settings, err) : -1;
+	result = session && !follow_mode(arguments, session, settings.channel, err)
+			 ? enable(session, &names, &settings, err)
+			 : -1;
 	free(session);
 	list_release(&names, free);
 	channel_free(settings.channel);

@@ -5,6 +5,7 @@
 
 #include "base/units.h"
 #include "cli/session/listing.h"
+#include "cli/storage/limits.h"
 #include "event/level.h"
 
 /* The memory bar takes what the rest of its line leaves of the terminal, up to a point. */
@@ -86,19 +87,32 @@ static void list_settings(struct tree *tree, const struct channel *channel)
 	const int64_t timeout = channel->blocking_timeout_us;
 	const struct label wait = timeout == BLOCK_FOREVER ? (struct label){ "Infinite" }
 							   : format_period(tree, (uint64_t)timeout);
+	const struct disk_limits *limits = &channel->limits;
+	const struct label file_count = format_count(limits->file_count),
+			   file_size = format_size(limits->file_size);
+	struct buffer bound = { 0 };
 	char ring[128];
+
+	limits_describe(channel, &bound);
+
 	const struct property properties[] = {
 		{ "Auto. memory reclaim policy", "None" },
 		{ "Blocking timeout", timeout ? wait.text : NULL },
 		{ "Loss mode", channel->loss_mode == LOSS_DISCARD ? "Discard newest event record"
 								  : "Overwrite oldest sub-buffer" },
-		{ "Preallocation policy", "Preallocate" },
+		{ "Max. size on disk", bound.data },
+		{ "Max. trace file count", limits->file_count ? file_count.text : NULL },
+		{ "Max. trace file size", limits->file_size ? file_size.text : NULL },
+		{ "Preallocation policy", channel->is_on_demand ? "On demand" : "Preallocate" },
 		{ "Ring buffer configuration", ring },
 	};
 
-	snprintf(ring, sizeof(ring), "%" PRIu64 " sub-buffers of %s per CPU, per Unix user",
-		 channel->subbuf_count, format_size(channel->subbuf_size).text);
+	snprintf(ring, sizeof(ring), "%" PRIu64 " sub-buffers of %s%s per %s",
+		 channel->subbuf_count, format_size(channel->subbuf_size).text,
+		 channel->allocation == BUFFERS_PER_CPU ? " per CPU," : "",
+		 channel->ownership == BUFFERS_PER_USER ? "Unix user" : "process");
 	tree_properties(tree, properties, ARRAY_SIZE(properties));
+	release_value(tree, &bound);
 }
 
 static void list_timers(struct tree *tree, const struct channel *channel)
@@ -140,10 +154,12 @@ static void list_memory(struct tree *tree, const struct channel_stats *stats)
 
 static void list_statistics(struct tree *tree, const struct channel_stats *stats)
 {
+	const struct label removed = format_count(stats->removed_events);
 	const struct label lost = format_count(losses_total(&stats->lost));
 	const struct property properties[] = {
 		{ "Discarded event records", lost.text },
 		{ "Memory usage", stats->memory_size ? NULL : "None" },
+		{ "Overwritten on disk", stats->removed_events ? removed.text : NULL },
 	};
 
 	buffer_puts(&tree->text, "Statistics:");
@@ -205,26 +221,53 @@ static void list_domain(struct tree *tree, struct session *session, enum listing
 	tree_close(tree);
 }
 
+static const char *describe_schedules(const struct tree *tree,
+				      const struct rotation_schedules *schedules,
+				      struct buffer *out)
+{
+	if (schedules->period_us)
+		buffer_printf(out, "Every %s", format_period(tree, schedules->period_us).text);
+	if (schedules->size)
+		buffer_printf(out, "%s reaching %s", out->size ? " or when" : "When",
+			      format_size(schedules->size).text);
+	return out->data;
+}
+
+static void list_properties(struct tree *tree, const struct session *session)
+{
+	const struct snapshot_output *target =
+		session->snapshot_outputs.count ? session->snapshot_outputs.items[0] : NULL;
+	struct buffer values[4] = { 0 };
+	const struct property properties[] = {
+		{ "Auto. rotation schedule",
+		  describe_schedules(tree, &session->rotation_schedules, &values[0]) },
+		{ "Clock", session->clock == SESSION_CLOCK_MONOTONIC ? "Monotonic" : NULL },
+		{ "Default snapshot control URI", quote(&values[1], target ? target->path : NULL) },
+		{ "Output", quote(&values[2], session->output_path) },
+		{ "Shared memory path", quote(&values[3], session->shm_path) },
+		{ "Trace format", session->trace_format == TRACE_CTF_2 ? "CTF 2" : "CTF 1.8" },
+	};
+
+	tree_properties(tree, properties, ARRAY_SIZE(properties));
+	for (size_t i = 0; i < ARRAY_SIZE(values); i++)
+		release_value(tree, &values[i]);
+}
+
 void list_session(struct tree *tree, struct session *session, enum listing_depth depth,
 		  struct listing_choice only)
 {
 	const time_t created = session->created;
-	struct buffer output = { 0 };
-	const struct property properties[] = {
-		{ "Clock", session->clock == SESSION_CLOCK_MONOTONIC ? "Monotonic" : NULL },
-		{ "Output", quote(&output, session->output_path) },
-		{ "Trace format", session->trace_format == TRACE_CTF_2 ? "CTF 2" : "CTF 1.8" },
-	};
 	struct tm local = { 0 };
 	char date[48];
 
 	localtime_r(&created, &local);
 	strftime(date, sizeof(date), "%Y-%m-%d @ %H:%M:%S", &local);
 	buffer_printf(&tree->text, "Recording session `%s`", session->name);
+	if (session->is_snapshot)
+		tree_tag(tree, "Snapshot mode");
 	tree_tag(tree, "Created: %s", date);
 	tree_open(tree, session->active ? GLYPH_ACTIVE : GLYPH_INACTIVE);
-	tree_properties(tree, properties, ARRAY_SIZE(properties));
-	release_value(tree, &output);
+	list_properties(tree, session);
 	if (depth > LISTING_SESSION && (session->channels.count || session->map_channels.count))
 		list_domain(tree, session, depth, only);
 	tree_close(tree);

@@ -56,6 +56,8 @@ void losses_warn(const struct session *session)
 	if (session->output_error)
 		report_warning("the trace of session `%s` is incomplete: %s", session->name,
 			       session->output_error);
+	if (session->rotation_error)
+		report_warning("%s", session->rotation_error);
 	list_for_each(channel, &session->channels)
 		warn_of_channel(session, channel);
 	list_for_each(map, &session->map_channels)
@@ -66,11 +68,12 @@ void losses_warn(const struct session *session)
 void losses_conclude(const char *outcome, const struct session *session)
 {
 	const struct channel *channel;
-	uint64_t events = 0, bytes = 0;
+	uint64_t events = 0, bytes = 0, removed = 0;
 
 	list_for_each(channel, &session->channels) {
-		events += channel->stats.recorded;
-		bytes += channel->stats.bytes_written;
+		events += channel->stats.recorded - channel->stats.removed_events;
+		bytes += channel->stats.bytes_written - channel->stats.removed_bytes;
+		removed += channel->stats.removed_events;
 	}
 	if (session->was_started && session->output_path)
 		report_progress("%s session `%s`: %s event%s, %s, in %s", outcome, session->name,
@@ -78,5 +81,8 @@ void losses_conclude(const char *outcome, const struct session *session)
 				session->output_path);
 	else
 		report_progress("%s session `%s`.", outcome, session->name);
+	if (removed)
+		report_progress(LOSSES_REMOVED_FORMAT, format_count(removed).text,
+				removed == 1 ? " was" : "s were");
 	losses_warn(session);
 }

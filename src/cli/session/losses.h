@@ -2,6 +2,9 @@
 
 #include "model/session.h"
 
+/* For the count, then "s were" or " was", of events that made way as the user had asked. */
+#define LOSSES_REMOVED_FORMAT "%s older event%s overwritten."
+
 /* Warns of everything that was fired and is not in the trace or the counters, by cause, with the
  * way out. */
 void losses_warn(const struct session *session);

@@ -122,3 +122,16 @@ char *path_resolve(const char *path, struct error *err)
 		error_format_errno(err, "cannot resolve the path %.255s", path);
 	return result;
 }
+
+char *url_resolve(const char *url, struct error *err)
+{
+	const char scheme[] = "file://";
+
+	if (!strncmp(url, scheme, strlen(scheme)))
+		return path_resolve(url + strlen(scheme), err);
+	if (url[0] == '/' || !strstr(url, "://"))
+		return path_resolve(url, err);
+	error_format(err, ENOTSUP, "the URL `%.255s` is not supported; only `file://` URLs are",
+		     url);
+	return NULL;
+}

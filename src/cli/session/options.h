@@ -14,9 +14,12 @@ enum {
 
 /* Rows for a command's table of options. */
 /* clang-format off */
+#define SESSION_OPTION \
+	{ OPTION_SESSION, "session", "SESSION", "Act on SESSION, not on the current session" }
+
 #define DOMAIN_OPTIONS \
 	{ OPTION_USERSPACE, "userspace", NULL, "Act on user-space tracing (required)" }, \
-	{ OPTION_SESSION, "session", "SESSION", "Act on SESSION, not on the current session" }, \
+	SESSION_OPTION, \
 	{ 'k', "kernel" }
 
 #define AGENT_OPTIONS \
@@ -47,3 +50,5 @@ int parse_level(const char *name, int32_t *level, struct error *err);
 
 /* An absolute path to free, with the part that exists resolved; or NULL. */
 char *path_resolve(const char *path, struct error *err);
+/* The same for a path or a `file://` URL. Any other URL is refused. */
+char *url_resolve(const char *url, struct error *err);

@@ -23,6 +23,7 @@ static void report_loss(void *context, const struct ctf_loss *loss)
 	struct input *input = context;
 	struct moment_format format = { .gmt = input->gmt };
 	const uint64_t count = loss->events + loss->packets;
+	const bool is_before = loss->earlier || loss->overwritten;
 	char when[3 * MOMENT_ROOM] = "", *at = when;
 
 	*(loss->earlier ? &input->lost_earlier : &input->lost_events) += loss->events;
@@ -30,16 +31,17 @@ static void report_loss(void *context, const struct ctf_loss *loss)
 	if (input->quiet_losses)
 		return;
 	if (loss->timed) {
-		if (!loss->earlier)
+		if (!is_before)
 			at = put_moment(stpcpy(at, " between ["), &format, loss->span.begin);
-		at = put_moment(stpcpy(at, loss->earlier ? " before [" : "] and ["), &format,
+		at = put_moment(stpcpy(at, is_before ? " before [" : "] and ["), &format,
 				loss->span.end);
 		stpcpy(at, "]");
 	}
 	prepare_report(input);
-	report_warning("the tracer %sdiscarded %" PRIu64 " %s%s%s in %s",
+	report_warning("the tracer %sdiscarded %" PRIu64 " %s%s%s in %s%s",
 		       loss->earlier ? "had " : "", count, loss->events ? "event" : "packet",
-		       plural(count), when, loss->stream->path);
+		       plural(count), when, loss->stream->path,
+		       loss->overwritten ? ": overwritten by newer ones" : "");
 }
 
 /* Damage is told after the events, where it is seen; but following has no after. */

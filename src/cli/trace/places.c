@@ -19,9 +19,18 @@ static int add_path(struct list *paths, const char *path, struct error *err)
 
 static int add_output(struct places *places, struct session *session, struct error *err)
 {
+	const struct list *outputs = &session->snapshot_outputs;
 	int result;
 
-	if (!session->output_path)
+	if (session->is_snapshot && (!outputs->count || !session->snapshot_count))
+		result = error_set(err, ENOENT,
+				   "session `%s` has no snapshot in its output\n"
+				   "Take one with `sillage snapshot record`.",
+				   session->name);
+	else if (session->is_snapshot)
+		result = add_path(&places->paths,
+				  ((struct snapshot_output *)outputs->items[0])->path, err);
+	else if (!session->output_path)
 		result = error_set(err, ENOENT, "session `%s` writes no trace", session->name);
 	else if (!session->was_started)
 		result = error_set(err, ENOENT,
@@ -29,7 +38,7 @@ static int add_output(struct places *places, struct session *session, struct err
 				   session->name);
 	else
 		result = add_path(&places->paths, session->output_path, err);
-	if (!result && session->active && !places->active_session) {
+	if (!result && session->active && !session->is_snapshot && !places->active_session) {
 		places->active_session = session->name;
 		session->name = NULL;
 	}

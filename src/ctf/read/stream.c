@@ -83,6 +83,13 @@ static void report_loss(const struct stream *stream, struct ctf_loss loss)
 		setup->source.on_loss(setup->source.context, &loss);
 }
 
+/* See output/trace_folder.h for how an excerpt counts what is older than its events. */
+static bool counts_older_events(const struct stream *stream, const struct packet *packet)
+{
+	return packet->sequence == 1 && packet->begin == packet->end &&
+	       ctf_environment_find(stream->public.metadata, "sillage_excerpt");
+}
+
 /* A packet's count of discarded events is that at its end. */
 static void report_losses(const struct stream *stream)
 {
@@ -102,6 +109,7 @@ static void report_losses(const struct stream *stream)
 				    /* Nothing comes before packet 0. */
 				    .earlier = is_first && (packet->sequence ||
 							    !(packet->roles & CTF_ROLE_SEQUENCE)),
+				    .overwritten = counts_older_events(stream, packet),
 				    .span = span_between(packet,
 							 is_first ? packet->begin : previous->end,
 							 packet->end),

@@ -49,8 +49,23 @@ static void release(struct channel_buffer *buffer)
 {
 	drain_release(&buffer->drain);
 	rings_release(&buffer->rings);
+	stored_buffer_destroy(buffer->stored);
 	table_release(&buffer->event_ids, free);
 	free(buffer);
+}
+
+static int make_rings(struct channel_buffer *buffer, struct error *err)
+{
+	const struct channel_buffer_setting *setting = &buffer->setting;
+	struct ring_geometry geometry = channel_geometry(setting->channel);
+	int fd;
+
+	if (!setting->shm_path)
+		return rings_init(&buffer->rings, &geometry, err);
+	buffer->stored =
+		stored_buffer_create(setting->shm_path, setting->folder, setting->channel->name,
+				     setting->class_id, &geometry, &fd, err);
+	return buffer->stored ? rings_adopt(&buffer->rings, &geometry, fd, err) : -1;
 }
 
 struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
@@ -58,7 +73,6 @@ struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting
 {
 	struct channel_buffer *buffer = malloc(sizeof(*buffer));
 	const struct channel *channel = setting->channel;
-	struct ring_geometry geometry = channel_geometry(channel);
 	struct context_layout layout;
 
 	context_layout_init(&layout, &channel->contexts, NULL);
@@ -67,15 +81,16 @@ struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting
 		return NULL;
 	}
 	*buffer = (struct channel_buffer){ .setting = *setting, .duty = { serve } };
-	if (rings_init(&buffer->rings, &geometry, err) ||
-	    drain_init(&buffer->drain, &buffer->rings, setting->folder, channel->name,
-		       setting->class_id, err) ||
+	if (make_rings(buffer, err) ||
+	    drain_init(&buffer->drain, &buffer->rings, setting->folder, channel, setting->class_id,
+		       err) ||
 	    (setting->folder && trace_folder_declare_stream(setting->folder, setting->class_id,
 							    layout.stream_fields, err))) {
 		error_prefix(err, "cannot make the buffers of channel `%s`", channel->name);
 		release(buffer);
 		return NULL;
 	}
+	drain_keep_bookmarks(&buffer->drain, buffer->stored);
 	consumer_add(setting->consumer, &buffer->duty);
 	return buffer;
 }
@@ -167,7 +182,7 @@ int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_questi
 	}
 	if (!exchange(&buffer->is_wanted, true))
 		consumer_wake(buffer->setting.consumer);
-	return 0;
+	return buffer->stored ? stored_buffer_describe(buffer->stored, err) : 0;
 }
 
 static void flush(void *argument)

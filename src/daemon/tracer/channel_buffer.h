@@ -7,7 +7,8 @@
 struct channel_buffer_setting {
 	const struct channel *channel;
 	uint32_t class_id;	     /* of its streams: the channel's place in the session */
-	struct trace_folder *folder; /* NULL if nothing is written */
+	struct trace_folder *folder; /* NULL if records are thrown away */
+	const char *shm_path;	     /* or NULL */
 	struct consumer *consumer;
 	uint64_t plan_flags; /* beyond those that the channel implies */
 };
@@ -15,6 +16,7 @@ struct channel_buffer_setting {
 struct channel_buffer {
 	struct channel_buffer_setting setting;
 	struct rings rings;
+	struct stored_buffer *stored; /* NULL without a path for it */
 
 	/* Under the tracer's lock. */
 	struct table event_ids; /* by the address of the class */
@@ -31,7 +33,7 @@ struct channel_buffer {
 
 struct ring_geometry channel_geometry(const struct channel *channel);
 
-/* With the tracer's lock. None of these waits for a disk or for memory. */
+/* With the tracer's lock. None of these waits for memory, or for a disk but that of `shm_path`. */
 struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
 					     struct error *err);
 void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open);

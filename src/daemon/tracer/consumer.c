@@ -116,6 +116,7 @@ static int start_thread(struct consumer *consumer, struct error *err)
 	sigset_t all;
 
 	sigfillset(&all);
+	sigdelset(&all, SIGBUS); /* see stored_buffer.c */
 	pthread_attr_init(&attributes);
 	pthread_attr_setsigmask_np(&attributes, &all);
 	/* Until the thread says so itself: a writer must not take it for dead. */

@@ -11,6 +11,27 @@ struct user_trace {
 	struct list buffers; /* in the order of the channels */
 };
 
+struct recording *recording_create(struct session *session, uint64_t plan_flags, struct error *err)
+{
+	struct recording *recording = malloc(sizeof(*recording));
+
+	if (!recording) {
+		error_no_memory(err);
+		return NULL;
+	}
+	*recording = (struct recording){
+		.session = session,
+		.store = trace_store_create(
+			session, session->is_snapshot ? NULL : session->output_path, err),
+		.plan_flags = plan_flags,
+		.maps.session = session,
+	};
+	if (recording->store)
+		return recording;
+	free(recording);
+	return NULL;
+}
+
 /* Pages that cannot be had are not an error from the kernel: it kills a process to find them. */
 static int check_memory(const struct session *session, struct error *err)
 {
@@ -56,6 +77,8 @@ void recording_accept(struct recording *recording)
 	struct channel_buffer *buffer;
 
 	recording->is_running = recording->session->active;
+	if (recording->is_running)
+		trace_store_resume(recording->store);
 	recording->channel_count = recording->session->channels.count;
 	recording->maps.channel_count = recording->session->map_channels.count;
 	list_for_each(buffer, &recording->buffers)
@@ -74,6 +97,7 @@ static void free_trace(void *item)
 static struct user_trace *trace_of(struct recording *recording, uid_t uid, struct error *err)
 {
 	struct user_trace *trace = table_find(&recording->traces, table_key(uid));
+	const struct session *session = recording->session;
 
 	if (trace)
 		return trace;
@@ -82,8 +106,8 @@ static struct user_trace *trace_of(struct recording *recording, uid_t uid, struc
 		error_no_memory(err);
 		return NULL;
 	}
-	if ((recording->session->output_path &&
-	     !(trace->folder = trace_folder_create(recording->session, uid, err))) ||
+	if (((session->output_path || session->is_snapshot || session->shm_path) &&
+	     !(trace->folder = trace_folder_create(recording->store, uid, err))) ||
 	    table_add(&recording->traces, table_key(uid), trace, err)) {
 		free_trace(trace);
 		return NULL;
@@ -98,6 +122,7 @@ static int add_buffer(struct recording *recording, struct user_trace *trace,
 		.channel = recording->session->channels.items[trace->buffers.count],
 		.class_id = (uint32_t)trace->buffers.count,
 		.folder = trace->folder,
+		.shm_path = recording->session->shm_path,
 		.consumer = consumer,
 		.plan_flags = recording->plan_flags,
 	};
@@ -166,6 +191,9 @@ void recording_destroy(struct recording *recording)
 		channel_buffer_destroy(buffer);
 	list_release(&recording->buffers, NULL);
 	table_release(&recording->traces, free_trace);
+	trace_store_free(recording->store);
+	if (recording->session->shm_path)
+		stored_buffers_prune(recording->session->shm_path);
 	maps_release(&recording->maps);
 	free(recording);
 }

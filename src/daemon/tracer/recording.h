@@ -6,6 +6,7 @@
 
 struct recording {
 	struct session *session;
+	struct trace_store *store;
 	uint64_t plan_flags;
 
 	/* What is in effect. The session may be ahead, by a change that is yet to be accepted. */
@@ -24,6 +25,8 @@ struct user {
 	struct consumer *consumer;
 };
 
+/* Returns NULL on failure. */
+struct recording *recording_create(struct session *session, uint64_t plan_flags, struct error *err);
 /* Whether the session can be put into effect as it is now. This may wait for a disk. */
 int recording_check(const struct recording *recording, struct error *err);
 

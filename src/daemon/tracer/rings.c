@@ -24,21 +24,37 @@ uint32_t rings_cpu_count(void)
 	return (uint32_t)count;
 }
 
-int rings_init(struct rings *rings, const struct ring_geometry *geometry, struct error *err)
+static int start_reading(struct rings *rings, const struct ring_geometry *geometry,
+			 struct error *err)
 {
 	size_t count = geometry_ring_count(geometry);
 
-	*rings = (struct rings){ .readers = calloc(count, sizeof(*rings->readers)) };
+	rings->readers = calloc(count, sizeof(*rings->readers));
 	if (!rings->readers)
 		return error_no_memory(err);
-	if (shared_file_create(&rings->file, "sillage-rings", geometry_file_size(geometry), err))
-		return -1;
 	rings->set = ring_set_at(rings->file.address, geometry);
 	rings->created = monotonic_ns();
 	for (; rings->count < count; rings->count++)
 		ring_reader_init(&rings->readers[rings->count], &rings->set, (uint32_t)rings->count,
 				 rings->created);
 	return 0;
+}
+
+int rings_init(struct rings *rings, const struct ring_geometry *geometry, struct error *err)
+{
+	*rings = (struct rings){ 0 };
+	if (shared_file_create(&rings->file, "sillage-rings", geometry_file_size(geometry), err))
+		return -1;
+	return start_reading(rings, geometry, err);
+}
+
+int rings_adopt(struct rings *rings, const struct ring_geometry *geometry, int fd,
+		struct error *err)
+{
+	*rings = (struct rings){ 0 };
+	if (shared_file_adopt(&rings->file, fd, geometry_file_size(geometry), err))
+		return -1;
+	return start_reading(rings, geometry, err);
 }
 
 void rings_release(struct rings *rings)

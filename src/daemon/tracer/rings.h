@@ -18,6 +18,9 @@ uint32_t rings_cpu_count(void);
 
 /* They start closed. Release them even after a failure. */
 int rings_init(struct rings *rings, const struct ring_geometry *geometry, struct error *err);
+/* The same in a file of the right size, whose descriptor they take even on failure. */
+int rings_adopt(struct rings *rings, const struct ring_geometry *geometry, int fd,
+		struct error *err);
 void rings_release(struct rings *rings);
 
 /* What the CPUs' own rings take when they have their pages. Lanes get theirs as they are used. */

@@ -28,22 +28,21 @@ static struct channel_buffer *buffer_at(struct tracer *tracer, const struct reco
 
 int tracer_add_session(struct tracer *tracer, struct session *session, struct error *err)
 {
-	struct recording *recording = calloc(1, sizeof(*recording));
+	uint64_t flags = tracer->is_recorder ? PLAN_CHANNEL_ALWAYS_WAITS : 0;
+	struct recording *recording;
 	int result;
 
-	if (!recording)
-		return error_no_memory(err);
-	recording->maps.session = recording->session = session;
-	if (tracer->is_recorder)
-		recording->plan_flags |= PLAN_CHANNEL_ALWAYS_WAITS;
 	if (session->clock == SESSION_CLOCK_AUTO && calibrator_is_usable())
-		recording->plan_flags |= PLAN_CHANNEL_SCALES_TICKS;
+		flags |= PLAN_CHANNEL_SCALES_TICKS;
+	if ((session->shm_path && stored_buffers_check(session->shm_path, err)) ||
+	    !(recording = recording_create(session, flags, err)))
+		return -1;
 
 	tracer_lock(tracer);
 	result = list_append(&tracer->recordings, recording, err);
 	tracer_unlock(tracer);
 	if (result)
-		free(recording);
+		recording_destroy(recording);
 	return result;
 }
 
@@ -68,7 +67,7 @@ static void provide_ahead(struct tracer *tracer, struct recording *recording)
 		rings_fault_in(&buffer->rings);
 }
 
-static void flush(struct tracer *tracer, const struct recording *recording)
+void tracer_flush(struct tracer *tracer, const struct recording *recording)
 {
 	struct channel_buffer *buffer;
 
@@ -88,7 +87,7 @@ static void put_into_effect(struct tracer *tracer, struct recording *recording)
 	if (recording->is_running || was_running)
 		tracer_announce(tracer);
 	if (!recording->is_running)
-		flush(tracer, recording);
+		tracer_flush(tracer, recording);
 }
 
 int tracer_apply(struct tracer *tracer, struct session *session, struct error *err)
@@ -131,6 +130,10 @@ static void read_stats(struct tracer *tracer, struct recording *recording)
 	for (size_t i = 0; (buffer = buffer_at(tracer, recording, i)); i++) {
 		channel = session->channels.items[buffer->setting.class_id];
 		channel_buffer_read_stats(buffer, &channel->stats, &error);
+	}
+	for (uint32_t i = 0; i < session->channels.count; i++) {
+		channel = session->channels.items[i];
+		trace_store_read_stats(recording->store, i, &channel->stats);
 	}
 	if (error.code && !session->output_error)
 		session->output_error = strdup(error.message);

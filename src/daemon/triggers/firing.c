@@ -75,14 +75,20 @@ static int stop(const struct firing *firing, struct error *err)
 	return command(firing, (struct request){ REQUEST_STOP_SESSION }, err);
 }
 
-static int rotate(const struct firing *firing UNUSED, struct error *err)
+static int rotate(const struct firing *firing, struct error *err)
 {
-	return error_set(err, ENOTSUP, "sessions cannot be rotated");
+	return command(firing, (struct request){ REQUEST_ROTATE_SESSION }, err);
 }
 
-static int snapshot(const struct firing *firing UNUSED, struct error *err)
+static int snapshot(const struct firing *firing, struct error *err)
 {
-	return error_set(err, ENOTSUP, "snapshots cannot be taken");
+	const struct action *action = firing->action;
+	const struct snapshot_output wish = { .name = action->snapshot_name,
+					      .path = action->snapshot_path,
+					      .max_size = action->snapshot_max_size };
+
+	return command(firing, (struct request){ REQUEST_RECORD_SNAPSHOT, .snapshot_output = wish },
+		       err);
 }
 
 static int execute(struct firing *firing, struct error *err)

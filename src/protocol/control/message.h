@@ -24,28 +24,37 @@ struct message_header {
 /* Each with the members of the request that it reads, and those of the reply that it fills. */
 enum request_kind {
 	REQUEST_PING,
-	REQUEST_CREATE_SESSION,	  /* session */
-	REQUEST_DESTROY_SESSION,  /* session_name -> sessions */
-	REQUEST_START_SESSION,	  /* session_name */
-	REQUEST_STOP_SESSION,	  /* session_name -> sessions */
-	REQUEST_GET_SESSION,	  /* session_name -> sessions */
-	REQUEST_LIST_SESSIONS,	  /* -> sessions */
-	REQUEST_ENABLE_CHANNELS,  /* session_name, channels, with_settings */
-	REQUEST_DISABLE_CHANNELS, /* session_name, names */
-	REQUEST_ENABLE_RULES,	  /* session_name, channel_name, rules -> warnings */
-	REQUEST_DISABLE_RULES,	  /* session_name, channel_name, names (none for all) */
-	REQUEST_GET_INVENTORY,	  /* with_fields -> inventory */
-	REQUEST_ADD_MAP_CHANNEL,  /* session_name, map_channel -> names */
-	REQUEST_READ_MAPS,	  /* session_name, names (none for all) -> maps */
-	REQUEST_ADD_TRIGGERS,	  /* triggers -> names, client, warnings */
-	REQUEST_REMOVE_TRIGGERS,  /* names, has_owner, owner */
-	REQUEST_LIST_TRIGGERS,	  /* -> triggers */
-	REQUEST_LISTEN,		  /* -> listener; then notifications, on the same connection */
-	REQUEST_SUBSCRIBE,	  /* listener, condition */
-	REQUEST_UNSUBSCRIBE,	  /* listener, condition */
-	REQUEST_ADD_CONTEXTS,	  /* session_name, channel_name, contexts -> warnings */
-	REQUEST_TRACK,		  /* session_name, trackers -> warnings */
-	REQUEST_UNTRACK,	  /* session_name, trackers -> warnings */
+	REQUEST_CREATE_SESSION,	     /* session */
+	REQUEST_DESTROY_SESSION,     /* session_name -> sessions */
+	REQUEST_START_SESSION,	     /* session_name */
+	REQUEST_STOP_SESSION,	     /* session_name -> sessions */
+	REQUEST_GET_SESSION,	     /* session_name -> sessions */
+	REQUEST_LIST_SESSIONS,	     /* -> sessions */
+	REQUEST_ENABLE_CHANNELS,     /* session_name, channels, with_settings */
+	REQUEST_DISABLE_CHANNELS,    /* session_name, names */
+	REQUEST_ENABLE_RULES,	     /* session_name, channel_name, rules -> warnings */
+	REQUEST_DISABLE_RULES,	     /* session_name, channel_name, names (none for all) */
+	REQUEST_GET_INVENTORY,	     /* with_fields -> inventory */
+	REQUEST_ADD_MAP_CHANNEL,     /* session_name, map_channel -> names */
+	REQUEST_READ_MAPS,	     /* session_name, names (none for all) -> maps */
+	REQUEST_ADD_TRIGGERS,	     /* triggers -> names, client, warnings */
+	REQUEST_REMOVE_TRIGGERS,     /* names, has_owner, owner */
+	REQUEST_LIST_TRIGGERS,	     /* -> triggers */
+	REQUEST_LISTEN,		     /* -> listener; then notifications, on the same connection */
+	REQUEST_SUBSCRIBE,	     /* listener, condition */
+	REQUEST_UNSUBSCRIBE,	     /* listener, condition */
+	REQUEST_ADD_CONTEXTS,	     /* session_name, channel_name, contexts -> warnings */
+	REQUEST_TRACK,		     /* session_name, trackers -> warnings */
+	REQUEST_UNTRACK,	     /* session_name, trackers -> warnings */
+	REQUEST_RECORD_SNAPSHOT,     /* session_name, snapshot_output -> snapshot */
+	REQUEST_ADD_SNAPSHOT_OUTPUT, /* session_name, snapshot_output -> sessions */
+	REQUEST_REMOVE_SNAPSHOT_OUTPUT,	   /* session_name, snapshot_output */
+	REQUEST_ROTATE_SESSION,		   /* session_name -> sessions */
+	REQUEST_ADD_ROTATION_SCHEDULES,	   /* session_name, rotation_schedules */
+	REQUEST_REMOVE_ROTATION_SCHEDULES, /* session_name, rotation_schedules */
+	REQUEST_CLEAR_SESSION,		   /* session_name */
+	REQUEST_REGENERATE_METADATA,	   /* session_name */
+	REQUEST_REGENERATE_STATEDUMP,	   /* session_name */
 	REQUEST_KIND_COUNT
 };
 
@@ -65,6 +74,8 @@ struct request {
 	uint32_t owner;
 	uint64_t listener;
 	struct condition *condition;
+	struct snapshot_output snapshot_output;
+	struct rotation_schedules rotation_schedules;
 	struct list contexts; /* of struct channel_context */
 	struct list trackers; /* of struct process_tracker; one with no value means all of them */
 };
@@ -74,6 +85,7 @@ struct reply {
 	char *error_message;  /* NULL on success */
 	struct list sessions; /* of struct session */
 	struct inventory inventory;
+	struct snapshot snapshot;
 	struct list warnings; /* texts */
 	struct list names;    /* of what was added */
 	uint32_t client;      /* its user, as the daemon sees it */
