@@ -167,6 +167,15 @@ def test_damage_costs_only_the_rest_of_its_packet(sillage):
         f"Error: {trace}/s: the event at byte 101 is of a class that the metadata lacks (id 77)"]
 
 
+@pytest.mark.parametrize("options", [[], ["--verbose"]])
+def test_the_time_of_a_damaged_event_still_advances_the_clock(sillage, options):
+    metadata = tsdl("u8 a;", before="stream { packet.context := struct { u8 packet_size; };"
+                                    "event.header := struct { u8 timestamp; }; };")
+    trace = write_trace(sillage.output, metadata, stream=bytes([16, 200, 24, 100, 7]))
+    done = sillage("view", "--clock-cycles", *options, trace, status=1)
+    assert done.stdout.startswith(f"[{256 + 100:020}] ")
+
+
 def test_a_file_that_shrinks_while_it_is_read_is_reported(sillage):
     trace = write_trace(sillage.output, stream=packet(0, 9, tick(1, 1) * 200000))
     viewer = sillage.spawn(SILLAGE, "view", trace, stderr=subprocess.PIPE)

@@ -352,6 +352,7 @@ int cursor_decode(struct cursor *cursor, struct ctf_store *store, bool with_head
 	struct ctf_event_code *code = cursor->event;
 	struct ctf_type *const *scopes = code->class->scopes;
 	const enum ctf_scope first = with_header ? CTF_EVENT_HEADER : CTF_STREAM_EVENT_CONTEXT;
+	const uint64_t clock = cursor_clock(cursor);
 
 	if (unlikely(!code->decode))
 		code->decode = program_compile(&cursor->metadata->arena, scopes, first, CTF_PAYLOAD,
@@ -363,8 +364,11 @@ int cursor_decode(struct cursor *cursor, struct ctf_store *store, bool with_head
 		decoder_role(&cursor->decoder, CTF_ROLE_TIME) = cursor->clock_before;
 	}
 	cursor->decoder.store = store;
-	if (finish_record(cursor, code->decode, err))
+	if (finish_record(cursor, code->decode, err)) {
+		/* Later times build on this header's, whether it was read once or twice. */
+		decoder_role(&cursor->decoder, CTF_ROLE_TIME) = clock;
 		return -1;
+	}
 	event->class = code->class;
 	event->size = cursor_record_size(cursor);
 #pragma GCC unroll 6
