@@ -1,12 +1,14 @@
 #include "broker/board.h"
 
 #include <dirent.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/file.h"
 #include "protocol/instance.h"
 #include "protocol/plan.h"
+
+#define EVERYBODY ((uid_t)-1)
 
 static void write_generation(const char *folder, uid_t owner)
 {
@@ -26,21 +28,22 @@ static void write_generation(const char *folder, uid_t owner)
 		close(folder_fd);
 }
 
-static void announce_to_others(const char *root)
+/* A user namespace may know a user by another number, so folders go by their owners, not names. */
+static void announce_to_others(const char *own_folder, uid_t uid)
 {
-	DIR *folders = opendir(root);
+	const struct path root = path_join(own_folder, "..");
+	DIR *folders = opendir(root.text);
 	struct dirent *entry;
 
 	while (folders && (entry = readdir(folders))) {
-		char folder[INSTANCE_PATH_MAX + sizeof(entry->d_name)];
 		struct stat status;
 
 		if (strncmp(entry->d_name, INSTANCE_FOLDER_PREFIX,
 			    strlen(INSTANCE_FOLDER_PREFIX)) != 0)
 			continue;
-		snprintf(folder, sizeof(folder), "%s/%s", root, entry->d_name);
-		if (!lstat(folder, &status) && status.st_uid)
-			write_generation(folder, status.st_uid);
+		if (!fstatat(dirfd(folders), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) &&
+		    status.st_uid && (uid == EVERYBODY || status.st_uid == uid))
+			write_generation(path_join(root.text, entry->d_name).text, status.st_uid);
 	}
 	if (folders)
 		closedir(folders);
@@ -48,10 +51,15 @@ static void announce_to_others(const char *root)
 
 void board_announce(const char *folder)
 {
-	char root[INSTANCE_PATH_MAX];
-
 	write_generation(folder, geteuid());
-	snprintf(root, sizeof(root), "%s/..", folder);
 	if (!geteuid())
-		announce_to_others(root);
+		announce_to_others(folder, EVERYBODY);
+}
+
+void board_announce_to(const char *folder, uid_t uid)
+{
+	if (uid == geteuid())
+		write_generation(folder, uid);
+	else
+		announce_to_others(folder, uid);
 }

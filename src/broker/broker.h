@@ -1,6 +1,7 @@
 /*
  * The broker takes apps' requests and sends them the plans that its owner drafts. It has no
- * event loop: the owner calls broker_dispatch() when broker_fd() is readable.
+ * event loop: the owner calls broker_dispatch() when broker_fd() is readable. Users take turns,
+ * and each has an account of its own.
  */
 #pragma once
 
@@ -27,9 +28,11 @@ struct broker_owner {
 	int (*draft_plan)(void *context, const struct plan_question *question, struct draft *draft,
 			  struct error *err);
 	void (*on_unplanned)(void *context, uint64_t count);
+	/* It comes again after each plan that is drafted for an app that has ended. */
 	void (*on_exit)(void *context, const struct app *app);
 	/* An app gave up before it was answered, and waits for the board to change. */
-	void (*on_impatience)(void *context);
+	void (*on_impatience)(void *context, uid_t uid);
+	bool has_guests; /* otherwise, every user may take as much as the owner's */
 };
 
 /* Listens in `folder`, for this user's apps or, as root, for everybody's. */

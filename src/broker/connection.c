@@ -5,17 +5,20 @@
 
 #define CHUNK_SIZE 65536
 
-static int check_request(const struct plan_request *request, struct error *err)
+static int check_request(const struct plan_request *request, const struct account *account,
+			 struct error *err)
 {
 	if (request->magic != PLAN_MAGIC || request->version != PLAN_VERSION)
 		return error_set(err, EPROTO, "it uses another version of libsillage");
-	if (request->classes_size > PLAN_MAX_CLASSES_SIZE ||
+	if (request->classes_size > account->most_classes_size ||
+	    request->class_count > account->most_classes ||
 	    request->class_count > request->classes_size / sizeof(uint32_t))
 		return error_set(err, E2BIG, "it has too many events");
 	return 0;
 }
 
-enum progress connection_receive(struct connection *connection, struct error *err)
+enum progress connection_receive(struct connection *connection, const struct account *account,
+				 struct error *err)
 {
 	struct buffer *input = &connection->input;
 
@@ -25,7 +28,7 @@ enum progress connection_receive(struct connection *connection, struct error *er
 		char *room;
 
 		if (input->size >= wanted) {
-			if (check_request(connection_request(connection), err))
+			if (check_request(connection_request(connection), account, err))
 				return PROGRESS_FAILED;
 			wanted += connection_request(connection)->classes_size;
 		}

@@ -1,12 +1,15 @@
 /* One app's request and our reply, moved without ever blocking. */
 #pragma once
 
+#include "broker/account.h"
 #include "broker/draft.h"
 #include "broker/watch.h"
 
 struct connection {
 	struct watch watch;
-	struct broker *broker;
+	struct tenant *tenant;
+	pid_t pid;
+	size_t descriptors, memory; /* what its tenant is charged */
 
 	struct buffer input;
 	bool is_answered;
@@ -22,7 +25,8 @@ enum progress {
 };
 
 /* Fails with EPIPE if the app has left. */
-enum progress connection_receive(struct connection *connection, struct error *err);
+enum progress connection_receive(struct connection *connection, const struct account *account,
+				 struct error *err);
 /* Sends `output`, then the files of the draft. */
 enum progress connection_send(struct connection *connection);
 

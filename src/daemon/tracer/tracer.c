@@ -7,6 +7,8 @@
 
 /* Apps that gave up are called back together: each call makes every app ask again. */
 #define CALL_BACK_DELAY_MS 20
+/* Enough for a full backlog; apps that keep coming are not waited for. */
+#define MOST_ROUNDS 4096
 
 void tracer_lock(struct tracer *tracer)
 {
@@ -97,7 +99,7 @@ static void on_unplanned(void *context, uint64_t count)
 	/* The report comes late, so a session that has stopped since may have missed them too. */
 	list_for_each(recording, &tracer->recordings)
 		if (recording->session->was_started)
-			recording->unplanned += count;
+			recording->unplanned += MIN(count, UINT64_MAX - recording->unplanned);
 }
 
 static void on_app_exit(void *context, const struct app *app)
@@ -115,7 +117,7 @@ static void call_back(uv_timer_t *timer)
 	board_announce(container_of(timer, struct tracer, announcer)->board_folder);
 }
 
-static void on_impatience(void *context)
+static void on_impatience(void *context, uid_t uid UNUSED)
 {
 	struct tracer *tracer = context;
 
@@ -123,21 +125,27 @@ static void on_impatience(void *context)
 		uv_timer_start(&tracer->announcer, call_back, CALL_BACK_DELAY_MS, 0);
 }
 
+/* The lock is let go each time, so that a flood of apps does not keep commands out. */
+static bool serve_some(struct tracer *tracer)
+{
+	bool has_more;
+
+	tracer_lock(tracer);
+	has_more = broker_dispatch(tracer->broker);
+	tracer_unlock(tracer);
+	return has_more;
+}
+
 void tracer_serve_apps(struct tracer *tracer)
 {
-	bool has_more = true;
-
-	/* The lock is let go now and then, so that a flood of apps does not keep commands out. */
-	for (int round = 0; has_more && round < 256; round++) {
-		tracer_lock(tracer);
-		has_more = broker_dispatch(tracer->broker);
-		tracer_unlock(tracer);
-	}
+	for (int round = 0; round < MOST_ROUNDS; round++)
+		if (!serve_some(tracer))
+			break;
 }
 
 static void on_apps_ready(uv_poll_t *poll, int status UNUSED, int events UNUSED)
 {
-	tracer_serve_apps(container_of(poll, struct tracer, apps_poll));
+	serve_some(container_of(poll, struct tracer, apps_poll));
 }
 
 static void on_news(uv_async_t *news)
@@ -161,8 +169,8 @@ static void tracer_free(struct tracer *tracer)
 static int start(struct tracer *tracer, uv_loop_t *loop, const struct tracer_options *options,
 		 struct error *err)
 {
-	const struct broker_owner owner = { tracer, draft_plan, on_unplanned, on_app_exit,
-					    on_impatience };
+	const struct broker_owner owner = { tracer,	 draft_plan,	on_unplanned,
+					    on_app_exit, on_impatience, !options->is_recorder };
 
 	if (!options->is_recorder)
 		snprintf(tracer->board_folder, sizeof(tracer->board_folder), "%s", options->folder);
