@@ -68,12 +68,33 @@ static void find_recorder(struct source *recorder)
 		memcpy(recorder->folder, folder, strlen(folder) + 1);
 }
 
+/*
+ * Whether root's folder was mounted here, for a container. Its daemon then sees no other folder
+ * of ours, so it is its board that we must watch. A user namespace may not know who owns the
+ * folder, which will do if nobody but the owner of the home can have put it there.
+ */
+static bool find_host(struct source *host)
+{
+	struct statx folder;
+	struct stat home;
+
+	if (instance_host_folder(host->folder) ||
+	    statx(AT_FDCWD, host->folder, AT_SYMLINK_NOFOLLOW, STATX_UID, &folder) ||
+	    !(folder.stx_attributes & STATX_ATTR_MOUNT_ROOT))
+		return false;
+	if (!stat(instance_root(), &home) && !(home.st_mode & (S_IWGRP | S_IWOTH)))
+		host->owner = folder.stx_uid;
+	return host->owner == folder.stx_uid;
+}
+
 static void find_sources(struct source *sources)
 {
 	struct source *user = &sources[SOURCE_USER], *root = &sources[SOURCE_ROOT];
 
 	sources[SOURCE_RECORDER].owner = user->owner = geteuid();
 	find_recorder(&sources[SOURCE_RECORDER]);
+	if (find_host(root))
+		return;
 	if (instance_folder(user->owner, user->folder))
 		user->folder[0] = '\0';
 	if (!user->owner || instance_folder(0, root->folder))

@@ -8,6 +8,8 @@
 
 #include "base/raw.h"
 
+#define BOARD_MODE 0644
+
 const char *instance_private_home(void)
 {
 	const char *home = secure_getenv("SILLAGE_HOME");
@@ -46,7 +48,7 @@ static unsigned long outer_uid(uid_t uid)
 	}
 }
 
-int instance_folder(uid_t uid, char path[INSTANCE_PATH_MAX])
+static int folder_numbered(unsigned long number, char path[INSTANCE_PATH_MAX])
 {
 	const char *root = instance_root();
 	size_t used = 0;
@@ -58,11 +60,21 @@ int instance_folder(uid_t uid, char path[INSTANCE_PATH_MAX])
 		path[used++] = '/';
 	}
 	used += (size_t)snprintf(path + used, INSTANCE_PATH_MAX - used,
-				 "%s/" INSTANCE_FOLDER_PREFIX "%lu", root, outer_uid(uid));
+				 "%s/" INSTANCE_FOLDER_PREFIX "%lu", root, number);
 	if (used < INSTANCE_PATH_MAX)
 		return 0;
 	errno = ENAMETOOLONG;
 	return -1;
+}
+
+int instance_folder(uid_t uid, char path[INSTANCE_PATH_MAX])
+{
+	return folder_numbered(outer_uid(uid), path);
+}
+
+int instance_host_folder(char path[INSTANCE_PATH_MAX])
+{
+	return folder_numbered(0, path);
 }
 
 static int keep_if_owned(int fd, uid_t owner, mode_t type, struct stat *status)
@@ -102,11 +114,20 @@ int instance_create(const char *folder)
 
 int instance_open_board(int folder_fd, uid_t owner, int access_mode)
 {
-	int flags = O_NOFOLLOW | O_NONBLOCK | (owner == geteuid() ? O_RDWR | O_CREAT : access_mode);
-	struct stat status;
-	int fd = keep_if_owned(raw_open(folder_fd, INSTANCE_BOARD, flags, 0644), owner, S_IFREG,
-			       &status);
+	const int flags = O_NOFOLLOW | O_NONBLOCK;
 	const uint64_t zero = 0;
+	struct stat status;
+	int fd = -1;
+
+	if (owner == geteuid())
+		fd = raw_open(folder_fd, INSTANCE_BOARD, flags | O_RDWR | O_CREAT, BOARD_MODE);
+	/* A container may have the folder read-only. */
+	if (fd < 0)
+		fd = raw_open(folder_fd, INSTANCE_BOARD, flags | access_mode, 0);
+	fd = keep_if_owned(fd, owner, S_IFREG, &status);
+	/* Whatever the umask, since the apps of other users may have to watch root's. */
+	if (fd >= 0 && !owner && (status.st_mode & BOARD_MODE) != BOARD_MODE)
+		fchmod(fd, BOARD_MODE);
 
 	/*
 	 * Reading the mapping of an empty file, or of a hole in a full file system, is a SIGBUS.

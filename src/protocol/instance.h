@@ -31,6 +31,8 @@ const char *instance_private_home(void);
 const char *instance_root(void);
 /* The absolute path of a user's folder. */
 int instance_folder(uid_t uid, char path[INSTANCE_PATH_MAX]);
+/* That of the machine's root, who in a user namespace is not user 0. */
+int instance_host_folder(char path[INSTANCE_PATH_MAX]);
 /* Opens a folder as O_PATH, refusing with EPERM one that `owner` does not own alone. */
 int instance_open(const char *folder, uid_t owner);
 /* The same for the caller's own folder, which is created if need be. */
