@@ -12,9 +12,8 @@
 
 #include "base/units.h"
 
-int file_read(const char *path, size_t limit, struct buffer *out, struct error *err)
+int fd_read_all(int fd, const char *path, size_t limit, struct buffer *out, struct error *err)
 {
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
 	size_t start = out->size;
 	char chunk[16384];
 	ssize_t got = -1;
@@ -28,10 +27,18 @@ int file_read(const char *path, size_t limit, struct buffer *out, struct error *
 	else if (out->size - start > limit)
 		result = error_set(err, EFBIG, "%s is larger than the limit of %s", path,
 				   format_size(limit).text);
-	if (fd >= 0)
-		close(fd);
 	buffer_append(out, "", 0);
 	return result ? result : buffer_check(out, err);
+}
+
+int file_read(const char *path, size_t limit, struct buffer *out, struct error *err)
+{
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+	int result = fd_read_all(fd, path, limit, out, err);
+
+	if (fd >= 0)
+		close(fd);
+	return result;
 }
 
 int fd_write_all(int fd, struct bytes content)

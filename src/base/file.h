@@ -7,6 +7,8 @@
 
 /* Appends the content of a file to `out`; a file larger than `limit` is refused with EFBIG. */
 int file_read(const char *path, size_t limit, struct buffer *out, struct error *err);
+/* The same for a descriptor; -1 stands for one that has just failed to open. */
+int fd_read_all(int fd, const char *path, size_t limit, struct buffer *out, struct error *err);
 /* Gives `path` its new content in one step: a reader sees all of the old or all of the new. */
 int file_replace(const char *path, struct bytes content, mode_t mode, struct error *err);
 /* Writes everything, or returns -1 with errno set. */
