@@ -116,6 +116,8 @@ int arguments_parse(const struct command *command, int argc, char **argv,
 			(struct given_option){ id, option->name, optarg, index < 0,
 					       arguments->operand_count };
 	}
+	if (!command->runs_program)
+		arguments->operands_after_dashes = (size_t)(argc - optind);
 	while (optind < argc)
 		arguments->operands[arguments->operand_count++] = argv[optind++];
 	return 0;

@@ -52,6 +52,7 @@ struct arguments {
 	size_t option_count;
 	char **operands; /* ends in NULL */
 	size_t operand_count;
+	size_t operands_after_dashes;
 	bool wants_help;
 	bool wants_option_list;
 };

@@ -1,5 +1,5 @@
 cli_sources += files(
   'group.c',
-  'child.c', 'descendants.c', 'record.c', 'recorder.c', 'summary.c',
+  'child.c', 'descendants.c', 'preload.c', 'record.c', 'recorder.c', 'summary.c',
 )
-cli_dependencies += tracer
+cli_dependencies += [tracer, dependency('libelf')]

@@ -1,3 +1,5 @@
+#include "cli/run/record.h"
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -5,13 +7,16 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/glob.h"
 #include "cli/report.h"
 #include "cli/run/commands.h"
+#include "cli/run/preload.h"
 #include "cli/run/summary.h"
 #include "cli/session/options.h"
 #include "cli/session/settings.h"
 #include "cli/storage/limits.h"
 #include "daemon/contexts.h"
+#include "event/class.h"
 #include "model/validate.h"
 #include "output/trace_folder.h"
 
@@ -19,6 +24,7 @@
 #define SUBBUF_SIZE (1 << 20)
 /* So that `view --follow` keeps up, and little is missing if the recorder is killed. */
 #define SWITCH_TIMER_US 250000
+#define THREAD_EVENTS "pthread:*"
 
 enum {
 	EVENT = 'e',
@@ -26,12 +32,14 @@ enum {
 	DISCARD = OPTION_FIRST_OWN,
 	CONTEXT,
 	SNAPSHOT,
+	PTHREAD,
 };
 
 static const struct command_option options[] = {
 	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
 	{ EVENT, "event", "PATTERN", "Record only events that match PATTERN; repeatable" },
 	{ CONTEXT, "context", "TYPE", "Also record a type of `add-context`; repeatable" },
+	{ PTHREAD, "pthread", NULL, "Also record threads and locks, in any program" },
 	{ DISCARD, "discard", NULL, "When buffers are full, drop events and count them" },
 	{ SNAPSHOT, "snapshot", NULL,
 	  "Keep the newest events in memory, and write them at the end" },
@@ -56,6 +64,26 @@ static int add_rules(struct channel *channel, const char *text, struct error *er
 	return result;
 }
 
+/* Patterns must not leave out what other options are there for. */
+static int complete_rules(const struct arguments *arguments, struct channel *channel,
+			  struct error *err)
+{
+	bool has_addresses = arguments_find(arguments, PTHREAD), lacks_threads = has_addresses;
+	const struct channel_context *context;
+	const struct event_rule *rule;
+
+	if (!channel->rules.count)
+		return add_rules(channel, "*", err);
+	list_for_each(rule, &channel->rules)
+		lacks_threads &= !glob_match(THREAD_EVENTS, rule->pattern);
+	list_for_each(context, &channel->contexts)
+		has_addresses |= !strcmp(context->name, "ip");
+	if (lacks_threads && add_rules(channel, THREAD_EVENTS, err))
+		return -1;
+	return has_addresses ? add_rules(channel, CLASS_DUMP_PREFIX "*," CLASS_LIB_PREFIX "*", err)
+			     : 0;
+}
+
 static int add_channel(const struct arguments *arguments, struct session *session,
 		       struct error *err)
 {
@@ -77,7 +105,7 @@ static int add_channel(const struct arguments *arguments, struct session *sessio
 			return -1;
 	if (contexts_check_machine(&channel->contexts, err))
 		return -1;
-	if (!channel->rules.count && add_rules(channel, "*", err))
+	if (complete_rules(arguments, channel, err))
 		return -1;
 	return settings_read_buffer_size(arguments, channel, err)
 		       ? -1
@@ -167,6 +195,9 @@ static int configure(const struct arguments *arguments, struct recorder *recorde
 	if (settings_read_trace(arguments, session, err) || add_channel(arguments, session, err) ||
 	    read_mode(arguments, recorder, err) || session_validate(session, err))
 		return -1;
+	recorder->probes_threads = arguments_find(arguments, PTHREAD);
+	if (recorder->probes_threads && preload_thread_probes(arguments->operands[0], err))
+		return -1;
 	return output ? use_output(session, output, err)
 		      : settings_try_stamps(claim_output, session, err);
 }
@@ -201,6 +232,27 @@ static int run(struct arguments *arguments, struct error *err)
 	}
 	recorder_release(&recorder);
 	return status;
+}
+
+int record_threads(struct recorder *recorder, char **command, const char *folder, struct error *err)
+{
+	struct given_option given[] = { { PTHREAD },
+					{ EVENT, .value = THREAD_EVENTS },
+					{ OUTPUT, .value = folder } };
+	const struct channel *channel;
+	struct event_rule *rule;
+
+	recorder->session = session_create(name_for(command[0]));
+	if (configure(&(struct arguments){ given, ARRAY_SIZE(given), command, 1 }, recorder, err))
+		return -1;
+	/* It is a third of the events, and tells the report nothing. */
+	channel = recorder->session->channels.items[0];
+	rule = channel->rules.items[0];
+	if (names_split("pthread:mutex_entry", &rule->exclusions, err) ||
+	    recorder_run(recorder, command, true, err))
+		return -1;
+	summary_warn(recorder, command[0]);
+	return 0;
 }
 
 const struct command record_command = {

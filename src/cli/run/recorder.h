@@ -8,6 +8,7 @@ struct recorder {
 	struct session *session;
 	struct child child;
 	uint64_t snapshot_size; /* the most, for a session in snapshot mode; or 0 */
+	bool probes_threads;
 
 	/* What came of it, beside the statistics in the session. */
 	bool met_tracepoints; /* some process had any, fired or not */

@@ -33,7 +33,13 @@ static void explain_nothing(const struct recorder *recorder, const struct channe
 			    const char *program)
 {
 	fputs("No events were recorded: ", stderr);
-	if (!recorder->met_tracepoints) {
+	if (recorder->probes_threads && !recorder->class_names.count) {
+		fprintf(stderr,
+			recorder->met_tracepoints
+				? "`%s` used no thread and no lock.\n"
+				: "`%s` ran no program that loaded the thread probes.\n",
+			program);
+	} else if (!recorder->met_tracepoints) {
 		fprintf(stderr,
 			"`%s` ran no program that has tracepoints.\n"
 			"Add some with <sillage/trace.h>, and link with `pkg-config --libs sillage`.\n"
@@ -76,7 +82,12 @@ void summary_print(const struct recorder *recorder, const char *program)
 		fprintf(stderr, LOSSES_REMOVED_FORMAT "\n",
 			format_count(stats->removed_events).text,
 			stats->removed_events == 1 ? " was" : "s were");
-	losses_warn(session);
+	summary_warn(recorder, program);
+}
+
+void summary_warn(const struct recorder *recorder, const char *program)
+{
+	losses_warn(recorder->session);
 	if (recorder->child.left_processes)
 		report_warning("`%s` left processes running, which are no longer recorded",
 			       program);

@@ -16,10 +16,14 @@ enum {
 static int copy_events(struct input *input, struct exporter *exporter, struct progress *progress,
 		       struct error *err)
 {
+	int64_t lost_until = INT64_MIN;
 	const struct ctf_event *event;
 	int result;
 
 	while ((result = input_next(input, &event, err)) > 0) {
+		if (input->lost_until != lost_until &&
+		    exporter_note_loss(exporter, lost_until = input->lost_until, err))
+			return -1;
 		if (exporter_write(exporter, event, err))
 			return -1;
 		progress_advance(progress, 1);
@@ -39,6 +43,10 @@ static int export_input(struct input *input, struct export_options options,
 	list_for_each(class, classes)
 		if (!result && class->wanted)
 			result = list_append(&selected, class, err);
+	if (!result && options.format && !strcmp(options.format, "chrome") &&
+	    input_has_locks(input))
+		result = input_read_symbols(input, err);
+	options.symbols = input->symbols;
 	options.classes = &selected;
 	options.class_count = classes->count;
 	if (!result)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <time.h>
 
+#include "analysis/lock_events.h"
 #include "analysis/text/moment.h"
 #include "base/glob.h"
 #include "base/units.h"
@@ -28,6 +29,8 @@ static void report_loss(void *context, const struct ctf_loss *loss)
 
 	*(loss->earlier ? &input->lost_earlier : &input->lost_events) += loss->events;
 	input->lost_packets += loss->packets;
+	if (loss->timed)
+		input->lost_until = MAX(input->lost_until, loss->span.end);
 	if (input->quiet_losses)
 		return;
 	if (loss->timed) {
@@ -74,7 +77,7 @@ static bool is_wanted(void *context, const struct ctf_event_class *class)
 {
 	const struct input *input = context;
 
-	return matches_a_pattern(input, class) &&
+	return matches_a_pattern(input, class) && (!input->wants || input->wants(class)) &&
 	       (!input->sieve || sieve_wants(input->sieve, class));
 }
 
@@ -185,6 +188,7 @@ int input_open(struct input *input, const struct arguments *arguments, struct er
 	input->arguments = arguments;
 	input->gmt = arguments_find(arguments, INPUT_CLOCK_GMT);
 	input->limited = limit;
+	input->lost_until = INT64_MIN;
 	input->remaining = UINT64_MAX;
 	if (limit && parse_count(limit, &input->remaining, err))
 		return error_prefix(err, "`--limit`");
@@ -199,6 +203,34 @@ int input_open(struct input *input, const struct arguments *arguments, struct er
 	source.path_count = input->places.paths.count;
 	input->reader = ctf_reader_open(&source, err);
 	return input->reader ? select_events(input, err) : -1;
+}
+
+static void warn_of_binary(void *context, const struct error *problem)
+{
+	prepare_report(context);
+	report_warning("some addresses have no names: %s", problem->message);
+}
+
+int input_read_symbols(struct input *input, struct error *err)
+{
+	const struct ctf_source source = { (const char *const *)input->places.paths.items,
+					   input->places.paths.count, input->follow };
+
+	if (!input->symbols && !(input->symbols = symbols_create(warn_of_binary, input, err)))
+		return -1;
+	if (!symbols_are_in(ctf_reader_classes(input->reader)))
+		return 0;
+	return symbols_read(input->symbols, &source, err);
+}
+
+bool input_has_locks(const struct input *input)
+{
+	const struct ctf_event_class *class;
+
+	list_for_each(class, ctf_reader_classes(input->reader))
+		if (lock_probe_of(class).action)
+			return true;
+	return false;
 }
 
 static int next_sifted(struct input *input, const struct ctf_event **event, struct error *err)
@@ -270,5 +302,6 @@ int input_close(struct input *input, int result)
 	list_release(&input->damage, free);
 	places_release(&input->places);
 	sieve_free(input->sieve);
+	symbols_free(input->symbols);
 	return result == STATUS_OK && input->damage_count ? STATUS_ERROR : result;
 }

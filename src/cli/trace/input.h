@@ -2,6 +2,7 @@
 #pragma once
 
 #include "analysis/sieve.h"
+#include "analysis/symbols/symbols.h"
 #include "cli/command.h"
 #include "cli/trace/places.h"
 #include "ctf/read/reader.h"
@@ -41,12 +42,17 @@ struct input {
 	/* Called for each event that --filter rejects; returning false ends the reading there. */
 	bool (*after_rejection)(void *context);
 	void *context;
+	/* Narrows the classes that are read, beyond what the options do. */
+	bool (*wants)(const struct ctf_event_class *class);
 
 	struct ctf_reader *reader;
 	uint64_t lost_events;
 	uint64_t lost_packets;
 	/* Dropped before the oldest packet that is left, as after a rotation or in a file ring. */
 	uint64_t lost_earlier;
+	/* Events may be missing from the last one read until this time; INT64_MIN at first. */
+	int64_t lost_until;
+	struct symbols *symbols; /* after input_read_symbols() */
 
 	const struct arguments *arguments;
 	struct places places;
@@ -60,6 +66,10 @@ struct input {
 
 /* The input must not move afterwards. Close it even after a failure. */
 int input_open(struct input *input, const struct arguments *arguments, struct error *err);
+/* Reads the state dumps, whatever is selected; when following, again after each refresh. */
+int input_read_symbols(struct input *input, struct error *err);
+/* Whether the trace has a class of pthread:* events that tell of locks. */
+bool input_has_locks(const struct input *input);
 /* ctf_reader_next(), within --filter and --limit. */
 int input_next(struct input *input, const struct ctf_event **event, struct error *err);
 /* ctf_reader_skim(); with --limit, the earliest events. */

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "analysis/text/debug_info.h"
 #include "analysis/text/printer.h"
 #include "cli/trace/input.h"
 #include "cli/trace/pager.h"
@@ -19,6 +20,7 @@ enum {
 	CLOCK_SECONDS,
 	CLOCK_DATE,
 	NO_DELTA,
+	NO_DEBUG_INFO,
 	COLOR,
 	NO_PAGER,
 	VIEWER,
@@ -30,6 +32,7 @@ static const struct command_option options[] = {
 	{ CLOCK_SECONDS, "clock-seconds", NULL, "Show times as seconds since the epoch" },
 	{ CLOCK_CYCLES, "clock-cycles", NULL, "Show times as the clock's own count" },
 	{ NO_DELTA, "no-delta", NULL, "Leave out the time since the previous event" },
+	{ NO_DEBUG_INFO, "no-debug-info", NULL, "Leave out the function and line of each `ip`" },
 	{ FOLLOW, "follow", NULL, "Keep printing events as they are written" },
 	{ VERBOSE, "verbose", NULL, "Show and label all six scopes of each event" },
 	{ COLOR, "color", "WHEN", "Use colours: auto (on a terminal), always or never" },
@@ -93,11 +96,34 @@ static bool is_uninterrupted(void *printer UNUSED)
 	return !interrupted;
 }
 
+static bool has_addresses(const struct input *input)
+{
+	const struct list *classes = ctf_reader_classes(input->reader);
+	const struct ctf_event_class *class;
+
+	list_for_each(class, classes)
+		if (debug_info_address(class).type)
+			return symbols_are_in(classes);
+	return false;
+}
+
+static int update_symbols(struct input *input, struct printer *printer, struct error *err)
+{
+	if (arguments_find(input->arguments, NO_DEBUG_INFO) || !has_addresses(input))
+		return 0;
+	if (input_read_symbols(input, err))
+		return -1;
+	printer_use_symbols(printer, input->symbols);
+	return 0;
+}
+
 static int print_available(struct input *input, struct printer *printer, struct error *err)
 {
 	const struct ctf_event *event;
 	int result = 0;
 
+	if (update_symbols(input, printer, err))
+		return -1;
 	while (!interrupted && (result = input_next(input, &event, err)) > 0)
 		if (printer_print(printer, event, err))
 			return -1;

@@ -1,0 +1,129 @@
+#include "cli/run/preload.h"
+
+#include <fcntl.h>
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/xattr.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "cli/report.h"
+
+#define LIBRARY "lib/libsillage-pthread.so"
+
+static char *find_library(struct error *err)
+{
+	char *self = realpath("/proc/self/exe", NULL);
+	char *guess =
+		self ? text_format("%.*s../" LIBRARY, (int)(basename(self) - self), self) : NULL;
+	char *path = guess ? realpath(guess, NULL) : NULL;
+
+	if (!path)
+		error_format_errno(err, "cannot find the thread probes, %s",
+				   guess ? guess : LIBRARY);
+	free(self);
+	free(guess);
+	return path;
+}
+
+/* The file that execvp() will run, or NULL. */
+static char *find_program(const char *name)
+{
+	const char *folders = getenv("PATH");
+
+	if (strchr(name, '/'))
+		return strdup(name);
+	for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
+		int length = (int)strcspn(folders, ":");
+		char *path = text_format("%.*s%s%s", length, folders, length ? "/" : "", name);
+		struct stat status;
+
+		if (path && !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK))
+			return path;
+		free(path);
+		folders += length;
+		if (!*folders)
+			return NULL;
+	}
+}
+
+static const char *obstacle_in_elf(Elf *elf)
+{
+	GElf_Phdr segment;
+
+	if (elf_kind(elf) != ELF_K_ELF)
+		return NULL;
+	if (gelf_getclass(elf) != ELFCLASS64)
+		return "is a 32-bit program";
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_INTERP)
+			return NULL;
+	return "is statically linked";
+}
+
+static const char *obstacle_in(const char *path)
+{
+	const char *obstacle;
+	struct stat status;
+	Elf *elf;
+	int fd;
+
+	if (stat(path, &status) || !S_ISREG(status.st_mode))
+		return NULL;
+	if (status.st_mode & S_ISUID && status.st_uid != getuid())
+		return "is setuid";
+	if (status.st_mode & S_ISGID && status.st_gid != getgid())
+		return "is setgid";
+	if (getuid() && getxattr(path, "security.capability", NULL, 0) > 0)
+		return "has file capabilities";
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	elf_version(EV_CURRENT);
+	elf = elf_begin(fd, ELF_C_READ, NULL);
+	obstacle = obstacle_in_elf(elf);
+	elf_end(elf);
+	close(fd);
+	return obstacle;
+}
+
+static int append_to(const char *variable, const char *item, struct error *err)
+{
+	const char *old = getenv(variable);
+	char *value = old && *old ? text_format("%s:%s", old, item) : strdup(item);
+	int result = !value || setenv(variable, value, true) ? error_no_memory(err) : 0;
+
+	free(value);
+	return result;
+}
+
+static int preload(const char *library, struct error *err)
+{
+	if (strpbrk(library, ": "))
+		return error_set(err, EINVAL,
+				 "%s cannot be preloaded: its path has a space or a colon\n"
+				 "Install Sillage in another folder.",
+				 library);
+	/* A program built with AddressSanitizer refuses to start behind any preloaded library. */
+	if (append_to("ASAN_OPTIONS", "verify_asan_link_order=0", err))
+		return -1;
+	return append_to("LD_PRELOAD", library, err);
+}
+
+int preload_thread_probes(const char *program, struct error *err)
+{
+	char *library = find_library(err), *path = find_program(program);
+	const char *obstacle = path ? obstacle_in(path) : NULL;
+	int result = library ? preload(library, err) : -1;
+
+	if (!result && obstacle)
+		report_warning("`%s` %s, so its threads and locks cannot be seen\n"
+			       "The loader preloads no library into such a program.",
+			       program, obstacle);
+	free(library);
+	free(path);
+	return result;
+}
