@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Callable, Iterable
 
 import counting
+import locking
 import reading
 import recording
 import snapshot
@@ -26,6 +27,7 @@ PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "recording": ("LTTng", recording.measure),
     "counting": ("LTTng", counting.measure),
     "snapshot": ("LTTng", snapshot.measure),
+    "locking": ("LTTng", locking.measure),
     "reading": ("Babeltrace", reading.measure),
     "growth": ("", reading.measure_growth),
 }
