@@ -5,25 +5,24 @@
 
 static const struct command_group *const groups[] = { &run_commands,	 &trace_commands,
 						      &session_commands, &storage_commands,
-						      &map_commands,	 &trigger_commands };
+						      &map_commands,	 &trigger_commands,
+						      &saved_commands };
 
 static const char *const unsupported_commands[] = {
-	"load",
 	"metadata",
 	"reclaim-memory",
-	"save",
 };
 
 static const struct command_option general_options[] = {
 	{ GENERAL_NO_SESSIOND, "no-sessiond", NULL, "Do not let `create` start a daemon" },
 	{ GENERAL_SESSIOND_PATH, "sessiond-path", "PATH",
 	  "Have `create` start PATH as the daemon" },
+	{ GENERAL_MI, "mi", "FORMAT", "Write the result for programs, as `xml` or `json`" },
 	{ GENERAL_QUIET, "quiet", NULL, "Print no confirmation, warning or error" },
 	{ GENERAL_VERBOSE, "verbose", NULL, "Say more, on standard error" },
 	{ GENERAL_LIST_COMMANDS, "list-commands", NULL, "List the commands, for shell completion" },
 	{ GENERAL_VERSION, "version", NULL, "Show the version" },
 	{ 'g', "group", "GROUP" },
-	{ 'm', "mi", "FORMAT" },
 	{ GENERAL_RELAYD_PATH, "relayd-path", "PATH" },
 	{ 0 },
 };

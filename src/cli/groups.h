@@ -3,13 +3,14 @@
 
 #include "cli/command.h"
 
-extern const struct command_group map_commands, run_commands, session_commands, storage_commands,
-	trace_commands, trigger_commands;
+extern const struct command_group map_commands, run_commands, saved_commands, session_commands,
+	storage_commands, trace_commands, trigger_commands;
 
 /* The options that go before the name of a command. */
 extern const struct command general_command;
 
 enum {
+	GENERAL_MI = 'm',
 	GENERAL_NO_SESSIOND = 'n',
 	GENERAL_QUIET = 'q',
 	GENERAL_VERBOSE = 'v',

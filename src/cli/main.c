@@ -3,14 +3,16 @@
 #include <string.h>
 
 #include "cli/groups.h"
+#include "cli/mi/mi.h"
 #include "cli/report.h"
 #include "cli/session/autostart.h"
 #include "cli/session/commands.h"
 #include "cli/storage/commands.h"
 #include "protocol/instance.h"
 
-/* `argv[0]` is the command's name. */
-static int run_command(const struct command *command, int argc, char **argv, struct error *err)
+/* `argv[0]` is the command's name. `mi` is the value of `--mi`, or NULL. */
+static int run_command(const struct command *command, const char *mi, int argc, char **argv,
+		       struct error *err)
 {
 	struct arguments arguments;
 	int status = arguments_parse(command, argc, argv, &arguments, err);
@@ -22,7 +24,8 @@ static int run_command(const struct command *command, int argc, char **argv, str
 	else if (!status && arguments.wants_option_list)
 		command_list_options(command);
 	else if (!status)
-		status = command->run(&arguments, err);
+		status = mi_begin(mi, command, err) ? -1
+						    : mi_finish(command->run(&arguments, err), err);
 	arguments_release(&arguments);
 	return status;
 }
@@ -51,7 +54,8 @@ static int run_named_command(const struct arguments *general, struct error *err)
 	command = command_find(general->operands[0], err);
 	if (!command)
 		return err->code == ENOENT ? report_failure(err, STATUS_UNKNOWN_COMMAND) : -1;
-	return run_command(command, (int)general->operand_count, general->operands, err);
+	return run_command(command, arguments_value(general, GENERAL_MI),
+			   (int)general->operand_count, general->operands, err);
 }
 
 static int run_program(int argc, char **argv, struct error *err)
@@ -91,9 +95,9 @@ int main(int argc, char **argv)
 
 	setlocale(LC_CTYPE, "");
 	if (!strcmp(program_invocation_short_name, DAEMON_PROGRAM_NAME))
-		status = run_command(&daemon_command, argc, argv, &err);
+		status = run_command(&daemon_command, NULL, argc, argv, &err);
 	else if (!strcmp(program_invocation_short_name, CRASH_PROGRAM_NAME))
-		status = run_command(&crash_command, argc, argv, &err);
+		status = run_command(&crash_command, NULL, argc, argv, &err);
 	else
 		status = run_program(argc, argv, &err);
 	if (status < 0 || flush_output(&err))

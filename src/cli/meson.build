@@ -2,7 +2,9 @@ cli_sources = files('command.c', 'grid.c', 'groups.c', 'main.c', 'report.c', 'te
 cli_dependencies = [base, event]
 
 subdir('map')
+subdir('mi')
 subdir('run')
+subdir('saved')
 subdir('session')
 subdir('storage')
 subdir('trace')

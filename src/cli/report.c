@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-bool report_quiet, report_silent, report_verbose;
+bool report_quiet, report_without_progress, report_silent, report_verbose;
 
 void report_escape(struct buffer *out, struct bytes text)
 {
@@ -57,7 +57,7 @@ void report_progress(const char *format, ...)
 	va_list arguments;
 
 	va_start(arguments, format);
-	if (!report_quiet)
+	if (!report_quiet && !report_without_progress)
 		print_formatted(stdout, "", format, arguments);
 	va_end(arguments);
 }

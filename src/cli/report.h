@@ -11,6 +11,8 @@
 
 /* Silences report_progress() and report_warning(). */
 extern bool report_quiet;
+/* Silences report_progress() alone. */
+extern bool report_without_progress;
 /* Silences report_error(). */
 extern bool report_silent;
 /* Lets report_detail() speak. */

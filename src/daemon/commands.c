@@ -6,6 +6,7 @@
 #include "daemon/channels.h"
 #include "daemon/contexts.h"
 #include "daemon/inventory.h"
+#include "daemon/loading.h"
 #include "daemon/maps.h"
 #include "daemon/rotations.h"
 #include "daemon/sessions.h"
@@ -52,6 +53,7 @@ static const struct handler {
 	[REQUEST_GET_INVENTORY] = { false, get_inventory },
 	[REQUEST_ADD_MAP_CHANNEL] = { true, maps_add_channel },
 	[REQUEST_READ_MAPS] = { true, maps_read },
+	[REQUEST_LOAD] = { false, loading_run },
 	[REQUEST_ADD_TRIGGERS] = { false, triggers_add },
 	[REQUEST_REMOVE_TRIGGERS] = { false, triggers_remove },
 	[REQUEST_LIST_TRIGGERS] = { false, triggers_list },

@@ -5,7 +5,7 @@ daemon = declare_dependency(
   dependencies: daemon_dependencies,
   link_with: static_library('daemon',
     'change.c', 'channels.c', 'commands.c', 'daemon.c', 'inventory.c', 'lock.c', 'server.c',
-    'sessions.c', 'advice.c', 'contexts.c', 'maps.c', 'trackers.c',
+    'sessions.c', 'advice.c', 'contexts.c', 'maps.c', 'loading.c', 'trackers.c',
     'rotations.c', 'snapshots.c', 'upkeep.c',
     'triggers/firing.c', 'triggers/listeners.c', 'triggers/registry.c', 'triggers/watchers.c',
     dependencies: daemon_dependencies,

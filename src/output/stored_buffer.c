@@ -210,9 +210,7 @@ int stored_buffers_check(const char *root, struct error *err)
 				 "%s holds the buffers of another session\n"
 				 "Recover them with `sillage crash`, or choose another folder.",
 				 root);
-	if (folder_create(root, TRACE_FOLDER_MODE, err))
-		return -1;
-	return eaccess(root, W_OK | X_OK) ? error_errno(err, "cannot write to %s", root) : 0;
+	return trace_folder_prepare(root, err);
 }
 
 static int remove_if_empty(const char *path, const struct stat *status UNUSED, int kind,

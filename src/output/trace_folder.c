@@ -381,3 +381,10 @@ void trace_folder_prune(struct trace_folder *folder)
 	rmdir(parent.text);
 	store_relaxed(&folder->chunk, NO_CHUNK);
 }
+
+int trace_folder_prepare(const char *path, struct error *err)
+{
+	if (folder_create(path, TRACE_FOLDER_MODE, err))
+		return -1;
+	return eaccess(path, W_OK | X_OK) ? error_errno(err, "cannot write to %s", path) : 0;
+}

@@ -86,3 +86,6 @@ void trace_folder_prune(struct trace_folder *folder);
 void trace_folder_collect(struct trace_folder *folder);
 /* Removes every trace of the store's current chunk, and leaves any other file. */
 int trace_folders_remove(const struct trace_store *store, struct error *err);
+
+/* Makes a folder for traces to go under, if need be, and checks that it can be written to. */
+int trace_folder_prepare(const char *path, struct error *err);

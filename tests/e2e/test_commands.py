@@ -26,7 +26,7 @@ def output_of(sillage):
 MISTAKES = [
     ("frobnicate", 2, "`frobnicate` is not a command"),
     ("--frob list", 1, "unknown option `--frob`"),
-    ("--mi xml list", 1, "`--mi` is not supported"),
+    ("--mi yaml list", 1, "expecting `xml` or `json`"),
     ("-q -v list", 1, "`--quiet` and `--verbose`"),
     ("create s", 1, "already a session named `s`"),
     ("create a/b", 1, "cannot hold `/`"),

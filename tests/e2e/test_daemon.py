@@ -186,7 +186,7 @@ def test_wrong_messages_get_an_error(sillage, daemon):
     for data, cause in [
         (b"GET / HTTP/1.1\r\n\r\n", b"not in Sillage's control protocol"),
         (message(b"\0", version=99), b"version 99"),
-        (message(b"", size=0xffffffff), b"limit of 4.00 MiB"),
+        (message(b"", size=0xffffffff), b"limit of 32.00 MiB"),
         (message(b""), b"cut short"),
         (message(b"command\0dance\0\0"), b"`dance` is not a known command"),
         (message(b"command\0start-session\0\0"), b"names no session"),

@@ -1,6 +1,7 @@
 #include "analysis/maps/export.h"
 #include "cli/map/commands.h"
 #include "cli/map/selection.h"
+#include "cli/mi/maps.h"
 
 enum {
 	FORMAT = 'f'
@@ -38,7 +39,7 @@ static int run(struct arguments *arguments, struct error *err)
 	session = selection_fetch(&everything, &maps, err);
 	if (!session)
 		return -1;
-	result = write_maps(&maps, formats[choice], err);
+	result = (mi_output ? mi_export_maps : write_maps)(&maps, formats[choice], err);
 	maps_warn(session, &maps);
 	schema_release_list(&map_contents_schema, &maps);
 	session_free(session);

@@ -1,6 +1,7 @@
 #include "cli/map/commands.h"
 #include "cli/map/selection.h"
 #include "cli/map/tables.h"
+#include "cli/mi/maps.h"
 
 enum {
 	SORT_BY = SELECTION_FIRST_OWN,
@@ -42,7 +43,8 @@ static int run(struct arguments *arguments, struct error *err)
 	    !read_order(arguments, &selection.query, err))
 		session = selection_fetch(&selection, &maps, err);
 	if (session) {
-		result = tables_print(session->name, &maps, &selection.query, err);
+		result = (mi_output ? mi_show_maps : tables_print)(session->name, &maps,
+								   &selection.query, err);
 		maps_warn(session, &maps);
 	}
 	schema_release_list(&map_contents_schema, &maps);

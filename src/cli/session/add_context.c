@@ -1,6 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
@@ -29,8 +30,12 @@ static int list_types(struct error *err)
 	int result = channel_context_list_types(&types, err);
 	const char *type;
 
-	list_for_each(type, &types)
-		puts(type);
+	list_for_each(type, &types) {
+		if (mi_output)
+			mi_contexts(type, false);
+		else
+			puts(type);
+	}
 	list_release(&types, free);
 	return result;
 }
@@ -64,6 +69,8 @@ static int add(const struct arguments *arguments, const char *session, const str
 	if (ctl_add_contexts(session, channel, contexts, &warnings, err))
 		return report_failure(err, STATUS_WARNING);
 	arguments_for_each(option, arguments) {
+		if (option->id == TYPE)
+			mi_contexts(option->value, true);
 		if (option->id == TYPE && channel)
 			report_progress("Channel `%s` records the context `%s`.", channel,
 					option->value);

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/autostart.h"
 #include "cli/session/commands.h"
@@ -72,6 +73,7 @@ static int submit(const struct session *session, struct error *err)
 		session_free(ctl_destroy_session(session->name, &ignored));
 		return -1;
 	}
+	mi_session_named(session->name);
 	report_progress("Created session `%s`.", session->name);
 	if (session->is_snapshot && session->output_path)
 		report_progress("Its snapshots go to %s", session->output_path);

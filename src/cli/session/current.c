@@ -1,55 +1,20 @@
 #include "cli/session/current.h"
 
 #include <limits.h>
-#include <pwd.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/trim.h"
 #include "ctl/client.h"
-#include "protocol/control/folder.h"
 
 #define FILE_NAME ".sillagerc"
 #define FILE_MAX_SIZE (1 << 20)
 #define KEY "session"
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define WAY_OUT "Name a session, or choose one with `sillage create` or `sillage set-session`."
-
-static const char *own_folder(struct error *err)
-{
-	static char folder[INSTANCE_PATH_MAX];
-	int fd = control_folder_open(folder, true, err);
-
-	if (fd < 0)
-		return NULL;
-	close(fd);
-	return folder;
-}
-
-const char *session_home(struct error *err)
-{
-	const char *home = instance_private_home();
-	const struct passwd *user;
-	struct stat status;
-
-	/* Users share a sticky home, where each would find the others' files under its own names.
-	 */
-	if (home && !stat(home, &status) && status.st_mode & S_ISVTX)
-		return own_folder(err);
-	if (!home)
-		home = getenv("HOME");
-	if (home && *home)
-		return home;
-	user = getpwuid(geteuid());
-	if (user)
-		return user->pw_dir;
-	error_format(err, ENOENT, "you have no home folder\nSet HOME or SILLAGE_HOME.");
-	return NULL;
-}
 
 static int file_path(char path[PATH_MAX], struct error *err)
 {

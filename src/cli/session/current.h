@@ -2,10 +2,8 @@
  */
 #pragma once
 
+#include "ctl/paths.h"
 #include "model/session.h"
-
-/* HOME: the private home of the instance, else the user's; or NULL. */
-const char *session_home(struct error *err);
 
 /* A copy of `name` or, if that is NULL, the name of the current session. To free; or NULL. */
 char *session_name_or_current(const char *name, struct error *err);

@@ -1,3 +1,4 @@
+#include "cli/mi/reports.h"
 #include "cli/session/commands.h"
 #include "cli/session/current.h"
 #include "cli/session/losses.h"
@@ -13,6 +14,7 @@ static int destroy(const char *name, struct error *err)
 	if (!session)
 		return -1;
 	current_session_forget(name);
+	mi_session(session, VIEW_BRIEF);
 	losses_conclude("Destroyed", session);
 	session_free(session);
 	return 0;

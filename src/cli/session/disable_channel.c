@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
@@ -13,6 +14,7 @@ static int disable(const char *session, const struct list *names, struct error *
 
 	if (ctl_disable_channels(session, names, err))
 		return report_failure(err, STATUS_WARNING);
+	mi_disabled_channels(names);
 	list_for_each(name, names)
 		report_progress("Disabled channel `%s` in session `%s`.", name, session);
 	return STATUS_OK;

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
@@ -40,6 +41,7 @@ static int disable(const char *session, const char *channel, const struct list *
 
 	if (ctl_disable_rules(session, channel, patterns, err))
 		return -1;
+	mi_disabled_rules(shown, patterns);
 	if (!patterns->count)
 		report_progress("Disabled every rule in channel `%s` of session `%s`.", shown,
 				session);

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
@@ -198,6 +199,7 @@ static int enable(const char *session, const struct list *names, const struct se
 		result = ctl_enable_channels(session, &channels, settings->are_given, err);
 	schema_release_list(&channel_schema, &channels);
 	if (!result) {
+		mi_enabled_channels(session, names);
 		confirm(session, names, settings);
 		return STATUS_OK;
 	}

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
@@ -103,6 +104,7 @@ static int enable(const char *session, const char *channel, const struct list *r
 
 	if (ctl_enable_rules(session, channel, rules, &warnings, err))
 		return -1;
+	mi_enabled_rules(rules);
 	list_for_each(rule, rules)
 		report_progress("Enabled rule `%s` in channel `%s` of session `%s`.", rule->pattern,
 				channel ? channel : DEFAULT_CHANNEL_NAME, session);

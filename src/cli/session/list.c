@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "cli/mi/reports.h"
 #include "cli/session/commands.h"
 #include "cli/session/listing.h"
 #include "ctl/client.h"
@@ -25,11 +26,15 @@ static int show_sessions(struct tree *tree, bool with_domains, struct error *err
 
 	if (ctl_list_sessions(&sessions, err))
 		return -1;
-	if (!sessions.count)
+	if (mi_output)
+		mi_sessions(&sessions, with_domains ? VIEW_OUTLINE : VIEW_BRIEF);
+	else if (!sessions.count)
 		puts("There is no session; `sillage create` makes one.");
-	list_for_each(session, &sessions)
-		list_session(tree, session, with_domains ? LISTING_DOMAIN_TITLES : LISTING_SESSION,
-			     (struct listing_choice){ 0 });
+	else
+		list_for_each(session, &sessions)
+			list_session(tree, session,
+				     with_domains ? LISTING_DOMAIN_TITLES : LISTING_SESSION,
+				     (struct listing_choice){ 0 });
 	schema_release_list(&session_schema, &sessions);
 	return STATUS_OK;
 }
@@ -41,7 +46,9 @@ static int show_events(struct tree *tree, bool with_fields, struct error *err)
 
 	if (ctl_get_inventory(with_fields, &inventory, err))
 		return -1;
-	if (inventory.applications.count)
+	if (mi_output)
+		result = list_events_for_programs(&inventory, err);
+	else if (inventory.applications.count)
 		result = list_events(tree, &inventory, err);
 	else
 		puts("No instrumented program is running.");

@@ -1,5 +1,6 @@
 #include <string.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/listing.h"
 #include "event/level.h"
@@ -49,6 +50,18 @@ static void list_event(struct tree *tree, struct event_info *event)
 	tree_close(tree);
 }
 
+/* One event may be defined at several sites, or in several libraries. */
+static void drop_repeats(struct list *sorted)
+{
+	struct event_info *event;
+	size_t kept = 0;
+
+	list_for_each(event, sorted)
+		if (!kept || !schema_equal(&event_info_schema, sorted->items[kept - 1], event))
+			sorted->items[kept++] = event;
+	sorted->count = kept;
+}
+
 /* Lends `events` those of all the application's providers. */
 static int gather_events(const struct application *application, const struct list *providers,
 			 struct list *events, struct error *err)
@@ -69,42 +82,55 @@ static int gather_events(const struct application *application, const struct lis
 				return -1;
 	}
 	listing_sort(events);
+	drop_repeats(events);
 	return 0;
 }
 
 static void list_application(struct tree *tree, const struct application *application,
 			     const struct list *events)
 {
-	const struct event_info *previous = NULL;
 	struct event_info *event;
 
 	buffer_printf(&tree->text, "Process %d: `%s`", application->pid, application->command);
 	tree_open(tree, GLYPH_ITEM);
-	list_for_each(event, events) {
-		/* One event may be defined at several sites, or in several libraries. */
-		if (!previous || !schema_equal(&event_info_schema, previous, event))
-			list_event(tree, event);
-		previous = event;
-	}
+	list_for_each(event, events)
+		list_event(tree, event);
 	tree_close(tree);
 }
 
-int list_events(struct tree *tree, struct inventory *inventory, struct error *err)
+/* Without a tree, for `--mi`. */
+static int list_applications(struct tree *tree, struct inventory *inventory, struct error *err)
 {
 	int result = 0;
 
 	listing_sort(&inventory->providers);
-	buffer_puts(&tree->text, "User space tracepoints:");
-	tree_open(tree, GLYPH_ITEM);
 	for (size_t i = 0; !result && i < inventory->applications.count; i++) {
 		const struct application *application = inventory->applications.items[i];
 		struct list events = { 0 };
 
 		result = gather_events(application, &inventory->providers, &events, err);
-		if (!result)
+		if (!result && tree)
 			list_application(tree, application, &events);
+		else if (!result)
+			mi_application(application, &events);
 		list_release(&events, NULL);
 	}
+	return result;
+}
+
+int list_events(struct tree *tree, struct inventory *inventory, struct error *err)
+{
+	int result;
+
+	buffer_puts(&tree->text, "User space tracepoints:");
+	tree_open(tree, GLYPH_ITEM);
+	result = list_applications(tree, inventory, err);
 	tree_close(tree);
 	return result;
+}
+
+int list_events_for_programs(struct inventory *inventory, struct error *err)
+{
+	mi_begin_applications();
+	return list_applications(NULL, inventory, err);
 }

@@ -1,4 +1,5 @@
 #include "cli/session/listing.h"
+#include "cli/mi/reports.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,21 @@ static int check_choice(const struct session *session, struct listing_choice onl
 	return !only.channel || session_require_channel(session, only.channel, err) ? 0 : -1;
 }
 
+static void report_session(struct session shown, enum listing_depth depth,
+			   struct listing_choice only)
+{
+	void *channel = only.channel ? session_find_channel(&shown, only.channel) : NULL;
+	void *map =
+		only.map_channel ? map_channel_find(&shown.map_channels, only.map_channel) : NULL;
+
+	if (channel || map) {
+		shown.channels = (struct list){ &channel, channel != NULL };
+		shown.map_channels = (struct list){ &map, map != NULL };
+	}
+	mi_sessions(&(struct list){ &(void *){ &shown }, 1 },
+		    depth == LISTING_CHANNELS ? VIEW_FULL : VIEW_OUTLINE);
+}
+
 int listing_show_session(const struct arguments *arguments, const char *name,
 			 enum listing_depth depth, struct error *err)
 {
@@ -42,7 +58,10 @@ int listing_show_session(const struct arguments *arguments, const char *name,
 		return -1;
 	session = session_get_or_current(name, err);
 	if (session && !check_choice(session, only, err)) {
-		list_session(&tree, session, depth, only);
+		if (mi_output)
+			report_session(*session, depth, only);
+		else
+			list_session(&tree, session, depth, only);
 		losses_warn(session);
 		result = STATUS_OK;
 	}

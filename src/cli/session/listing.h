@@ -49,6 +49,8 @@ void list_session(struct tree *tree, struct session *session, enum listing_depth
 void list_map_channel(struct tree *tree, const struct map_channel *channel);
 /* Sorts the inventory's lists. */
 int list_events(struct tree *tree, struct inventory *inventory, struct error *err);
+/* The same for `--mi`. */
+int list_events_for_programs(struct inventory *inventory, struct error *err);
 
 /* Sorts structures whose first member is their name. */
 void listing_sort(struct list *list);

@@ -3,6 +3,7 @@
 
 #include "base/list.h"
 #include "cli/command.h"
+#include "ctl/paths.h"
 
 enum {
 	OPTION_CHANNEL = 'c',
@@ -47,8 +48,3 @@ int option_user(const struct given_option *option, uint32_t *user, struct error 
 	"DEBUG_PROCESS, DEBUG_MODULE, DEBUG_UNIT, DEBUG_FUNCTION, DEBUG_LINE and DEBUG."
 
 int parse_level(const char *name, int32_t *level, struct error *err);
-
-/* An absolute path to free, with the part that exists resolved; or NULL. */
-char *path_resolve(const char *path, struct error *err);
-/* The same for a path or a `file://` URL. Any other URL is refused. */
-char *url_resolve(const char *url, struct error *err);

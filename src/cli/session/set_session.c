@@ -1,3 +1,4 @@
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/current.h"
@@ -14,8 +15,10 @@ static int run(struct arguments *arguments, struct error *err)
 		return -1;
 	session = ctl_get_session(arguments->operands[0], err);
 	result = session ? current_session_set(session->name, err) : -1;
-	if (!result)
+	if (!result) {
+		mi_session_state(session->name, NULL);
 		report_progress("The current session is `%s`.", session->name);
+	}
 	session_free(session);
 	return result;
 }

@@ -1,3 +1,4 @@
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/targets.h"
@@ -9,6 +10,7 @@ static int start(const char *name, struct error *err)
 {
 	if (ctl_start_session(name, err))
 		return -1;
+	mi_session_state(name, &(bool){ true });
 	report_progress("Started session `%s`.", name);
 	return 0;
 }

@@ -1,3 +1,4 @@
+#include "cli/mi/reports.h"
 #include "cli/session/commands.h"
 #include "cli/session/losses.h"
 #include "cli/session/targets.h"
@@ -11,6 +12,7 @@ static int stop(const char *name, struct error *err)
 
 	if (!session)
 		return -1;
+	mi_session_state(name, &session->active);
 	losses_conclude("Stopped", session);
 	session_free(session);
 	return 0;

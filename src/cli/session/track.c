@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "base/units.h"
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
@@ -99,6 +100,7 @@ static int change(const char *session, const struct list *trackers, bool tracks,
 
 	if (ctl_track(session, trackers, tracks, &warnings, err))
 		return report_failure(err, STATUS_FATAL);
+	mi_trackers(trackers);
 	list_for_each(tracker, trackers) {
 		const char *name = tracked_attribute_names[tracker->attribute];
 		const struct tracked_value *value;

@@ -1,5 +1,6 @@
 #include <stdio.h>
 
+#include "cli/mi/reports.h"
 #include "cli/session/commands.h"
 
 void version_print(void)
@@ -11,7 +12,10 @@ static int run(struct arguments *arguments, struct error *err)
 {
 	if (arguments_limit(arguments, 0, err))
 		return -1;
-	version_print();
+	if (mi_output)
+		mi_version();
+	else
+		version_print();
 	return STATUS_OK;
 }
 

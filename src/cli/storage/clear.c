@@ -1,3 +1,4 @@
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/targets.h"
 #include "cli/storage/commands.h"
@@ -9,6 +10,7 @@ static int clear(const char *name, struct error *err)
 {
 	if (ctl_clear_session(name, err))
 		return -1;
+	mi_session_named(name);
 	report_progress("Cleared session `%s`.", name);
 	return 0;
 }

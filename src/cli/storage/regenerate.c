@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/current.h"
 #include "cli/session/options.h"
@@ -23,6 +24,7 @@ static int regenerate(const struct arguments *arguments, const struct target *ta
 	char *session = session_name_or_current(arguments_value(arguments, OPTION_SESSION), err);
 	int result = session ? target->regenerate(session, err) : -1;
 
+	mi_regenerate(target->name);
 	if (!result)
 		report_progress("Regenerated the %s of session `%s`.", target->noun, session);
 	free(session);

@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/current.h"
 #include "cli/session/losses.h"
@@ -22,6 +23,7 @@ static int run(struct arguments *arguments, struct error *err)
 	free(name);
 	if (!session)
 		return -1;
+	mi_rotation(session);
 	report_progress("Rotated session `%s`: the archive is now readable at %s", session->name,
 			session->last_archive.path);
 	losses_warn(session);

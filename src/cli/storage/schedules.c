@@ -2,10 +2,12 @@
 #include <stdlib.h>
 
 #include "base/units.h"
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/current.h"
 #include "cli/session/options.h"
 #include "cli/storage/commands.h"
+#include "ctl/client.h"
 #include "ctl/storage.h"
 
 enum {
@@ -61,6 +63,8 @@ static int enable(struct arguments *arguments, struct error *err)
 	char *session = read_request(arguments, &schedules, err);
 	int result = session ? ctl_add_rotation_schedules(session, schedules, err) : -1;
 
+	if (!result)
+		mi_rotation_schedules(session, schedules);
 	if (!result && schedules.period_us)
 		report_progress("Session `%s` is rotated every %s microseconds.", session,
 				format_count(schedules.period_us).text);
@@ -71,11 +75,26 @@ static int enable(struct arguments *arguments, struct error *err)
 	return result;
 }
 
+/* The report says what each schedule was, which the request does not. */
+static int remove_schedules(const char *name, struct rotation_schedules kinds, struct error *err)
+{
+	struct session *session = mi_output ? ctl_get_session(name, err) : NULL;
+	int result = mi_output && !session ? -1 : ctl_remove_rotation_schedules(name, kinds, err);
+
+	if (!result && session) {
+		kinds.period_us *= session->rotation_schedules.period_us;
+		kinds.size *= session->rotation_schedules.size;
+		mi_rotation_schedules(name, kinds);
+	}
+	session_free(session);
+	return result;
+}
+
 static int disable(struct arguments *arguments, struct error *err)
 {
 	struct rotation_schedules schedules;
 	char *session = read_request(arguments, &schedules, err);
-	int result = session ? ctl_remove_rotation_schedules(session, schedules, err) : -1;
+	int result = session ? remove_schedules(session, schedules, err) : -1;
 
 	if (!result && schedules.period_us)
 		report_progress("Session `%s` is no longer rotated by time.", session);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/current.h"
 #include "cli/session/options.h"
@@ -52,6 +53,7 @@ static int record(struct order *order, struct error *err)
 	if ((order->operand && !(order->output.path = url_resolve(order->operand, err))) ||
 	    ctl_record_snapshot(order->session, &order->output, &snapshot, err))
 		return -1;
+	mi_snapshot(NULL, &(struct snapshot_output){ .path = order->output.path }, false);
 	print_snapshot(order->session, &snapshot);
 	schema_release(&snapshot_schema, &snapshot);
 	return 0;
@@ -83,6 +85,7 @@ static int add_output(struct order *order, struct error *err)
 	if (!order->output.path ||
 	    !(session = ctl_add_snapshot_output(order->session, &order->output, err)))
 		return -1;
+	mi_snapshot(session->name, session->snapshot_outputs.items[0], true);
 	report_progress("Added a snapshot output to session `%s`.", session->name);
 	print_outputs(session);
 	session_free(session);
@@ -95,6 +98,7 @@ static int list_output(struct order *order, struct error *err)
 	int result = session ? session_require_snapshot_mode(session, err) : -1;
 
 	if (!result) {
+		mi_snapshot_outputs(session);
 		report_progress("Snapshot output list for session %s", session->name);
 		print_outputs(session);
 	}
@@ -115,6 +119,7 @@ static int del_output(struct order *order, struct error *err)
 		output.id = (uint32_t)id;
 	if (ctl_remove_snapshot_output(order->session, &output, err))
 		return -1;
+	mi_snapshot(order->session, &output, false);
 	report_progress("Removed snapshot output %s from session `%s`.", order->operand,
 			order->session);
 	return 0;
@@ -156,6 +161,7 @@ static int run_action(const struct arguments *arguments, const struct snapshot_a
 	if (arguments_limit(arguments, 1 + action->operand_count, err) ||
 	    read_output(arguments, action, &order.output, err))
 		return -1;
+	mi_snapshot_action(action->name);
 	order.session = session_name_or_current(arguments_value(arguments, OPTION_SESSION), err);
 	result = order.session ? action->run(&order, err) : -1;
 	free(order.session);

@@ -1,6 +1,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/trigger/clause.h"
 #include "cli/trigger/commands.h"
@@ -172,6 +173,7 @@ static int run(struct arguments *arguments, struct error *err)
 
 	if (!read_trigger(arguments, &trigger, err) &&
 	    !ctl_add_triggers(&triggers, &warnings, err)) {
+		mi_trigger(&trigger, VIEW_BRIEF);
 		report_progress("Added trigger `%s`.", trigger.name);
 		report_warnings(&warnings);
 		result = STATUS_OK;

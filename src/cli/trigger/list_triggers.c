@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/render.h"
+#include "cli/mi/reports.h"
 #include "cli/trigger/commands.h"
 #include "ctl/triggers.h"
 #include "event/level.h"
@@ -136,6 +137,7 @@ static int print_triggers(const struct list *triggers, struct error *err)
 
 static int run(struct arguments *arguments, struct error *err)
 {
+	const struct trigger *trigger;
 	struct list triggers = { 0 };
 	int result;
 
@@ -143,7 +145,9 @@ static int run(struct arguments *arguments, struct error *err)
 		return -1;
 	if (triggers.count)
 		qsort(triggers.items, triggers.count, sizeof(*triggers.items), compare_triggers);
-	result = print_triggers(&triggers, err);
+	list_for_each(trigger, &triggers)
+		mi_trigger(trigger, VIEW_FULL);
+	result = mi_output ? 0 : print_triggers(&triggers, err);
 	schema_release_list(&trigger_schema, &triggers);
 	return result;
 }

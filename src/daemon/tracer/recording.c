@@ -60,11 +60,7 @@ int recording_check(const struct recording *recording, struct error *err)
 
 	if (session->channels.count > recording->channel_count && check_memory(session, err))
 		return -1;
-	if (!starts || !path)
-		return 0;
-	if (folder_create(path, TRACE_FOLDER_MODE, err))
-		return -1;
-	return eaccess(path, W_OK | X_OK) ? error_errno(err, "cannot write to %s", path) : 0;
+	return starts && path ? trace_folder_prepare(path, err) : 0;
 }
 
 static void set_gate(const struct recording *recording, struct channel_buffer *buffer)

@@ -29,6 +29,11 @@ static struct bytes name_key(struct full_name *room, uint32_t owner, const char 
 
 #define NAME_KEY(owner, name) name_key(&(struct full_name){ 0 }, owner, name)
 
+struct trigger *triggers_find(const struct triggers *triggers, uint32_t owner, const char *name)
+{
+	return table_find(&triggers->by_name, NAME_KEY(owner, name));
+}
+
 static int check_owner(const struct call *call, uint32_t owner, struct error *err)
 {
 	if (call->client == 0 || owner == call->client)

@@ -25,6 +25,9 @@ struct triggers {
 	uint64_t next_listener;
 };
 
+/* NULL if the user has none of that name. */
+struct trigger *triggers_find(const struct triggers *triggers, uint32_t owner, const char *name);
+
 /* The handlers of requests. */
 int triggers_add(struct call *call, struct error *err);
 int triggers_remove(struct call *call, struct error *err);

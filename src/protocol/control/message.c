@@ -35,6 +35,7 @@ const char *const request_names[REQUEST_KIND_COUNT + 1] = {
 	[REQUEST_CLEAR_SESSION] = "clear-session",
 	[REQUEST_REGENERATE_METADATA] = "regenerate-metadata",
 	[REQUEST_REGENERATE_STATEDUMP] = "regenerate-statedump",
+	[REQUEST_LOAD] = "load",
 	[REQUEST_ADD_CONTEXTS] = "add-contexts",
 	[REQUEST_TRACK] = "track",
 	[REQUEST_UNTRACK] = "untrack",
@@ -58,6 +59,8 @@ static const struct schema_field request_fields[] = {
 	SCHEMA_FIELD(request, condition, SCHEMA_OBJECT, &condition_schema),
 	SCHEMA_FIELD(request, snapshot_output, SCHEMA_INLINE, &snapshot_output_schema),
 	SCHEMA_FIELD(request, rotation_schedules, SCHEMA_INLINE, &rotation_schedules_schema),
+	SCHEMA_FIELD(request, sessions, SCHEMA_OBJECT, &session_schema, .is_list = true),
+	SCHEMA_FIELD(request, overwrites, SCHEMA_BOOL),
 	SCHEMA_FIELD(request, contexts, SCHEMA_OBJECT, &channel_context_schema, .is_list = true),
 	SCHEMA_FIELD(request, trackers, SCHEMA_OBJECT, &process_tracker_schema, .is_list = true),
 };

@@ -12,7 +12,7 @@
 /* Changes when the encoding or the meaning of something does, not when something is added. */
 #define CONTROL_VERSION 1
 
-#define REQUEST_MAX_SIZE (4U << 20)
+#define REQUEST_MAX_SIZE (32U << 20)
 #define REPLY_MAX_SIZE (1U << 30)
 
 struct message_header {
@@ -55,6 +55,7 @@ enum request_kind {
 	REQUEST_CLEAR_SESSION,		   /* session_name */
 	REQUEST_REGENERATE_METADATA,	   /* session_name */
 	REQUEST_REGENERATE_STATEDUMP,	   /* session_name */
+	REQUEST_LOAD,			   /* sessions, triggers, overwrites -> warnings */
 	REQUEST_KIND_COUNT
 };
 
@@ -76,6 +77,8 @@ struct request {
 	struct condition *condition;
 	struct snapshot_output snapshot_output;
 	struct rotation_schedules rotation_schedules;
+	struct list sessions; /* of struct session, with all their parts */
+	bool overwrites;
 	struct list contexts; /* of struct channel_context */
 	struct list trackers; /* of struct process_tracker; one with no value means all of them */
 };

@@ -1,0 +1,1 @@
+cli_sources += files('json.c', 'maps.c', 'mi.c', 'reports.c')

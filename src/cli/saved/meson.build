@@ -1,0 +1,1 @@
+cli_sources += files('group.c', 'load.c', 'save.c')
