@@ -102,6 +102,15 @@ static void say_ranking(struct page *page, const struct list *sides, bool are_co
 	say_rest(page, sides->count, page->report->top, "; see --top");
 }
 
+static const char *sites_title(const struct side *side, bool holds)
+{
+	if (!holds)
+		return "Waited for";
+	if (side->lock->kind != LOCK_RWLOCK)
+		return "Held";
+	return side_is_shared(side) ? "Held for reading" : "Held for writing";
+}
+
 static void say_sites(struct page *page, const struct side *side, bool holds)
 {
 	size_t count = lock_report_tally(page->report, side, holds ? side->holders : side->waiters,
@@ -110,7 +119,7 @@ static void say_sites(struct page *page, const struct side *side, bool holds)
 
 	if (count)
 		say(page, "  %8s %8s %11s  %s in\n", holds ? "blocking" : "", "total", "times",
-		    holds ? "Held" : "Waited for");
+		    sites_title(side, holds));
 	for (size_t i = 0; i < shown; i++) {
 		const struct tally_line *line = (struct tally_line *)page->lines.data + i;
 		size_t start = page->out.size;
@@ -180,7 +189,10 @@ static void say_details(struct page *page, const struct side *side, size_t rank)
 		say_durations(page, &side->hold);
 	}
 	say(page, "\n");
-	say_sites(page, side, true);
+	/* Whichever side waits, it may be for the other. */
+	say_sites(page, &side->lock->exclusive, true);
+	if (side->lock->shared)
+		say_sites(page, side->lock->shared, true);
 	say_sites(page, side, false);
 	if (page->report->choice) {
 		say_histogram(page, "waits", &side->wait);
@@ -193,7 +205,7 @@ static void say_all_details(struct page *page, const struct list *sides)
 	for (size_t i = 0; i < MIN(sides->count, page->report->top); i++) {
 		const struct side *side = sides->items[i];
 
-		if (side->contentions || page->report->choice)
+		if (side->wait.count || page->report->choice)
 			say_details(page, side, i + 1);
 	}
 }

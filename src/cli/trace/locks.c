@@ -89,8 +89,10 @@ static int write_report(const struct input *input, struct ledger *ledger,
 			       "across a loss");
 	if (!result)
 		result = writers[request->format](&report, stdout, err);
-	if (!result && (fflush(stdout) || ferror(stdout)))
+	if (!result && (fflush(stdout) || ferror(stdout)) && errno != EPIPE)
 		result = error_errno(err, "cannot write standard output");
+	/* Whoever reads the output may have seen enough. */
+	clearerr(stdout);
 	lock_report_release(&report);
 	return result;
 }

@@ -1,0 +1,66 @@
+"""`view` shows the context `ip` as function and line, after the process is gone."""
+
+import re
+
+import pytest
+from harness import Trace, compile_app
+
+PROGRAM = """#include <dlfcn.h>
+#include <sillage/trace.h>
+
+__attribute__((noinline)) static void greet(int n)
+{
+    sillage_trace(app, greeting, n);
+}
+
+int main(int argc, char **argv)
+{
+    greet(1);
+    for (int i = 1; i < argc; i++) {
+        void *plugin = dlopen(argv[i], RTLD_NOW);
+
+        ((void (*)(void))dlsym(plugin, argv[i] + 2))();
+        dlclose(plugin);
+    }
+}
+"""
+PLUGIN = """#include <sillage/trace.h>
+void NAME(void) { sillage_trace(plugin, work); __asm__ volatile(""); }
+"""
+
+
+def build(sillage, name, source, *flags, **options):
+    (sillage.home / f"{name}.c").write_text(source.replace("NAME", name))
+    return compile_app(sillage.home / name, sillage.home / f"{name}.c", *flags, **options)
+
+
+def record(sillage, *command):
+    sillage("record", "-o", sillage.output, "--context=ip", "-e", "app:*,plugin:*", *command)
+
+
+def places(sillage, *options):
+    text = sillage("view", "-e", "app:*", "-e", "plugin:*", *options, sillage.output).stdout
+    return re.findall(r'debug_info = \{ bin = "(\w*).*?", func = "(\w*).*?", src = "(.*?)"', text)
+
+
+@pytest.mark.parametrize("compiler, flag", [("gcc", "-pie"), ("gcc", "-no-pie"), ("clang", "-pie")])
+def test_address_is_a_function_and_a_line(sillage, compiler, flag):
+    record(sillage, build(sillage, "app", PROGRAM, flag, compiler=compiler))
+    assert places(sillage) == [("app", "greet", "app.c:6")]
+    assert places(sillage, "--no-debug-info") == []
+    assert sillage("view", "--no-debug-info", sillage.output).stdout == Trace(sillage.output).text
+
+
+def test_plugins_loaded_in_turn_at_one_address_keep_their_own_names(sillage):
+    for name in ("one", "two"):
+        build(sillage, name, PLUGIN, "-shared", "-fPIC")
+    record(sillage, build(sillage, "app", PROGRAM), "./one", "./two", "./one")
+    assert places(sillage)[1:] == [(name, name, f"{name}.c:2") for name in ("one", "two", "one")]
+
+
+def test_program_that_is_gone_leaves_its_name_and_a_warning(sillage):
+    program = build(sillage, "app", PROGRAM)
+    record(sillage, program)
+    program.unlink()
+    assert places(sillage) == [("app", "", "")]
+    assert f"{program}: No such file" in sillage("view", sillage.output).stderr
