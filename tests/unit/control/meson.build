@@ -1,4 +1,5 @@
 unit_tests += {
   'model': [files('model.c'), model],
+  'triggers': [files('triggers.c'), tracer],
   'wire': [files('wire.c'), control_protocol],
 }
