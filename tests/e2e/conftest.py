@@ -4,6 +4,15 @@ import pytest
 from harness import APPS, PATIENCE, Instance, Puppet, compile_app
 
 
+@pytest.fixture(autouse=True)
+def deadline():
+    """Fails a test that waits for ever, as on a pipe that nobody writes to."""
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test did not end"))
+    signal.alarm(2 * PATIENCE)
+    yield
+    signal.alarm(0)
+
+
 @pytest.fixture
 def sillage(tmp_path):
     """A private instance; calling it runs the `sillage` program there."""
