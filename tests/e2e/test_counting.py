@@ -153,7 +153,7 @@ def test_full_map_counts_what_it_misses_and_affects_nothing_else(sillage, daemon
     kept, whole = totals(sillage), totals(sillage, "aa")
     assert len(kept) == 2 and kept.items() < whole.items() and whole == totals(sillage, "zz")
     assert sum(whole.values()) == len(Trace(trace).lines) == 1000
-    assert f" {1000 - sum(kept.values())} " in sillage("list", "s", "--map-channel=m").stdout
+    assert f" {1000 - sum(kept.values())}\n" in sillage("list", "s", "--map-channel=m").stdout
     assert "full" not in sillage("show-maps", "--channel=aa").stderr
 
 

@@ -196,9 +196,8 @@ def test_buffer_usage_fires_each_time_that_it_crosses_its_threshold(sillage, dae
     # The consumer also looks when something else wakes it, so the ring is filled until it is seen.
     for _ in range(2):
         wait_until(lambda: program("emit 1000") is None or not is_active(sillage))
-        full = listener.until("low")[-1:] or [listener()]
-        assert (full[0]["trigger"], full[0]["buffer_use"], full[0]["buffer_size"]) == (
-            "full", 8192, 8192)
+        [full] = wait_until(lambda: listener.until("low"))
+        assert (full["trigger"], full["buffer_use"], full["buffer_size"]) == ("full", 8192, 8192)
         sillage("start")
 
 

@@ -165,7 +165,7 @@ static bool has_usage(struct tracer *tracer, struct session *session, struct wat
 }
 
 /* Returns when it is next due. A session that is not started is looked at again after a command. */
-static uint64_t watch(struct daemon_state *state, struct watcher *watcher, uint64_t now)
+static uint64_t sample(struct daemon_state *state, struct watcher *watcher, uint64_t now)
 {
 	const struct condition *condition = &watcher->trigger->condition;
 	struct session *session = session_of(state, watcher);
@@ -176,12 +176,13 @@ static uint64_t watch(struct daemon_state *state, struct watcher *watcher, uint6
 		return UINT64_MAX;
 	if (now < watcher->due)
 		return watcher->due;
-	watcher->due = now + period * NS_PER_US;
+	/* On a grid, so that the watchers of a channel are all due together. */
+	period = MIN(period, UINT64_MAX / 2 / NS_PER_US) * NS_PER_US;
+	watcher->due = now - now % period + period;
 	watcher->is_met = condition->kind == CONDITION_CONSUMED_SIZE
 				  ? has_consumed(state->tracer, session, watcher)
 				  : has_usage(state->tracer, session, watcher);
-	if (watcher->is_met && !was_met)
-		trigger_fire(state, watcher->trigger, NULL, &watcher->evaluation);
+	watcher->is_to_fire = watcher->is_met && !was_met;
 	return watcher->due;
 }
 
@@ -192,9 +193,15 @@ uint64_t watchers_run(struct daemon_state *state)
 
 	announce_rotations(state);
 	list_for_each(watcher, &state->triggers.watchers) {
-		uint64_t next = watch(state, watcher, now);
+		uint64_t next = sample(state, watcher, now);
 
 		due = MIN(due, next);
+	}
+	/* Only now: an action may empty the rings, and every watcher must have seen them full. */
+	list_for_each(watcher, &state->triggers.watchers) {
+		if (watcher->is_to_fire)
+			trigger_fire(state, watcher->trigger, NULL, &watcher->evaluation);
+		watcher->is_to_fire = false;
 	}
 	return state->triggers.rotations.count ? 0 : due;
 }

@@ -10,6 +10,7 @@ struct watcher {
 	struct trigger *trigger;
 	uint64_t due;
 	bool is_met;
+	bool is_to_fire;	      /* it has just become so */
 	struct evaluation evaluation; /* of the last sample */
 };
 
