@@ -17,7 +17,8 @@ void ctl_listener_close(struct ctl_listener *listener);
 
 /*
  * A condition that is equal to the trigger's will do, and the trigger may come later. One on a
- * size that holds already is notified at once. EEXIST if it was subscribed to before.
+ * size that holds already is notified at once. EEXIST if it was subscribed to before. NULL stands
+ * for every condition.
  */
 int ctl_subscribe(const struct ctl_listener *listener, const struct condition *condition,
 		  struct error *err);

@@ -14,8 +14,8 @@ EVENT = "--condition=event-rule-matches --type=user"
 TICK = f"{EVENT} --name=test:tick"
 
 
-def add(sillage, line):
-    return sillage("add-trigger", *shlex.split(line))
+def add(sillage, line, **options):
+    return sillage("add-trigger", *shlex.split(line), **options)
 
 
 def count_in(key, channel="m", session="s"):

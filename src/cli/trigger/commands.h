@@ -2,4 +2,5 @@
 
 #include "cli/command.h"
 
-extern const struct command add_trigger_command, list_triggers_command, remove_trigger_command;
+extern const struct command add_trigger_command, list_triggers_command, listen_command,
+	remove_trigger_command;

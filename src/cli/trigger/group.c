@@ -5,6 +5,7 @@ static const struct command *const commands[] = {
 	&add_trigger_command,
 	&list_triggers_command,
 	&remove_trigger_command,
+	&listen_command,
 	NULL,
 };
 

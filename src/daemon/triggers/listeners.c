@@ -20,7 +20,7 @@ struct listener {
 	uint64_t id;
 	uid_t client;
 	int fd;
-	struct table conditions; /* as they are encoded */
+	struct table conditions; /* as they are encoded; the empty key stands for all */
 
 	struct buffer backlog;
 	size_t sent, size_when_tried;
@@ -129,7 +129,8 @@ int listeners_notify(struct triggers *triggers, const struct trigger *trigger,
 	wire_encode(&condition_schema, &trigger->condition, &key);
 	result = buffer_check(&key, err);
 	list_for_each(listener, &triggers->listeners)
-		if (!result && table_find(&listener->conditions, buffer_bytes(&key)))
+		if (!result && (table_find(&listener->conditions, buffer_bytes(&key)) ||
+				table_find(&listener->conditions, (struct bytes){ 0 })))
 			deliver(listener, trigger, evaluation);
 	buffer_release(&key);
 	return result;
@@ -160,22 +161,22 @@ void listeners_release(struct triggers *triggers)
 	list_release(&triggers->listeners, free_listener);
 }
 
-/* The listener that a request names, with the request's condition as a key. */
-static struct listener *find(struct call *call, struct buffer *key, struct error *err)
+static int make_key(struct condition *condition, struct buffer *key, struct error *err)
 {
-	struct condition *condition = call->request.condition;
-	struct listener *listener;
-
-	if (!condition) {
-		error_format(err, EINVAL, "the request holds no condition");
-		return NULL;
-	}
 	if (condition_validate(condition, err) || condition_check_expressions(condition, err))
-		return NULL;
+		return -1;
 	if (condition->rule)
 		condition->rule->enabled = true;
 	wire_encode(&condition_schema, condition, key);
-	if (buffer_check(key, err))
+	return buffer_check(key, err);
+}
+
+/* The listener that a request names, with the request's condition as a key. */
+static struct listener *find(struct call *call, struct buffer *key, struct error *err)
+{
+	struct listener *listener;
+
+	if (call->request.condition && make_key(call->request.condition, key, err))
 		return NULL;
 	list_for_each(listener, &call->state->triggers.listeners)
 		if (listener->id == call->request.listener && listener->client == call->client)
@@ -201,8 +202,9 @@ static void catch_up(const struct call *call, struct listener *listener)
 
 	list_for_each(watcher, &call->state->triggers.watchers)
 		if (watcher->is_met && notifies(watcher->trigger) &&
-		    schema_equal(&condition_schema, &watcher->trigger->condition,
-				 call->request.condition))
+		    (!call->request.condition ||
+		     schema_equal(&condition_schema, &watcher->trigger->condition,
+				  call->request.condition)))
 			deliver(listener, watcher->trigger, &watcher->evaluation);
 }
 

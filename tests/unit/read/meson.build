@@ -1,4 +1,8 @@
-unit_tests += {'digits': [files('digits.c'), text], 'reader': [files('reader.c'), ctf_read]}
+unit_tests += {
+  'digits': [files('digits.c'), text],
+  'maps': [files('maps.c'), maps],
+  'reader': [files('reader.c'), ctf_read],
+}
 
 # Only `make fuzz` builds these: they need clang, and every object instrumented.
 foreach name : ['tsdl', 'json', 'decoder', 'filter']
