@@ -2,6 +2,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "daemon/channels.h"
 #include "daemon/contexts.h"
@@ -106,6 +107,20 @@ int commands_perform(struct daemon_state *state, uid_t user, const struct reques
 	struct call call = { state, user, -1, *request };
 	int result = handle(&call, err);
 
+	change_release(&call.change);
+	schema_release(&reply_schema, &call.reply);
+	return result;
+}
+
+int commands_take(struct daemon_state *state, struct request *request, struct list *warnings,
+		  struct error *err)
+{
+	struct call call = { state, geteuid(), -1, *request, .reply.warnings = *warnings };
+	int result = handle(&call, err);
+
+	*request = call.request;
+	*warnings = call.reply.warnings;
+	call.reply.warnings = (struct list){ 0 };
 	change_release(&call.change);
 	schema_release(&reply_schema, &call.reply);
 	return result;

@@ -33,6 +33,9 @@ int commands_run(struct daemon_state *state, uid_t client, int connection, struc
 /* Runs a request of the daemon's own as if a user had sent it, and drops the reply. */
 int commands_perform(struct daemon_state *state, uid_t user, const struct request *request,
 		     struct error *err);
+/* The same as the daemon's user, for a request whose parts it may take; appends the warnings. */
+int commands_take(struct daemon_state *state, struct request *request, struct list *warnings,
+		  struct error *err);
 /*
  * Does the work that no request asks for. It is called after every request, and again at the time
  * on CLOCK_MONOTONIC that it returns, unless that is UINT64_MAX.

@@ -116,6 +116,7 @@ static int serve(struct daemon *daemon, struct error *err)
 
 	watch_signals(daemon);
 	if (server_start(&daemon->server, &daemon->loop, &daemon->state, daemon->folder_fd, err) ||
+	    options->prepare(&daemon->state, options->context, err) ||
 	    write_pidfile(options->pidfile, err)) {
 		stop(daemon);
 		return -1;
@@ -123,6 +124,9 @@ static int serve(struct daemon *daemon, struct error *err)
 	inventory_prune(daemon->folder);
 	instance_lock_mark_serving(daemon->lock_fd);
 	options->on_ready(options->context);
+	/* Sessions that were loaded may have schedules. */
+	if (daemon->state.sessions.count)
+		server_nudge(&daemon->server);
 	uv_run(&daemon->loop, UV_RUN_DEFAULT);
 	if (options->pidfile)
 		unlink(options->pidfile);

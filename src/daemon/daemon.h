@@ -5,11 +5,15 @@
 
 #include "base/error.h"
 
+struct daemon_state;
+
 struct daemon_options {
 	bool spawn_consumers;
 	const char *pidfile; /* absolute, or NULL; it exists while the daemon takes commands */
 	/* Is told of each command. */
 	void (*log)(const char *format, ...) PRINTF_LIKE(1, 2);
+	/* Called before any command is taken, to load sessions. A failure ends the daemon. */
+	int (*prepare)(struct daemon_state *state, void *context, struct error *err);
 	/* Called once commands are taken. It may change the working folder. */
 	void (*on_ready)(void *context);
 	void *context;

@@ -218,10 +218,25 @@ static int build_among(struct call *call, struct list visible, struct error *err
 	return result;
 }
 
+/* A saved session keeps its output, so each load of it meets the trace of the last. */
+static int begin(struct call *call, const struct session *session, struct error *err)
+{
+	const char *path = session->is_snapshot ? NULL : session->output_path;
+	struct error ignored;
+
+	if (path && !access(path_join(path, TRACE_DOMAIN).text, F_OK))
+		call_warn(call, &ignored, "what session `%s` records replaces the trace in %s",
+			  session->name, path);
+	/* Only a folder that has changed since it was checked can make this fail. */
+	if (session->active && PERFORM(call, err, REQUEST_START_SESSION, session->name))
+		return error_prefix(err, "session `%s` is loaded, but did not start",
+				    session->name);
+	return 0;
+}
+
 int loading_run(struct call *call, struct error *err)
 {
 	struct list staying = { 0 }, replaced = { 0 };
-	struct session *session;
 	int result = -1;
 
 	if (choose_replaced(call, &staying, &replaced, err) || match_triggers(call, err))
@@ -231,11 +246,7 @@ int loading_run(struct call *call, struct error *err)
 	for (size_t i = 0; !result && i < replaced.count; i++)
 		retire(call, replaced.items[i]);
 	list_release(&replaced, NULL);
-	/* Only a folder that has changed since it was checked can make this fail. */
-	list_for_each(session, &call->request.sessions)
-		if (!result && session->active &&
-		    PERFORM(call, err, REQUEST_START_SESSION, session->name))
-			result = error_prefix(err, "session `%s` is loaded, but did not start",
-					      session->name);
+	for (size_t i = 0; !result && i < call->request.sessions.count; i++)
+		result = begin(call, call->request.sessions.items[i], err);
 	return result;
 }

@@ -1,1 +1,1 @@
-cli_sources += files('group.c', 'load.c', 'save.c')
+cli_sources += files('group.c', 'autoload.c', 'load.c', 'save.c')

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -59,6 +60,15 @@ static int explain_failure(int log_fd, struct error *err)
 	return error_set(err, ECONNREFUSED, "the daemon did not start: %s", cause);
 }
 
+/* Such as those about saved sessions that it could not load. */
+static void pass_on_warnings(int log_fd)
+{
+	char log[8192] = "";
+
+	if (!report_quiet && pread(log_fd, log, sizeof(log) - 1, 0) > 0 && !strstr(log, "Error: "))
+		fputs(log, stderr);
+}
+
 int autostart_daemon(struct error *err)
 {
 	int log_fd, result;
@@ -78,6 +88,8 @@ int autostart_daemon(struct error *err)
 	/* A daemon that loses a race fails only once the winner serves, which is as good. */
 	if (!result && ctl_ping(err))
 		result = err->code == ECONNREFUSED ? explain_failure(log_fd, err) : -1;
+	if (!result)
+		pass_on_warnings(log_fd);
 	close(log_fd);
 	return result;
 }

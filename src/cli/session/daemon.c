@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cli/report.h"
+#include "cli/saved/autoload.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
 #include "daemon/daemon.h"
@@ -12,6 +13,7 @@
 enum {
 	BACKGROUND = 'b',
 	DAEMONIZE = 'd',
+	LOAD = 'l',
 	PIDFILE = 'p',
 	QUIET = 'q',
 	SIG_PARENT = 'S',
@@ -26,6 +28,7 @@ static const struct command_option options[] = {
 	{ DAEMONIZE, "daemonize", NULL, "Detach and close the console; return once ready" },
 	{ BACKGROUND, "background", NULL, "Detach but keep the console; return once ready" },
 	{ PIDFILE, "pidfile", "PATH", "Keep the daemon's process id in PATH" },
+	{ LOAD, "load", "PATH", "Load the sessions saved in PATH, not those of `auto`" },
 	{ SIG_PARENT, "sig-parent", NULL, "Send SIGUSR1 to the parent process once ready" },
 	{ SPAWN_CONSUMERS, "spawn-consumers", NULL,
 	  "Start the consumers before the first session" },
@@ -37,7 +40,6 @@ static const struct command_option options[] = {
 	{ 'c', "client-sock", "PATH" },
 	{ 'f', "config", "PATH" },
 	{ 'g', "group", "GROUP" },
-	{ 'l', "load", "PATH" },
 	{ REFUSED, "agent-tcp-port", "PORT" },
 	{ REFUSED, "consumerd32-libdir", "PATH" },
 	{ REFUSED, "consumerd32-path", "PATH" },
@@ -59,6 +61,7 @@ static const struct command_option options[] = {
 };
 
 struct launch {
+	const char *saved_sessions; /* or NULL */
 	bool closes_console;
 	pid_t parent_to_signal; /* or 0 */
 	int ready_fd;		/* where the process that was left behind waits, or -1 */
@@ -76,6 +79,11 @@ static void plug_console(bool only_closed)
 			close(null_fd);
 		}
 	}
+}
+
+static int prepare(struct daemon_state *state, void *context, struct error *err)
+{
+	return autoload(state, ((const struct launch *)context)->saved_sessions, err);
 }
 
 static void on_ready(void *context)
@@ -136,6 +144,7 @@ static int run_detached(const struct daemon_options *settings, struct launch *la
 static int start(const struct arguments *arguments, const char *pidfile, struct error *err)
 {
 	struct launch launch = {
+		.saved_sessions = arguments_value(arguments, LOAD),
 		.closes_console = arguments_find(arguments, DAEMONIZE) != NULL,
 		.parent_to_signal = arguments_find(arguments, SIG_PARENT) ? getppid() : 0,
 		.ready_fd = -1,
@@ -144,6 +153,7 @@ static int start(const struct arguments *arguments, const char *pidfile, struct 
 		.spawn_consumers = arguments_find(arguments, SPAWN_CONSUMERS) != NULL,
 		.pidfile = pidfile,
 		.log = report_detail,
+		.prepare = prepare,
 		.on_ready = on_ready,
 		.context = &launch,
 	};
@@ -185,7 +195,8 @@ const struct command daemon_command = {
 	.description =
 		"Runs the daemon, in the foreground by default. It holds the sessions and writes\n"
 		"their traces; `sillage create` starts one if there is none. SIGTERM or SIGINT\n"
-		"destroys every session, which completes the traces, and ends it.",
+		"destroys every session, which completes the traces, and ends it. It first\n"
+		"loads the sessions that are saved in .lttng/sessions/auto in your home.",
 	.example = "sillage daemon --daemonize --pidfile=/tmp/sillage.pid",
 	.options = options,
 	.run = run,
