@@ -51,6 +51,14 @@ def test_address_is_a_function_and_a_line(sillage, compiler, flag):
     assert sillage("view", "--no-debug-info", sillage.output).stdout == Trace(sillage.output).text
 
 
+def test_trace_of_another_tracer_is_explained_only_on_request(sillage):
+    record(sillage, build(sillage, "app", PROGRAM))
+    [metadata] = sillage.output.rglob("metadata")
+    metadata.write_text(metadata.read_text().replace("sillage_version", "other_version"))
+    assert sillage("view", sillage.output).stdout == Trace(sillage.output).text
+    assert places(sillage, "--debug-info") == [("app", "greet", "app.c:6")]
+
+
 def test_plugins_loaded_in_turn_at_one_address_keep_their_own_names(sillage):
     for name in ("one", "two"):
         build(sillage, name, PLUGIN, "-shared", "-fPIC")

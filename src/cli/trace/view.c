@@ -20,6 +20,7 @@ enum {
 	CLOCK_SECONDS,
 	CLOCK_DATE,
 	NO_DELTA,
+	DEBUG_INFO,
 	NO_DEBUG_INFO,
 	COLOR,
 	NO_PAGER,
@@ -32,7 +33,8 @@ static const struct command_option options[] = {
 	{ CLOCK_SECONDS, "clock-seconds", NULL, "Show times as seconds since the epoch" },
 	{ CLOCK_CYCLES, "clock-cycles", NULL, "Show times as the clock's own count" },
 	{ NO_DELTA, "no-delta", NULL, "Leave out the time since the previous event" },
-	{ NO_DEBUG_INFO, "no-debug-info", NULL, "Leave out the function and line of each `ip`" },
+	{ DEBUG_INFO, "debug-info", NULL, "Add the function and line of each `ip`, in any trace" },
+	{ NO_DEBUG_INFO, "no-debug-info", NULL, "Leave them out, even in Sillage's own traces" },
 	{ FOLLOW, "follow", NULL, "Keep printing events as they are written" },
 	{ VERBOSE, "verbose", NULL, "Show and label all six scopes of each event" },
 	{ COLOR, "color", "WHEN", "Use colours: auto (on a terminal), always or never" },
@@ -96,13 +98,17 @@ static bool is_uninterrupted(void *printer UNUSED)
 	return !interrupted;
 }
 
+/* Unless asked, the traces of other tracers are printed exactly as Babeltrace prints them. */
 static bool has_addresses(const struct input *input)
 {
+	const bool is_asked = arguments_find(input->arguments, DEBUG_INFO);
 	const struct list *classes = ctf_reader_classes(input->reader);
 	const struct ctf_event_class *class;
 
 	list_for_each(class, classes)
-		if (debug_info_address(class).type)
+		if (debug_info_address(class).type &&
+		    (is_asked ||
+		     ctf_environment_find(class->stream_class->metadata, "sillage_version")))
 			return symbols_are_in(classes);
 	return false;
 }
@@ -180,6 +186,8 @@ static int run_view(struct arguments *arguments, struct error *err)
 	struct printer *printer;
 	int result;
 
+	if (arguments_exclude(arguments, DEBUG_INFO, NO_DEBUG_INFO, err))
+		return -1;
 	if (arguments_find(arguments, VIEWER))
 		return hand_over(arguments, err);
 	if (input.follow && arguments_find(arguments, INPUT_END))

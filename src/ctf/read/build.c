@@ -198,6 +198,7 @@ int build_add_stream_class(struct ctf_builder *builder, struct ctf_stream_class 
 
 	if (table_find(&metadata->streams, table_key(class->id)))
 		return build_fail(builder, "two stream classes have the id %" PRIu64, class->id);
+	class->metadata = metadata;
 	if (list_append(&metadata->stream_classes, class, builder->err))
 		return -1;
 	return table_add(&metadata->streams, table_key(class->id), class, builder->err);

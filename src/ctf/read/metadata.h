@@ -12,6 +12,7 @@ struct ctf_clock {
 };
 
 struct ctf_stream_class {
+	const struct ctf_metadata *metadata;
 	uint64_t id;
 	const struct ctf_clock *clock; /* NULL if its events have no time */
 	/* Those that all its events share. */
