@@ -83,6 +83,8 @@ struct channel {
 	struct channel_stats stats;
 };
 
+/* The default for the buffers of processes, which are many. */
+#define SUBBUF_PROCESS_SIZE (16 << 10)
 #define SUBBUF_MIN_SIZE 4096ULL
 /* Of the sub-buffers of one CPU, together. */
 #define CHANNEL_MAX_RING_SIZE (1ULL << 31)

@@ -153,7 +153,8 @@ static int secure(struct part *part, struct error *err)
 
 static bool has_stream(const struct part *part)
 {
-	return part->count || part->lost || part->start->index < geometry_of(part)->cpu_count;
+	return part->count || part->lost ||
+	       part->start->index < geometry_group_count(geometry_of(part));
 }
 
 static uint64_t packet_cost(size_t records_size)
@@ -299,7 +300,7 @@ static int write_part(struct part *part, struct snapshot *result, struct error *
 {
 	const uint32_t ring = part->start->index;
 	const struct stream_identity identity = { part->source->channel, part->source->class_id,
-						  ring, geometry_cpu_of(geometry_of(part), ring) };
+						  ring, stream_cpu(geometry_of(part), ring) };
 	struct stream_file stream;
 	int failure;
 

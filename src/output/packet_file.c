@@ -40,7 +40,7 @@ int packet_file_write(int fd, off_t offset, const void *data, size_t size)
 static struct packet_header emptied(struct packet_header header, size_t size)
 {
 	header.timestamp_end = header.timestamp_begin;
-	header.content_size = 8 * sizeof(header);
+	header.content_size = 8 * packet_header_size(&header);
 	header.packet_size = 8 * size;
 	return header;
 }
@@ -76,10 +76,11 @@ size_t packet_file_size(size_t records_size)
 int packet_file_append(int fd, off_t offset, struct packet_header *header, struct bytes records)
 {
 	static const char zeros[PACKET_ALIGNMENT];
-	size_t content = sizeof(*header) + records.size, size = packet_file_size(records.size);
+	size_t content = packet_header_size(header) + records.size,
+	       size = packet_file_size(records.size);
 	struct packet_header claim = emptied(*header, size);
 	struct iovec parts[] = {
-		{ header, sizeof(*header) },
+		{ header, packet_header_size(header) },
 		{ (void *)records.data, records.size },
 		{ (void *)zeros, size - content },
 	};
@@ -93,5 +94,5 @@ int packet_file_append(int fd, off_t offset, struct packet_header *header, struc
 	if (grow(fd, offset, offset + (off_t)size, header) ||
 	    write_parts(fd, offset, parts, ARRAY_SIZE(parts)))
 		return -1;
-	return packet_file_write(fd, offset, header, sizeof(*header));
+	return packet_file_write(fd, offset, header, packet_header_size(header));
 }

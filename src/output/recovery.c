@@ -45,8 +45,7 @@ struct remains {
 
 static bool is_plausible(const struct stored_header *header)
 {
-	return header->cpu_count && header->cpu_count <= MOST_CPUS &&
-	       header->lanes_per_cpu == RING_LANES_PER_CPU &&
+	return header->cpu_count <= MOST_CPUS && header->lanes_per_cpu == RING_LANES_PER_CPU &&
 	       header->subbuf_size >= SUBBUF_MIN_SIZE &&
 	       __builtin_popcount(header->subbuf_size) == 1 && header->subbuf_count >= 2 &&
 	       (uint64_t)header->subbuf_size * header->subbuf_count <= 2 * CHANNEL_MAX_RING_SIZE &&

@@ -249,7 +249,7 @@ static int amend(struct stream_file *stream, uint64_t count, struct error *err)
 		retention_add_losses(stream, count - stream->last.events_discarded);
 	stream->last.events_discarded = count;
 	if (packet_file_write(stream->fd, (off_t)stream->last_offset, &stream->last,
-			      sizeof(stream->last)) ||
+			      packet_header_size(&stream->last)) ||
 	    write_index(stream, stream->file_packets - 1, &stream->last, stream->last_offset))
 		return write_error(stream, err);
 	return 0;

@@ -53,6 +53,12 @@ struct stream_file {
 	struct packet_header last; /* the latest packet written, or what the first will be */
 };
 
+/* The `cpu` of a ring's stream. */
+static inline uint32_t stream_cpu(const struct ring_geometry *geometry, uint32_t ring)
+{
+	return geometry->cpu_count ? geometry_cpu_of(geometry, ring) : PACKET_NO_CPU;
+}
+
 /* Touches no file, and never waits. */
 void stream_file_init(struct stream_file *stream, struct trace_folder *folder,
 		      const struct stream_identity *identity);

@@ -40,28 +40,39 @@ static uint64_t declare_trace(const struct trace_folder *folder, const uint8_t *
 {
 	const struct session *session = folder->store->session;
 	const struct label created = trace_date(session->created);
+	const struct traced_process *process = &folder->process;
+	const struct label came = trace_date(process->date);
+	const bool is_process = process->name[0];
 	struct utsname machine;
 	/* Trace Compass and Babeltrace's plug-ins choose their analyses by the tracer's name. */
-	const struct environment_entry environment[] = {
+	struct environment_entry environment[] = {
 		{ "domain", "ust" },
 		{ "tracer_name", "lttng-ust" },
 		{ "tracer_major", NULL, 2 },
 		{ "tracer_minor", NULL, 16 },
 		{ "sillage_version", SILLAGE_VERSION },
-		{ "tracer_buffering_scheme", "uid" },
-		{ "tracer_buffering_id", NULL, folder->uid },
+		{ "tracer_buffering_scheme", is_process ? "pid" : "uid" },
+		{ "tracer_buffering_id", NULL, is_process ? process->vpid : folder->uid },
 		{ "architecture_bit_width", NULL, WORD_BITS },
 		{ "trace_name", session->name },
 		{ "trace_creation_datetime", created.text },
 		{ "hostname", machine.nodename },
-		{ is_excerpt ? "sillage_excerpt" : NULL, NULL, 1 },
+		{ "sillage_excerpt", NULL, 1 },
+		{ "procname", process->name },
+		{ "vpid", NULL, process->vpid },
+		{ "vpid_datetime", came.text },
 		{ NULL },
 	};
+	struct environment_entry *optional = &environment[ARRAY_SIZE(environment) - 5];
 	struct trace_description trace = {
 		.clock_offset_ns = load_relaxed(&folder->store->clock_offset_ns),
 		.environment = environment,
 	};
 
+	if (!is_process)
+		optional[1].name = NULL;
+	if (!is_excerpt)
+		memmove(optional, optional + 1, 4 * sizeof(*optional));
 	uname(&machine);
 	memcpy(trace.uuid, uuid, CTF_UUID_SIZE);
 	memcpy(trace.clock_uuid, folder->store->clock_uuid, CTF_UUID_SIZE);
@@ -105,13 +116,22 @@ struct trace_folder *trace_folder_create(struct trace_store *store, uid_t uid, s
 		      text_format(TRACE_DOMAIN "/uid/%u/%zu-bit", uid, WORD_BITS), NULL, err);
 }
 
+struct trace_folder *trace_folder_create_process(struct trace_store *store, const char *name,
+						 const struct traced_process *process,
+						 struct error *err)
+{
+	return create((struct trace_folder){ store, .process = *process },
+		      text_format(TRACE_DOMAIN "/pid/%s", name), NULL, err);
+}
+
 struct trace_folder *trace_folder_create_tally(struct trace_store *store, struct error *err)
 {
 	struct trace_folder *folder = create(
 		(struct trace_folder){ store, .uid = store->session->owner, .is_excerpt = true },
 		strdup(TALLY_FOLDER), NULL, err);
 
-	if (!folder || !trace_folder_declare_stream(folder, 0, &(struct sillage_field){ 0 }, err))
+	if (!folder ||
+	    !trace_folder_declare_stream(folder, 0, true, &(struct sillage_field){ 0 }, err))
 		return folder;
 	trace_folder_free(folder);
 	return NULL;
@@ -170,12 +190,12 @@ static int declare(struct trace_folder *folder, struct buffer *declaration, stru
 	return result;
 }
 
-int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id,
+int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id, bool is_per_cpu,
 				const struct sillage_field *context, struct error *err)
 {
 	struct buffer declaration = { 0 };
 
-	format_of(folder)->stream(&declaration, id, context);
+	format_of(folder)->stream(&declaration, id, is_per_cpu, context);
 	return declare(folder, &declaration, err);
 }
 
@@ -341,7 +361,10 @@ int trace_folder_sync(struct trace_folder *folder, struct error *err)
 
 int trace_folder_refresh(struct trace_folder *folder, struct error *err)
 {
-	return trace_folder_exists(folder) ? trace_folder_sync(folder, err) : 0;
+	if (!trace_folder_exists(folder))
+		return 0;
+	folder->metadata_written = 0;
+	return trace_folder_sync(folder, err);
 }
 
 static int create_file(const char *path, int *fd, struct error *err)

@@ -17,12 +17,19 @@
 #define TRACE_DOMAIN "ust"
 #define TRACE_METADATA "metadata"
 
+struct traced_process {
+	uint32_t vpid;
+	char name[16]; /* never empty */
+	time_t date;   /* when it came */
+};
+
 struct trace_folder {
 	struct trace_store *store;
 	char *name; /* from the store's folder down */
 	char *path; /* NULL if the store's is */
 	uint8_t uuid[CTF_UUID_SIZE];
 	uid_t uid;
+	struct traced_process process; /* all zeros in the trace of a user */
 	bool is_excerpt;
 
 	pthread_mutex_t lock; /* over `declarations` */
@@ -38,8 +45,12 @@ struct trace_folder {
 	bool is_freed;
 };
 
-/* These three touch no file and never wait. The first is for one user's part of a session. */
+/* These touch no file and never wait. The first is for one user's part of a session. */
 struct trace_folder *trace_folder_create(struct trace_store *store, uid_t uid, struct error *err);
+/* For the part of a process, under the file name `name`. */
+struct trace_folder *trace_folder_create_process(struct trace_store *store, const char *name,
+						 const struct traced_process *process,
+						 struct error *err);
 /* For the counts of loss_tally.h. */
 struct trace_folder *trace_folder_create_tally(struct trace_store *store, struct error *err);
 /* For a trace whose metadata is all there. */
@@ -49,7 +60,7 @@ struct trace_folder *trace_folder_adopt(struct trace_store *store, const char *n
 /* After its streams. It takes the store's lock, if anything was ever written to the folder. */
 void trace_folder_free(struct trace_folder *folder);
 
-int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id,
+int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id, bool is_per_cpu,
 				const struct sillage_field *context, struct error *err);
 int trace_folder_declare_event(struct trace_folder *folder, uint32_t stream_id, uint32_t id,
 			       const struct sillage_class *class,
@@ -74,7 +85,7 @@ static inline bool trace_folder_exists(const struct trace_folder *folder)
 size_t trace_folder_metadata_size(struct trace_folder *folder);
 /* Puts on disk all that was declared. The first call replaces a trace that was there before. */
 int trace_folder_sync(struct trace_folder *folder, struct error *err);
-/* Gives metadata that is on disk the store's latest clock offset. */
+/* Writes metadata that is on disk again, with the store's latest clock offset. */
 int trace_folder_refresh(struct trace_folder *folder, struct error *err);
 /* Syncs, then creates a stream's file and its index. Remove the stream even after a failure. */
 int trace_folder_add_stream(struct trace_folder *folder, const char *name, int *fd, int *index_fd,

@@ -233,8 +233,8 @@ void trace_store_read_stats(struct trace_store *store, uint32_t class_id,
 	trace_store_lock(store);
 	retention = retention_find(store, class_id);
 	if (retention) {
-		stats->removed_events = retention->removed_events;
-		stats->removed_bytes = retention->removed_bytes;
+		stats->removed_events += retention->removed_events;
+		stats->removed_bytes += retention->removed_bytes;
 	}
 	trace_store_unlock(store);
 }

@@ -67,7 +67,7 @@ char *trace_store_archive(struct trace_store *store, uint64_t id, struct error *
 int trace_store_clear(struct trace_store *store, struct error *err);
 /* Measures the wall clock again, and rewrites the metadata of the traces that go on. */
 int trace_store_regenerate(struct trace_store *store, struct error *err);
-/* Sets what the channel's limits have removed. */
+/* Adds what the channel's limits have removed. */
 void trace_store_read_stats(struct trace_store *store, uint32_t class_id,
 			    struct channel_stats *stats);
 

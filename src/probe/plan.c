@@ -85,13 +85,15 @@ static bool ask(enum source_kind kind, const struct question *question, struct r
 
 	if (fetch(kind, question->last, deadline, previous, reply) == FETCH_FAILED) {
 		*reply = reply_share(previous);
-		answers->is_unknown[kind] = !previous ||
-					    previous->generation != question->generation ||
-					    previous->class_count != question->last->total_count;
+		answers->is_unknown[kind] =
+			!previous || previous->generation != question->generation ||
+			previous->class_count != question->last->total_count ||
+			(previous->token != process_token() && reply_is_private(previous));
 		return false;
 	}
 	if (*reply) {
 		(*reply)->generation = question->generation;
+		(*reply)->token = process_token();
 		(*reply)->class_count = question->last->total_count;
 	}
 	return true;

@@ -98,6 +98,14 @@ bool reply_complete(struct reply *reply)
 	return true;
 }
 
+bool reply_is_private(const struct reply *reply)
+{
+	for (uint32_t i = 0; i < reply->header.channel_count; i++)
+		if (reply->channels[i].flags & PLAN_CHANNEL_IS_PRIVATE)
+			return true;
+	return false;
+}
+
 struct mapping *reply_find_mapping(const struct reply *reply, const struct plan_file *file)
 {
 	for (uint32_t i = 0; reply && i < reply->header.file_count; i++)

@@ -8,7 +8,7 @@ struct reply {
 	size_t size;
 	uint32_t users;
 	/* What it was asked for. */
-	uint64_t generation;
+	uint64_t generation, token;
 	uint32_t class_count;
 
 	struct plan_header header;
@@ -23,6 +23,8 @@ struct reply {
 struct reply *reply_create(const struct plan_header *header);
 /* Once the body and mappings are in: checks them and makes the writers. */
 bool reply_complete(struct reply *reply);
+/* Whether it has a buffer that ends with the process that asked. */
+bool reply_is_private(const struct reply *reply);
 struct mapping *reply_find_mapping(const struct reply *reply, const struct plan_file *file);
 
 /* These take NULL too. */

@@ -66,6 +66,7 @@ enum plan_channel_flag {
 	PLAN_CHANNEL_SCALES_TICKS = 1,
 	PLAN_CHANNEL_WAKES_CONSUMER = 2,
 	PLAN_CHANNEL_ALWAYS_WAITS = 4, /* even if the app has not allowed blocking */
+	PLAN_CHANNEL_IS_PRIVATE = 8,   /* it ends with the process that asked */
 };
 
 struct plan_channel {

@@ -12,7 +12,8 @@
  * end in the spare slot, and commits by adding one to `head`. Nothing is ever reserved and not
  * committed, so a writer that dies or stops leaves no hole. On a CPU's own ring, the one writer
  * is whoever runs a restartable sequence there. Where that cannot be done, a writer takes one of
- * the CPU's lanes with a compare-and-swap, and passes on to the next if it is taken.
+ * the CPU's lanes with a compare-and-swap, and passes on to the next if it is taken. A buffer
+ * that is not allocated per CPU has only lanes: one group of them, which all CPUs share.
  *
  * Records are already CTF and never span two sub-buffers. The mark written as a sub-buffer is
  * opened lets the consumer frame packets without decoding them.
@@ -74,7 +75,7 @@ struct ring_hub {
 };
 
 struct ring_geometry {
-	uint32_t cpu_count; /* the highest possible CPU number, plus one */
+	uint32_t cpu_count; /* the highest possible CPU number, plus one; 0 for lanes alone */
 	uint32_t subbuf_size;
 	uint32_t subbuf_count;
 	uint32_t overwrites;
@@ -102,9 +103,15 @@ static inline size_t geometry_places(const struct ring_geometry *geometry)
 	return (size_t)geometry->subbuf_count + (geometry->overwrites ? 1 : 0);
 }
 
+/* Of lanes. It is also the number of rings, from the first, that are in everyday use. */
+static inline uint32_t geometry_group_count(const struct ring_geometry *geometry)
+{
+	return geometry->cpu_count ? geometry->cpu_count : 1;
+}
+
 static inline size_t geometry_ring_count(const struct ring_geometry *geometry)
 {
-	return (size_t)geometry->cpu_count * (1 + RING_LANES_PER_CPU);
+	return geometry->cpu_count + (size_t)geometry_group_count(geometry) * RING_LANES_PER_CPU;
 }
 
 static inline size_t geometry_ring_size(const struct ring_geometry *geometry)

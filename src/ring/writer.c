@@ -157,7 +157,8 @@ static void append(struct ring *ring, const struct ring_commit *commit, const st
 static enum outcome try_lanes(struct attempt *attempt)
 {
 	const struct ring_writer *writer = attempt->writer;
-	size_t cpu = (unsigned)sched_getcpu() % writer->set.geometry.cpu_count;
+	uint32_t cpu_count = writer->set.geometry.cpu_count;
+	size_t cpu = cpu_count ? (unsigned)sched_getcpu() % cpu_count : 0;
 
 	for (size_t lane = 0; lane < RING_LANES_PER_CPU; lane++) {
 		struct ring *ring;

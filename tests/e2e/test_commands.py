@@ -62,7 +62,7 @@ MISTAKES = [
     ("enable-channel -u --overwrite --blocking-timeout=inf d", 1, "never waits"),
     ("enable-channel -u --blocking-timeout=18446744073709551615 d", 1, "is at most"),
     ("enable-channel -u --switch-timer=9999h d", 1, "switch timer is at most"),
-    ("enable-channel -u --buffer-ownership=process d", 1, "=process` is not supported"),
+    ("enable-channel -u --buffer-ownership=system d", 1, "=system` is not supported"),
     ("enable-channel -u --output=tape d", 1, "expecting `mmap`"),
     ("disable-channel -u c,nope", 4, "no channel named `nope`"),
     ("enable-event -u b:b", 1, "--channel=c"),

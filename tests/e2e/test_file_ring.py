@@ -75,7 +75,7 @@ def test_events_that_come_after_a_loss_and_a_stop_stay_in_order(sillage, daemon,
 def test_trace_is_readable_and_bounded_at_every_moment(sillage, daemon, puppet, limit):
     output = sillage.start_session(*PATIENT, *limit)
     puppet(*PINNED, env=WAITS)("flood 1")
-    wait_until(lambda: "Overwritten on disk" in sillage("status").stdout)
+    wait_until(lambda: "Overwritten event" in sillage("status").stdout)
     for _ in range(12):
         freeze(daemon)
         trace = Reading(output)

@@ -94,6 +94,7 @@ static int add_channel(const struct arguments *arguments, struct session *sessio
 		return error_no_memory(err);
 	}
 	channel->subbuf_size = SUBBUF_SIZE;
+	channel->is_on_demand = true; /* so that the command starts at once */
 	channel->switch_timer_us = SWITCH_TIMER_US;
 	channel->blocking_timeout_us = arguments_find(arguments, DISCARD) ? 0 : BLOCK_FOREVER;
 	if (settings_add_contexts(&channel->contexts, "vpid,vtid", NULL, err))

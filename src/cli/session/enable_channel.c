@@ -20,6 +20,7 @@ enum {
 	MONITOR_TIMER,
 	WATCHDOG_TIMER,
 	BUFFERS_UID,
+	BUFFERS_PID,
 	OWNERSHIP,
 	ALLOCATION,
 	PREALLOCATION,
@@ -33,7 +34,7 @@ static const struct command_option options[] = {
 	{ DISCARD, "discard", NULL, "When buffers are full, drop new events (default)" },
 	{ OVERWRITE, "overwrite", NULL, "When buffers are full, drop the oldest events" },
 	{ BLOCKING_TIMEOUT, "blocking-timeout", "TIME", "Wait TIME, or `inf`, before discarding" },
-	BUFFER_SIZE_OPTIONS("512k"),
+	BUFFER_SIZE_OPTIONS("512k; per process, 16k"),
 	FILE_RING_OPTIONS,
 	DISK_SIZE_OPTION,
 	{ SWITCH_TIMER, "switch-timer", "TIME", "Write part-filled sub-buffers every TIME" },
@@ -41,15 +42,17 @@ static const struct command_option options[] = {
 	{ MONITOR_TIMER, "monitor-timer", "TIME", "Kept and listed; statistics are always fresh" },
 	{ WATCHDOG_TIMER, "watchdog-timer", "TIME",
 	  "Kept and listed; no writer can stall a buffer" },
-	{ OWNERSHIP, "buffer-ownership", "user", "A user's processes share buffers (always)" },
+	{ OWNERSHIP, "buffer-ownership", "OWNER",
+	  "Buffers for each `user` (default) or `process`" },
 	{ BUFFERS_UID, "buffers-uid", NULL, "The same as --buffer-ownership=user" },
-	{ ALLOCATION, "buffer-allocation", "per-cpu", "Each CPU has a buffer (always)" },
-	{ PREALLOCATION, "buffer-preallocation", "preallocate",
-	  "Memory is taken up front (always)" },
+	{ BUFFERS_PID, "buffers-pid", NULL, "The same as --buffer-ownership=process" },
+	{ ALLOCATION, "buffer-allocation", "POLICY",
+	  "`per-cpu` (default), or `per-channel` to share one" },
+	{ PREALLOCATION, "buffer-preallocation", "POLICY",
+	  "`preallocate` memory (default), or `on-demand`" },
 	{ RECLAIM, "auto-reclaim-memory", "off", "Memory is kept (always)" },
 	{ OUTPUT, "output", "mmap", "Buffers are shared memory (always)" },
 	{ REFUSED, "buffers-global" },
-	{ REFUSED, "buffers-pid" },
 	{ 0 },
 };
 
@@ -83,9 +86,6 @@ static const struct fixed_option {
 	int id;
 	const char *ours, *others[3];
 } fixed_options[] = {
-	{ OWNERSHIP, "user", { "process", "system" } },
-	{ ALLOCATION, "per-cpu", { "per-channel" } },
-	{ PREALLOCATION, "preallocate", { "on-demand" } },
 	{ RECLAIM, "off", { "consumed", "older-than:*" } },
 	{ OUTPUT, "mmap", { "splice" } },
 };
@@ -119,6 +119,44 @@ static int read_option(const struct given_option *option, struct settings *setti
 	return 0;
 }
 
+/* Leaves the choice as it is if the option is not given. */
+static int read_choice(const struct arguments *arguments, int id, const char *const *names,
+		       int *choice, struct error *err)
+{
+	const struct given_option *option = arguments_find(arguments, id);
+
+	if (option && id == OWNERSHIP && !strcmp(option->value, "system"))
+		return error_set(err, ENOTSUP, "`--%s=system` is not supported for user space",
+				 option->name);
+	return option && (*choice = option_choose(option, names, err)) < 0 ? -1 : 0;
+}
+
+static int read_policies(const struct arguments *arguments, struct settings *settings,
+			 struct error *err)
+{
+	static const char *const preallocation_names[] = { "preallocate", "on-demand", NULL };
+	int ownership =
+		arguments_find(arguments, BUFFERS_PID) ? BUFFERS_PER_PROCESS : BUFFERS_PER_USER;
+	int allocation = BUFFERS_PER_CPU, is_on_demand = false;
+	struct channel *channel = settings->channel;
+
+	if (arguments_exclude(arguments, BUFFERS_UID, BUFFERS_PID, err) ||
+	    read_choice(arguments, OWNERSHIP, buffer_ownership_names, &ownership, err) ||
+	    read_choice(arguments, ALLOCATION, buffer_allocation_names, &allocation, err) ||
+	    read_choice(arguments, PREALLOCATION, preallocation_names, &is_on_demand, err) ||
+	    arguments_exclude(arguments, ownership == BUFFERS_PER_USER ? BUFFERS_PID : BUFFERS_UID,
+			      OWNERSHIP, err))
+		return -1;
+	channel->ownership = ownership;
+	channel->allocation = allocation;
+	channel->is_on_demand = is_on_demand;
+	if (ownership == BUFFERS_PER_PROCESS)
+		channel->subbuf_size = SUBBUF_PROCESS_SIZE;
+	arguments_for_each(option, arguments)
+		settings->are_given |= option->id >= BUFFERS_UID && option->id <= PREALLOCATION;
+	return 0;
+}
+
 static int read_settings(const struct arguments *arguments, struct settings *settings,
 			 struct error *err)
 {
@@ -126,7 +164,8 @@ static int read_settings(const struct arguments *arguments, struct settings *set
 
 	if (!channel)
 		return error_no_memory(err);
-	if (arguments_exclude(arguments, DISCARD, OVERWRITE, err))
+	if (arguments_exclude(arguments, DISCARD, OVERWRITE, err) ||
+	    read_policies(arguments, settings, err))
 		return -1;
 	arguments_for_each(option, arguments)
 		if (read_option(option, settings, err))

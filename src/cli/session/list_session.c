@@ -159,7 +159,7 @@ static void list_statistics(struct tree *tree, const struct channel_stats *stats
 	const struct property properties[] = {
 		{ "Discarded event records", lost.text },
 		{ "Memory usage", stats->memory_size ? NULL : "None" },
-		{ "Overwritten on disk", stats->removed_events ? removed.text : NULL },
+		{ "Overwritten event records", stats->removed_events ? removed.text : NULL },
 	};
 
 	buffer_puts(&tree->text, "Statistics:");

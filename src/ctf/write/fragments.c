@@ -267,13 +267,15 @@ static void write_trace(struct buffer *out, const struct trace_description *trac
 	write_clock(out, trace);
 }
 
-static void write_stream(struct buffer *out, uint32_t id, const struct sillage_field *context)
+static void write_stream(struct buffer *out, uint32_t id, bool is_per_cpu,
+			 const struct sillage_field *context)
 {
 	struct node fragment = fragment_begin(out, "data-stream-class");
 
 	add_number(fragment, "id", id);
 	add_text(fragment, "default-clock-class-id", CLOCK_ID);
-	add_header(fragment, "packet-context-field-class", packet_context_fields);
+	add_header(fragment, "packet-context-field-class",
+		   is_per_cpu ? packet_context_fields : shared_packet_context_fields);
 	add_event_header(fragment);
 	if (context->name)
 		add_fields(fragment, "event-record-common-context-field-class", context);

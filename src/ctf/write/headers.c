@@ -17,14 +17,24 @@ const struct header_field packet_header_fields[] = {
 	{ { NULL } },
 };
 
+/* clang-format off */
+#define COMMON_PACKET_CONTEXT \
+	{ { "timestamp_begin", .size = 8 }, TIME_ROLE, true }, \
+	{ { "timestamp_end", .size = 8 }, "packet-end-default-clock-timestamp", true }, \
+	{ { "content_size", .size = 8 }, "packet-content-length" }, \
+	{ { "packet_size", .size = 8 }, "packet-total-length" }, \
+	{ { "packet_seq_num", .size = 8 }, "packet-sequence-number" }, \
+	{ { "events_discarded", .size = 8 }, "discarded-event-record-counter-snapshot" }
+/* clang-format on */
+
 const struct header_field packet_context_fields[] = {
-	{ { "timestamp_begin", .size = 8 }, TIME_ROLE, true },
-	{ { "timestamp_end", .size = 8 }, "packet-end-default-clock-timestamp", true },
-	{ { "content_size", .size = 8 }, "packet-content-length" },
-	{ { "packet_size", .size = 8 }, "packet-total-length" },
-	{ { "packet_seq_num", .size = 8 }, "packet-sequence-number" },
-	{ { "events_discarded", .size = 8 }, "discarded-event-record-counter-snapshot" },
+	COMMON_PACKET_CONTEXT,
 	{ { "cpu_id", .size = 4 } },
+	{ { NULL } },
+};
+
+const struct header_field shared_packet_context_fields[] = {
+	COMMON_PACKET_CONTEXT,
 	{ { NULL } },
 };
 

@@ -24,7 +24,8 @@ struct trace_description {
 struct metadata_format {
 	void (*trace)(struct buffer *out, const struct trace_description *trace);
 	/* `context` is what every event of the stream carries, up to a NULL name. */
-	void (*stream)(struct buffer *out, uint32_t id, const struct sillage_field *context);
+	void (*stream)(struct buffer *out, uint32_t id, bool is_per_cpu,
+		       const struct sillage_field *context);
 	/* Here it is what this event carries besides. */
 	void (*event)(struct buffer *out, uint32_t stream_id, uint32_t id,
 		      const struct sillage_class *class, const struct sillage_field *context);

@@ -1,6 +1,7 @@
 /* The bytes before the records of a packet, and the packet's entry in an index file. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 #define CTF_UUID_SIZE 16
@@ -22,6 +23,14 @@ struct __attribute__((packed)) packet_header {
 };
 
 #define PACKET_MAGIC 0xc1fc1fc1
+/* As the `cpu_id` of a stream that all CPUs share, whose packets end before that member. */
+#define PACKET_NO_CPU UINT32_MAX
+
+static inline size_t packet_header_size(const struct packet_header *header)
+{
+	return header->cpu_id == PACKET_NO_CPU ? offsetof(struct packet_header, cpu_id)
+					       : sizeof(*header);
+}
 
 /* LTTng's index files, version 1.1. Every number is big-endian. */
 struct index_header {

@@ -177,10 +177,12 @@ static void write_trace(struct buffer *out, const struct trace_description *trac
 		      uuid, trace->clock_offset_ns);
 }
 
-static void write_stream(struct buffer *out, uint32_t id, const struct sillage_field *context)
+static void write_stream(struct buffer *out, uint32_t id, bool is_per_cpu,
+			 const struct sillage_field *context)
 {
 	buffer_printf(out, "\nstream {\n\tid = %" PRIu32 ";\n", id);
-	put_header(out, "packet.context", packet_context_fields);
+	put_header(out, "packet.context",
+		   is_per_cpu ? packet_context_fields : shared_packet_context_fields);
 	put_event_header(out);
 	if (context->name)
 		put_fields(out, "event.context", context);

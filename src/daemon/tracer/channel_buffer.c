@@ -9,7 +9,7 @@
 struct ring_geometry channel_geometry(const struct channel *channel)
 {
 	return (struct ring_geometry){
-		.cpu_count = rings_cpu_count(),
+		.cpu_count = channel->allocation == BUFFERS_PER_CPU ? rings_cpu_count() : 0,
 		.subbuf_size = (uint32_t)channel->subbuf_size,
 		/* A sub-buffer is closed by opening another. */
 		.subbuf_count = (uint32_t)MAX(channel->subbuf_count, 2),
@@ -17,11 +17,27 @@ struct ring_geometry channel_geometry(const struct channel *channel)
 	};
 }
 
+bool channel_wants(const struct channel *channel, const struct plan_question *question)
+{
+	const struct sillage_class *const *classes = question->with_state->classes;
+	const struct event_rule *rule;
+
+	list_for_each(rule, &channel->rules)
+		for (uint32_t i = 0; rule->enabled && i < question->class_count; i++)
+			if (classes[i] && event_rule_matches(rule, classes[i]))
+				return true;
+	return false;
+}
+
 static void open_streams_if_wanted(struct channel_buffer *buffer)
 {
 	if (buffer->has_streams || !load_acquire(&buffer->is_wanted))
 		return;
-	drain_open_streams(&buffer->drain);
+	if (buffer->setting.needs_pages)
+		rings_fault_in(&buffer->rings);
+	/* Processes are many, and most use few of the CPUs. */
+	if (!buffer->setting.legacy)
+		drain_open_streams(&buffer->drain);
 	buffer->has_streams = true;
 }
 
@@ -85,12 +101,15 @@ struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting
 	    drain_init(&buffer->drain, &buffer->rings, setting->folder, channel, setting->class_id,
 		       err) ||
 	    (setting->folder && trace_folder_declare_stream(setting->folder, setting->class_id,
+							    channel->allocation == BUFFERS_PER_CPU,
 							    layout.stream_fields, err))) {
 		error_prefix(err, "cannot make the buffers of channel `%s`", channel->name);
 		release(buffer);
 		return NULL;
 	}
 	drain_keep_bookmarks(&buffer->drain, buffer->stored);
+	if (setting->legacy)
+		fetch_add(&setting->legacy->buffer_count, 1);
 	consumer_add(setting->consumer, &buffer->duty);
 	return buffer;
 }
@@ -148,6 +167,8 @@ static uint32_t offer(struct channel_buffer *buffer, const struct context_layout
 			 (channel->read_timer_us ? 0 : PLAN_CHANNEL_WAKES_CONSUMER),
 	};
 
+	if (buffer->setting.legacy)
+		terms.flags |= PLAN_CHANNEL_IS_PRIVATE;
 	memcpy(terms.hardware, layout->hardware, sizeof(terms.hardware));
 	return rings_offer(&buffer->rings, buffer->setting.consumer, terms, draft);
 }
@@ -185,37 +206,31 @@ int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_questi
 	return buffer->stored ? stored_buffer_describe(buffer->stored, err) : 0;
 }
 
-static void flush(void *argument)
-{
-	struct channel_buffer *buffer = argument;
-
-	open_streams_if_wanted(buffer);
-	drain_flush(&buffer->drain);
-}
-
 void channel_buffer_flush(struct channel_buffer *buffer)
 {
-	consumer_call(buffer->setting.consumer, flush, buffer);
-}
-
-struct reading {
-	const struct drain *drain;
-	struct channel_stats *stats;
-	struct error *error;
-};
-
-static void read_stats(void *argument)
-{
-	const struct reading *reading = argument;
-
-	drain_add_stats(reading->drain, reading->stats);
-	if (!reading->error->code)
-		*reading->error = reading->drain->error;
+	open_streams_if_wanted(buffer);
+	drain_flush(&buffer->drain);
 }
 
 void channel_buffer_read_stats(struct channel_buffer *buffer, struct channel_stats *stats,
 			       struct error *error)
 {
-	consumer_call(buffer->setting.consumer, read_stats,
-		      &(struct reading){ &buffer->drain, stats, error });
+	drain_add_stats(&buffer->drain, stats);
+	if (!error->code)
+		*error = buffer->drain.error;
+}
+
+void channel_buffer_retire(struct channel_buffer *buffer)
+{
+	struct legacy *legacy = buffer->setting.legacy;
+	struct channel_stats stats = { 0 };
+
+	rings_set_open(&buffer->rings, false);
+	drain_flush(&buffer->drain);
+	stats.recorded = stats.removed_events = drain_count_kept(&buffer->drain);
+	drain_add_stats(&buffer->drain, &stats);
+	legacy_add(legacy, &stats, &buffer->drain.error);
+	consumer_drop(buffer->setting.consumer, &buffer->duty);
+	release(buffer);
+	fetch_add(&legacy->buffer_count, -1);
 }

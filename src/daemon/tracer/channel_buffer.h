@@ -1,8 +1,9 @@
-/* One channel of a session, for one user: its rings, its streams and the ids of its events. */
+/* One channel of a session, for one owner: its rings, its streams and the ids of its events. */
 #pragma once
 
 #include "broker/broker.h"
 #include "daemon/tracer/drain.h"
+#include "daemon/tracer/legacy.h"
 
 struct channel_buffer_setting {
 	const struct channel *channel;
@@ -10,7 +11,9 @@ struct channel_buffer_setting {
 	struct trace_folder *folder; /* NULL if records are thrown away */
 	const char *shm_path;	     /* or NULL */
 	struct consumer *consumer;
-	uint64_t plan_flags; /* beyond those that the channel implies */
+	struct legacy *legacy; /* for the buffer of a process; else NULL */
+	bool needs_pages;      /* the consumer is to fault them in */
+	uint64_t plan_flags;   /* beyond those that the channel implies */
 };
 
 struct channel_buffer {
@@ -32,6 +35,8 @@ struct channel_buffer {
 };
 
 struct ring_geometry channel_geometry(const struct channel *channel);
+/* Whether a rule of the channel takes any of an app's classes, its filter aside. */
+bool channel_wants(const struct channel *channel, const struct plan_question *question);
 
 /* With the tracer's lock. None of these waits for memory, or for a disk but that of `shm_path`. */
 struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
@@ -40,9 +45,13 @@ void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open);
 int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_question *question,
 			 struct draft *draft, struct error *err);
 
-/* Without it: these wait for the consumer. */
+/* On the consumer's thread. */
 void channel_buffer_flush(struct channel_buffer *buffer);
 /* Adds to `stats`, and fills `error` unless its code is set already. */
 void channel_buffer_read_stats(struct channel_buffer *buffer, struct channel_stats *stats,
 			       struct error *error);
+/* Flushes the buffer of a process, leaves its statistics to the legacy, and frees it. */
+void channel_buffer_retire(struct channel_buffer *buffer);
+
+/* Without the lock: it waits for the consumer. */
 void channel_buffer_destroy(struct channel_buffer *buffer);

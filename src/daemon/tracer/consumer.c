@@ -9,9 +9,13 @@
 /* An app that scribbles on the hub can make the thread miss a wake-up, but not for longer. */
 #define LONGEST_SLEEP_NS NS_PER_S
 
+/* How long jobs may follow one another before the buffers have their turn. */
+#define JOBS_TURN_NS NS_PER_MS
+
 struct call {
-	void (*function)(void *);
-	void *argument;
+	struct consumer *consumer;
+	struct job job;
+	bool is_done;
 };
 
 struct consumer {
@@ -21,7 +25,7 @@ struct consumer {
 
 	pthread_mutex_t lock; /* over the next three; never held during work */
 	pthread_cond_t call_done;
-	const struct call *call;
+	STAILQ_HEAD(, job) jobs;
 	struct duty *arrivals;
 
 	/* The thread's own. */
@@ -46,9 +50,10 @@ static void pledge_liveness(struct consumer *consumer)
 	store_release(&consumer->hub->consumer_tid, (uint32_t)gettid());
 }
 
-static void take_requests(struct consumer *consumer)
+/* The duties that a job may mean came before it. */
+static struct job *take_job(struct consumer *consumer)
 {
-	const struct call *call;
+	struct job *job;
 
 	pthread_mutex_lock(&consumer->lock);
 	while (consumer->arrivals) {
@@ -58,31 +63,42 @@ static void take_requests(struct consumer *consumer)
 		duty->next = consumer->duties;
 		consumer->duties = duty;
 	}
-	call = consumer->call;
+	job = STAILQ_FIRST(&consumer->jobs);
+	if (job)
+		STAILQ_REMOVE_HEAD(&consumer->jobs, link);
 	pthread_mutex_unlock(&consumer->lock);
-	if (!call)
-		return;
+	return job;
+}
 
-	call->function(call->argument);
-	pthread_mutex_lock(&consumer->lock);
-	consumer->call = NULL;
-	pthread_cond_broadcast(&consumer->call_done);
-	pthread_mutex_unlock(&consumer->lock);
+/* Returns whether any may be left. */
+static bool do_jobs(struct consumer *consumer)
+{
+	const uint64_t end = monotonic_ns() + JOBS_TURN_NS;
+
+	for (const struct job *job; (job = take_job(consumer));) {
+		job->function(job->argument);
+		if (monotonic_ns() >= end)
+			return true;
+	}
+	return false;
 }
 
 /* Returns when the next round is due. */
 static uint64_t do_round(struct consumer *consumer)
 {
 	uint64_t now = monotonic_ns(), due = now + LONGEST_SLEEP_NS;
+	bool needs_clock = false;
 
 	for (struct duty *duty = consumer->duties; duty; duty = duty->next) {
 		uint64_t next = duty->serve(duty, now);
 
 		due = MIN(due, next);
-		if (load_relaxed(&duty->needs_clock)) {
-			next = calibrator_run(&consumer->calibrator, &consumer->hub->clock);
-			due = MIN(due, next);
-		}
+		needs_clock |= load_relaxed(&duty->needs_clock);
+	}
+	if (needs_clock) {
+		uint64_t next = calibrator_run(&consumer->calibrator, &consumer->hub->clock);
+
+		due = MIN(due, next);
 	}
 	return due;
 }
@@ -96,13 +112,13 @@ static void *run(void *argument)
 	for (;;) {
 		uint32_t bell = load_acquire(&hub->bell);
 		uint64_t due, now;
+		bool has_jobs = do_jobs(consumer);
 
-		take_requests(consumer);
 		if (consumer->is_ending)
 			return NULL;
 		due = do_round(consumer);
 		now = monotonic_ns();
-		if (due <= now)
+		if (has_jobs || due <= now)
 			continue;
 		exchange(&hub->consumer_sleeps, true);
 		futex_wait(&hub->bell, bell, due - now);
@@ -139,6 +155,7 @@ struct consumer *consumer_create(struct error *err)
 	}
 	*consumer = (struct consumer){ .lock = PTHREAD_MUTEX_INITIALIZER,
 				       .call_done = PTHREAD_COND_INITIALIZER };
+	STAILQ_INIT(&consumer->jobs);
 	if (!shared_file_create(&consumer->hub_file, "sillage-hub", sizeof(struct ring_hub), err)) {
 		consumer->hub = consumer->hub_file.address;
 		if (!start_thread(consumer, err))
@@ -182,18 +199,54 @@ void consumer_add(struct consumer *consumer, struct duty *duty)
 	consumer_wake(consumer);
 }
 
+void consumer_post(struct consumer *consumer, struct job *job)
+{
+	pthread_mutex_lock(&consumer->lock);
+	STAILQ_INSERT_TAIL(&consumer->jobs, job, link);
+	pthread_mutex_unlock(&consumer->lock);
+	consumer_wake(consumer);
+}
+
+static void answer(void *argument)
+{
+	struct call *call = argument;
+	struct consumer *consumer = call->consumer;
+
+	call->job.function(call->job.argument);
+	pthread_mutex_lock(&consumer->lock);
+	call->is_done = true;
+	pthread_cond_broadcast(&consumer->call_done);
+	pthread_mutex_unlock(&consumer->lock);
+}
+
 void consumer_call(struct consumer *consumer, void (*function)(void *), void *argument)
 {
-	const struct call call = { function, argument };
+	struct call call = { consumer, { function, argument } };
+	struct job job = { answer, &call };
 
+	consumer_post(consumer, &job);
 	pthread_mutex_lock(&consumer->lock);
-	while (consumer->call)
-		pthread_cond_wait(&consumer->call_done, &consumer->lock);
-	consumer->call = &call;
-	consumer_wake(consumer);
-	while (consumer->call == &call)
+	while (!call.is_done)
 		pthread_cond_wait(&consumer->call_done, &consumer->lock);
 	pthread_mutex_unlock(&consumer->lock);
+}
+
+static void do_nothing(void *argument UNUSED)
+{
+}
+
+void consumer_catch_up(struct consumer *consumer)
+{
+	consumer_call(consumer, do_nothing, NULL);
+}
+
+void consumer_drop(struct consumer *consumer, struct duty *duty)
+{
+	struct duty **link = &consumer->duties;
+
+	while (*link != duty)
+		link = &(*link)->next;
+	*link = duty->next;
 }
 
 struct removal {
@@ -204,11 +257,8 @@ struct removal {
 static void unlink_duty(void *argument)
 {
 	const struct removal *removal = argument;
-	struct duty **link = &removal->consumer->duties;
 
-	while (*link != removal->duty)
-		link = &(*link)->next;
-	*link = removal->duty->next;
+	consumer_drop(removal->consumer, removal->duty);
 }
 
 void consumer_remove(struct consumer *consumer, struct duty *duty)

@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include <sys/queue.h>
+
 #include "broker/shared_file.h"
 
 struct consumer;
@@ -18,6 +20,13 @@ struct duty {
 	struct duty *next;
 };
 
+/* Something to do once. Jobs are done in order, with rounds of the duties between them. */
+struct job {
+	void (*function)(void *argument); /* it may free the job */
+	void *argument;
+	STAILQ_ENTRY(job) link;
+};
+
 #define DUTY_IDLE UINT64_MAX
 
 struct consumer *consumer_create(struct error *err);
@@ -27,10 +36,15 @@ void consumer_destroy(struct consumer *consumer);
 /* Holds a struct ring_hub. */
 const struct shared_file *consumer_hub(const struct consumer *consumer);
 
-/* These two never wait for the thread. */
+/* These three never wait for the thread. */
 void consumer_add(struct consumer *consumer, struct duty *duty);
+void consumer_post(struct consumer *consumer, struct job *job);
 void consumer_wake(struct consumer *consumer);
 
-/* Runs a function on the thread, between two rounds, and waits for it. */
+/* Runs a function on the thread, after the jobs that were posted before, and waits for it. */
 void consumer_call(struct consumer *consumer, void (*function)(void *), void *argument);
+/* Waits for those jobs. */
+void consumer_catch_up(struct consumer *consumer);
 void consumer_remove(struct consumer *consumer, struct duty *duty);
+/* As consumer_remove(), from a job. */
+void consumer_drop(struct consumer *consumer, struct duty *duty);

@@ -14,14 +14,18 @@ static int add_outlets(struct drain *drain, struct trace_folder *folder,
 	const struct ring_geometry *geometry = &rings->set.geometry;
 
 	drain->outlets = calloc(rings->count, sizeof(*drain->outlets));
-	drain->file_rings = calloc(geometry->cpu_count, sizeof(*drain->file_rings));
+	drain->file_rings = calloc(geometry_group_count(geometry), sizeof(*drain->file_rings));
 	if (!drain->outlets || !drain->file_rings)
 		return error_no_memory(err);
 	for (uint32_t i = 0; i < rings->count; i++) {
-		const uint32_t cpu = geometry_cpu_of(geometry, i);
 		const struct stream_identity identity = {
-			channel->name,		class_id, i, cpu, rings->created, channel,
-			&drain->file_rings[cpu]
+			.channel = channel->name,
+			.class_id = class_id,
+			.instance = i,
+			.cpu = stream_cpu(geometry, i),
+			.begin = rings->created,
+			.settings = channel,
+			.ring = &drain->file_rings[geometry_cpu_of(geometry, i)],
 		};
 
 		stream_file_init(&drain->outlets[drain->outlet_count++].stream, folder, &identity);
@@ -85,7 +89,8 @@ void drain_open_streams(struct drain *drain)
 {
 	struct error err;
 
-	for (size_t i = 0; i < MIN(drain->outlet_count, drain->rings->set.geometry.cpu_count); i++)
+	for (size_t i = 0;
+	     i < MIN(drain->outlet_count, geometry_group_count(&drain->rings->set.geometry)); i++)
 		if (stream_file_open(&drain->outlets[i].stream, &err))
 			note_error(drain, &err);
 }
@@ -173,6 +178,19 @@ void drain_clear(struct drain *drain)
 	drain->recorded = 0;
 	drain->error.code = 0;
 	drain->is_paused = false;
+}
+
+uint64_t drain_count_kept(const struct drain *drain)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; drain->keeps_records && i < drain->rings->count; i++) {
+		const struct ring_reader *reader = &drain->rings->readers[i];
+		uint64_t head = load_relaxed(&ring_reader_ring(reader)->head);
+
+		count += MAX(head, reader->records) - reader->records;
+	}
+	return count;
 }
 
 void drain_add_stats(const struct drain *drain, struct channel_stats *stats)

@@ -38,4 +38,6 @@ void drain_flush(struct drain *drain);
 void drain_keep_bookmarks(struct drain *drain, const struct stored_buffer *stored);
 /* Throws away what the rings hold, starts the statistics again, and ends a pause. */
 void drain_clear(struct drain *drain);
+/* Of a drain that keeps records: how many have been committed since the last clearing. */
+uint64_t drain_count_kept(const struct drain *drain);
 void drain_add_stats(const struct drain *drain, struct channel_stats *stats);

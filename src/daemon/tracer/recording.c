@@ -6,10 +6,8 @@
 #include "base/file.h"
 #include "base/units.h"
 
-struct user_trace {
-	struct trace_folder *folder;
-	struct list buffers; /* in the order of the channels */
-};
+/* Where events stay in the buffers, the process that has just died is the one that matters. */
+#define ENDED_PROCESSES_KEPT 16
 
 struct recording *recording_create(struct session *session, uint64_t plan_flags, struct error *err)
 {
@@ -33,9 +31,10 @@ struct recording *recording_create(struct session *session, uint64_t plan_flags,
 }
 
 /* Pages that cannot be had are not an error from the kernel: it kills a process to find them. */
-static int check_memory(const struct session *session, struct error *err)
+static int check_memory(struct recording *recording, struct error *err)
 {
 	uint64_t needed = 0, present = uv_get_total_memory(), allowed = uv_get_constrained_memory();
+	const struct session *session = recording->session;
 	const struct channel *channel;
 
 	list_for_each(channel, &session->channels) {
@@ -45,6 +44,7 @@ static int check_memory(const struct session *session, struct error *err)
 	}
 	if (allowed)
 		present = MIN(present, allowed);
+	store_relaxed(&recording->memory_limit, present / 2);
 	if (needed <= present / 2)
 		return 0;
 	return error_set(err, ENOMEM,
@@ -52,13 +52,13 @@ static int check_memory(const struct session *session, struct error *err)
 			 session->name, format_size(needed).text, format_size(present).text);
 }
 
-int recording_check(const struct recording *recording, struct error *err)
+int recording_check(struct recording *recording, struct error *err)
 {
 	const struct session *session = recording->session;
 	const char *path = session->output_path;
 	bool starts = session->active && !recording->is_running;
 
-	if (session->channels.count > recording->channel_count && check_memory(session, err))
+	if (session->channels.count > recording->channel_count && check_memory(recording, err))
 		return -1;
 	return starts && path ? trace_folder_prepare(path, err) : 0;
 }
@@ -81,112 +81,225 @@ void recording_accept(struct recording *recording)
 		set_gate(recording, buffer);
 }
 
-static void free_trace(void *item)
-{
-	struct user_trace *trace = item;
+/* Who asks for buffers: an app or, ahead of any, its user. */
+struct visitor {
+	struct recording *recording;
+	const struct user *user;
+	const struct plan_question *question; /* or NULL */
+};
 
-	trace_folder_free(trace->folder);
-	list_release(&trace->buffers, NULL);
-	free(trace);
+static int note_consumer(struct recording *recording, struct consumer *consumer, struct error *err)
+{
+	const struct consumer *known;
+
+	list_for_each(known, &recording->consumers)
+		if (known == consumer)
+			return 0;
+	return list_append(&recording->consumers, consumer, err);
 }
 
-static struct user_trace *trace_of(struct recording *recording, uid_t uid, struct error *err)
+static int make_folder(const struct visitor *visitor, struct owner *owner, struct error *err)
 {
-	struct user_trace *trace = table_find(&recording->traces, table_key(uid));
+	struct recording *recording = visitor->recording;
 	const struct session *session = recording->session;
 
-	if (trace)
-		return trace;
-	trace = calloc(1, sizeof(*trace));
-	if (!trace) {
+	if (!session->output_path && !session->is_snapshot && !session->shm_path)
+		return 0;
+	if (owner->key.app)
+		owner->folder = owner_name_process(&recording->recent_names, recording->store,
+						   visitor->question, err);
+	else
+		owner->folder = trace_folder_create(recording->store, owner->key.uid, err);
+	return owner->folder ? 0 : -1;
+}
+
+static struct owner *add_owner(const struct visitor *visitor, struct owner_key key,
+			       struct error *err)
+{
+	struct recording *recording = visitor->recording;
+	struct owner *owner = malloc(sizeof(*owner));
+
+	if (!owner) {
 		error_no_memory(err);
 		return NULL;
 	}
-	if (((session->output_path || session->is_snapshot || session->shm_path) &&
-	     !(trace->folder = trace_folder_create(recording->store, uid, err))) ||
-	    table_add(&recording->traces, table_key(uid), trace, err)) {
-		free_trace(trace);
+	*owner = (struct owner){ key, visitor->user->consumer };
+	if ((key.app && note_consumer(recording, owner->consumer, err)) ||
+	    make_folder(visitor, owner, err) ||
+	    table_add(&recording->owners, table_key(key), owner, err)) {
+		owner_destroy(owner);
 		return NULL;
 	}
-	return trace;
+	return owner;
 }
 
-static int add_buffer(struct recording *recording, struct user_trace *trace,
-		      struct consumer *consumer, struct error *err)
+/* Refuses one more buffer to a process if the channel's would take too much memory. */
+static struct legacy *admit_process(struct recording *recording, uint32_t class_id,
+				    struct error *err)
 {
+	const struct channel *channel = recording->session->channels.items[class_id];
+	const struct ring_geometry geometry = channel_geometry(channel);
+	struct legacy *legacy;
+	size_t count;
+
+	while (recording->legacies.count <= class_id) {
+		if (list_reserve(&recording->legacies, err) || !(legacy = legacy_create(err)))
+			return NULL;
+		list_append(&recording->legacies, legacy, err);
+	}
+	legacy = recording->legacies.items[class_id];
+	count = load_relaxed(&legacy->buffer_count) + 1;
+	if (count * rings_resident_size(&geometry) <= load_relaxed(&recording->memory_limit))
+		return legacy;
+	error_format(
+		err, ENOMEM,
+		"the buffers of channel `%s` would take over half of the memory with %s processes",
+		channel->name, format_count(count).text);
+	return NULL;
+}
+
+static struct channel_buffer *add_buffer(const struct visitor *visitor, struct owner *owner,
+					 uint32_t class_id, struct error *err)
+{
+	struct recording *recording = visitor->recording;
+	const struct channel *channel = recording->session->channels.items[class_id];
 	const struct channel_buffer_setting setting = {
-		.channel = recording->session->channels.items[trace->buffers.count],
-		.class_id = (uint32_t)trace->buffers.count,
-		.folder = trace->folder,
+		.channel = channel,
+		.class_id = class_id,
+		.folder = owner->folder,
 		.shm_path = recording->session->shm_path,
-		.consumer = consumer,
+		.consumer = owner->consumer,
+		.legacy = owner->key.app ? admit_process(recording, class_id, err) : NULL,
+		.needs_pages = visitor->question && !channel->is_on_demand,
 		.plan_flags = recording->plan_flags,
 	};
 	struct channel_buffer *buffer;
 
 	/* Its streams cannot be declared twice, so nothing may fail once it is made. */
-	if (list_reserve(&trace->buffers, err) || list_reserve(&recording->buffers, err) ||
+	if ((owner->key.app && !setting.legacy) || list_reserve(&owner->buffers, err) ||
+	    list_reserve(&recording->buffers, err) ||
 	    !(buffer = channel_buffer_create(&setting, err)))
-		return -1;
-	list_append(&trace->buffers, buffer, err);
+		return NULL;
+	list_append(&owner->buffers, buffer, err);
 	list_append(&recording->buffers, buffer, err);
 	set_gate(recording, buffer);
-	return 0;
+	return buffer;
 }
 
-static struct user_trace *provide(struct recording *recording, const struct user *user,
-				  struct error *err)
+/* Finds or makes. A process whose end cannot be watched writes to a buffer of its user. */
+static struct channel_buffer *buffer_for(const struct visitor *visitor, uint32_t class_id,
+					 struct error *err)
 {
-	struct user_trace *trace = trace_of(recording, user->uid, err);
+	struct recording *recording = visitor->recording;
+	const struct channel *channel = recording->session->channels.items[class_id];
+	struct owner_key key = { visitor->user->uid };
+	struct channel_buffer *buffer = NULL;
+	struct owner *owner;
 
-	while (trace && trace->buffers.count < recording->channel_count)
-		if (add_buffer(recording, trace, user->consumer, err))
-			trace = NULL;
-	if (!trace && !recording->error.code)
+	if (channel->ownership == BUFFERS_PER_PROCESS && visitor->question->app->exit.fd >= 0)
+		key.app = visitor->question->app->number;
+	owner = table_find(&recording->owners, table_key(key));
+	if ((owner || (owner = add_owner(visitor, key, err))) &&
+	    !(buffer = owner_find_buffer(owner, channel)))
+		buffer = add_buffer(visitor, owner, class_id, err);
+	if (!buffer && !recording->error.code)
 		recording->error = *err;
-	return trace;
+	return buffer;
+}
+
+static bool needs_buffer(const struct channel *channel, const struct plan_question *question)
+{
+	return channel->ownership == BUFFERS_PER_USER ||
+	       (question && channel->enabled && !question->app->has_ended &&
+		channel_wants(channel, question));
+}
+
+static int serve(const struct visitor *visitor, struct draft *draft, struct error *err)
+{
+	const struct recording *recording = visitor->recording;
+
+	for (uint32_t i = 0; i < recording->channel_count; i++) {
+		const struct channel *channel = recording->session->channels.items[i];
+		struct channel_buffer *buffer;
+
+		if (!needs_buffer(channel, visitor->question))
+			continue;
+		if (!(buffer = buffer_for(visitor, i, err)) ||
+		    (draft && channel->enabled &&
+		     channel_buffer_draft(buffer, visitor->question, draft, err)))
+			return -1;
+	}
+	return 0;
 }
 
 int recording_provide(struct recording *recording, const struct user *user, struct error *err)
 {
-	return provide(recording, user, err) ? 0 : -1;
+	return serve(&(struct visitor){ recording, user }, NULL, err);
 }
 
 int recording_draft(struct recording *recording, const struct user *user,
 		    const struct plan_question *question, struct draft *draft, struct error *err)
 {
-	struct user_trace *trace = provide(recording, user, err);
-	struct channel_buffer *buffer;
-
-	if (!trace)
-		return -1;
-	list_for_each(buffer, &trace->buffers)
-		if (buffer->setting.channel->enabled &&
-		    channel_buffer_draft(buffer, question, draft, err))
-			return -1;
-	return 0;
+	return serve(&(struct visitor){ recording, user, question }, draft, err);
 }
 
-void recording_evict(const struct recording *recording, const struct app *app)
+void recording_dismiss_ended(struct recording *recording)
 {
-	uid_t uid = (uid_t)app->key.uid;
-	const struct user_trace *trace = table_find(&recording->traces, table_key(uid));
+	const struct session *session = recording->session;
+	const bool keeps_records =
+		session->is_snapshot || (session->shm_path && !session->output_path);
+
+	while (!recording->hold_count &&
+	       recording->ended.count > (keeps_records ? ENDED_PROCESSES_KEPT : 0)) {
+		struct owner *owner = recording->ended.items[0];
+
+		list_remove(&recording->ended, owner);
+		table_remove(&recording->owners, table_key(owner->key));
+		list_subtract(&recording->buffers, &owner->buffers);
+		owner_dismiss(owner);
+	}
+}
+
+void recording_evict(struct recording *recording, const struct app *app)
+{
+	struct owner_key key = { (uint32_t)app->key.uid };
+	struct owner *owner = table_find(&recording->owners, table_key(key));
 	const struct channel_buffer *buffer;
+	struct error ignored;
 
 	maps_end_app(&recording->maps, app);
-	if (trace)
-		list_for_each(buffer, &trace->buffers)
+	if (owner)
+		list_for_each(buffer, &owner->buffers)
 			rings_evict(&buffer->rings, app->number);
+	key.app = app->number;
+	owner = table_find(&recording->owners, table_key(key));
+	/* Without the memory to note its end, an owner stays as long as the session. */
+	if (owner && !list_append(&recording->ended, owner, &ignored))
+		recording_dismiss_ended(recording);
+}
+
+static void end_owner(void *item)
+{
+	struct owner *owner = item;
+
+	if (owner->key.app)
+		owner_dismiss(owner);
+	else
+		owner_destroy(owner);
 }
 
 void recording_destroy(struct recording *recording)
 {
-	struct channel_buffer *buffer;
+	struct consumer *consumer;
 
-	list_for_each(buffer, &recording->buffers)
-		channel_buffer_destroy(buffer);
+	table_release(&recording->owners, end_owner);
+	list_for_each(consumer, &recording->consumers)
+		consumer_catch_up(consumer);
 	list_release(&recording->buffers, NULL);
-	table_release(&recording->traces, free_trace);
+	list_release(&recording->ended, NULL);
+	list_release(&recording->consumers, NULL);
+	list_release(&recording->legacies, free);
+	table_release(&recording->recent_names.names, NULL);
 	trace_store_free(recording->store);
 	if (recording->session->shm_path)
 		stored_buffers_prune(recording->session->shm_path);

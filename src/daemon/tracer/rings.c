@@ -65,7 +65,8 @@ void rings_release(struct rings *rings)
 
 size_t rings_resident_size(const struct ring_geometry *geometry)
 {
-	return geometry_data_offset(geometry) + geometry->cpu_count * geometry_ring_size(geometry);
+	return geometry_data_offset(geometry) +
+	       geometry_group_count(geometry) * geometry_ring_size(geometry);
 }
 
 void rings_fault_in(const struct rings *rings)

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "daemon/tracer/state.h"
+#include "daemon/tracer/holding.h"
 #include "ring/calibrator.h"
 
 struct recording *tracer_recording(const struct tracer *tracer, const struct session *session)
@@ -12,18 +12,6 @@ struct recording *tracer_recording(const struct tracer *tracer, const struct ses
 	while ((*recordings)->session != session)
 		recordings++;
 	return *recordings;
-}
-
-/* Apps add buffers meanwhile, and the lock cannot be kept while a buffer is waited for. */
-static struct channel_buffer *buffer_at(struct tracer *tracer, const struct recording *recording,
-					size_t index)
-{
-	struct channel_buffer *buffer;
-
-	tracer_lock(tracer);
-	buffer = index < recording->buffers.count ? recording->buffers.items[index] : NULL;
-	tracer_unlock(tracer);
-	return buffer;
 }
 
 int tracer_add_session(struct tracer *tracer, struct session *session, struct error *err)
@@ -48,7 +36,7 @@ int tracer_add_session(struct tracer *tracer, struct session *session, struct er
 
 /*
  * Gives our own user's apps buffers whose pages are there. A failure is not final: it is kept for
- * `status`, and tried again when an app asks. A recorder would rather start its command at once.
+ * `status`, and tried again when an app asks.
  */
 static void provide_ahead(struct tracer *tracer, struct recording *recording)
 {
@@ -57,22 +45,17 @@ static void provide_ahead(struct tracer *tracer, struct recording *recording)
 	struct error err;
 	size_t index;
 
+	recording_hold(tracer, recording);
 	tracer_lock(tracer);
 	index = recording->buffers.count;
 	user = tracer_user(tracer, geteuid(), &err);
 	if (user)
 		recording_provide(recording, user, &err);
 	tracer_unlock(tracer);
-	while (!tracer->is_recorder && (buffer = buffer_at(tracer, recording, index++)))
-		rings_fault_in(&buffer->rings);
-}
-
-void tracer_flush(struct tracer *tracer, const struct recording *recording)
-{
-	struct channel_buffer *buffer;
-
-	for (size_t i = 0; (buffer = buffer_at(tracer, recording, i)); i++)
-		channel_buffer_flush(buffer);
+	while ((buffer = recording_item(tracer, &recording->buffers, index++)))
+		if (!buffer->setting.channel->is_on_demand)
+			rings_fault_in(&buffer->rings);
+	recording_let_go(tracer, recording);
 }
 
 static void put_into_effect(struct tracer *tracer, struct recording *recording)
@@ -87,7 +70,7 @@ static void put_into_effect(struct tracer *tracer, struct recording *recording)
 	if (recording->is_running || was_running)
 		tracer_announce(tracer);
 	if (!recording->is_running)
-		tracer_flush(tracer, recording);
+		recording_flush(tracer, recording);
 }
 
 int tracer_apply(struct tracer *tracer, struct session *session, struct error *err)
@@ -112,10 +95,16 @@ void tracer_dump_state(struct tracer *tracer, const struct session *session)
 	tracer_announce(tracer);
 }
 
+static void read_buffer(struct channel_buffer *buffer, void *error)
+{
+	/* The buffer only reads its channel, whose statistics are the waiting command's. */
+	channel_buffer_read_stats(buffer, (struct channel_stats *)&buffer->setting.channel->stats,
+				  error);
+}
+
 static void read_stats(struct tracer *tracer, struct recording *recording)
 {
 	struct session *session = recording->session;
-	struct channel_buffer *buffer;
 	struct channel *channel;
 	struct error error;
 
@@ -127,14 +116,17 @@ static void read_stats(struct tracer *tracer, struct recording *recording)
 	maps_read_stats(tracer, &recording->maps);
 	list_for_each(channel, &session->channels)
 		channel->stats = (struct channel_stats){ 0 };
-	for (size_t i = 0; (buffer = buffer_at(tracer, recording, i)); i++) {
-		channel = session->channels.items[buffer->setting.class_id];
-		channel_buffer_read_stats(buffer, &channel->stats, &error);
-	}
+	recording_hold(tracer, recording);
+	recording_visit(tracer, recording, read_buffer, &error);
 	for (uint32_t i = 0; i < session->channels.count; i++) {
+		struct legacy *legacy = recording_item(tracer, &recording->legacies, i);
+
 		channel = session->channels.items[i];
 		trace_store_read_stats(recording->store, i, &channel->stats);
+		if (legacy)
+			legacy_read(legacy, &channel->stats, &error);
 	}
+	recording_let_go(tracer, recording);
 	if (error.code && !session->output_error)
 		session->output_error = strdup(error.message);
 }

@@ -29,7 +29,5 @@ struct tracer {
 const struct user *tracer_user(struct tracer *tracer, uid_t uid, struct error *err);
 /* For commands, which alone change the list. The session has been added. */
 struct recording *tracer_recording(const struct tracer *tracer, const struct session *session);
-/* For commands. Writes all that was fired before the call. */
-void tracer_flush(struct tracer *tracer, const struct recording *recording);
 /* Has apps fetch their plans again. */
 void tracer_announce(const struct tracer *tracer);

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "daemon/tracer/state.h"
+#include "daemon/tracer/holding.h"
 #include "output/excerpt.h"
 
 static struct trace_store *store_of(const struct tracer *tracer, const struct session *session)
@@ -33,9 +33,9 @@ bool tracer_watch_chunk(struct tracer *tracer, const struct session *session)
 char *tracer_archive(struct tracer *tracer, const struct session *session, uint64_t id,
 		     struct error *err)
 {
-	const struct recording *recording = tracer_recording(tracer, session);
+	struct recording *recording = tracer_recording(tracer, session);
 
-	tracer_flush(tracer, recording);
+	recording_flush(tracer, recording);
 	return trace_store_archive(recording->store, id, err);
 }
 
@@ -85,11 +85,15 @@ static int write_buffers(struct trace_store *store, const struct list *buffers, 
 static int write_snapshot(struct tracer *tracer, struct trace_store *store, uint64_t max_size,
 			  struct snapshot *result, struct error *err)
 {
+	struct recording *recording = tracer_recording(tracer, store->session);
 	struct list buffers = { 0 };
-	int failure = list_buffers(tracer, store->session, &buffers, err);
+	int failure;
 
+	recording_hold(tracer, recording);
+	failure = list_buffers(tracer, store->session, &buffers, err);
 	if (!failure)
 		failure = write_buffers(store, &buffers, max_size, result, err);
+	recording_let_go(tracer, recording);
 	list_release(&buffers, NULL);
 	return failure;
 }
@@ -114,29 +118,26 @@ int tracer_snapshot(struct tracer *tracer, const struct session *session, const 
 	return result->path ? 0 : -1;
 }
 
-static void pause_drain(void *drain)
+static void pause_drain(struct channel_buffer *buffer, void *context UNUSED)
 {
-	((struct drain *)drain)->is_paused = true;
+	buffer->drain.is_paused = true;
 }
 
-static void clear_drain(void *drain)
+/* A buffer that has come meanwhile holds nothing old. */
+static void clear_drain(struct channel_buffer *buffer, void *context UNUSED)
 {
-	drain_clear(drain);
-}
-
-static void call_drains(const struct list *buffers, void (*function)(void *drain))
-{
-	struct channel_buffer *buffer;
-
-	list_for_each(buffer, buffers)
-		consumer_call(buffer->setting.consumer, function, &buffer->drain);
+	if (buffer->drain.is_paused)
+		drain_clear(&buffer->drain);
 }
 
 static void forget_troubles(struct tracer *tracer, struct session *session)
 {
 	struct recording *recording = tracer_recording(tracer, session);
+	struct legacy *legacy;
 
 	tracer_lock(tracer);
+	list_for_each(legacy, &recording->legacies)
+		legacy_clear(legacy);
 	recording->unplanned = 0;
 	recording->error.code = 0;
 	tracer_unlock(tracer);
@@ -146,17 +147,16 @@ static void forget_troubles(struct tracer *tracer, struct session *session)
 
 int tracer_clear(struct tracer *tracer, struct session *session, struct error *err)
 {
-	struct list buffers = { 0 };
-	int result = list_buffers(tracer, session, &buffers, err);
+	struct recording *recording = tracer_recording(tracer, session);
+	int result;
 
-	if (!result) {
-		/* Between the two, nothing old can be written, and nothing new is removed. */
-		call_drains(&buffers, pause_drain);
-		forget_troubles(tracer, session);
-		result = trace_store_clear(store_of(tracer, session), err);
-		call_drains(&buffers, clear_drain);
-	}
-	list_release(&buffers, NULL);
+	recording_hold(tracer, recording);
+	/* Between the two visits, nothing old can be written, and nothing new is removed. */
+	recording_visit(tracer, recording, pause_drain, NULL);
+	forget_troubles(tracer, session);
+	result = trace_store_clear(recording->store, err);
+	recording_visit(tracer, recording, clear_drain, NULL);
+	recording_let_go(tracer, recording);
 	return result;
 }
 
