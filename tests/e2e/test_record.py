@@ -200,3 +200,10 @@ def test_empty_trace_is_explained(sillage, app, arguments, reason):
 def test_mistake_is_named_and_changes_nothing(sillage, arguments, status, cause):
     assert cause in sillage("record", *arguments, status=status).stderr
     assert not (sillage.home / "ran").exists() and not list(sillage.home.glob("lttng-traces/*"))
+
+
+@pytest.mark.parametrize("variable", ["LTTNG_UST_CLOCK_PLUGIN", "LTTNG_UST_GETCPU_PLUGIN"])
+def test_plugin_that_is_ignored_gets_a_warning(sillage, app, variable):
+    done = sillage("record", "-o", sillage.output, app("puppet"), "emit 1", env={variable: "x.so"})
+    assert f"Warning: {variable} is not supported" in done.stderr
+    assert Trace(sillage.output).payloads == ["n = 0"]

@@ -14,6 +14,17 @@
 
 #define MAX_ATTEMPTS 1000
 
+static void warn_of_plugins(void)
+{
+	static const char *const variables[] = { "LTTNG_UST_CLOCK_PLUGIN",
+						 "LTTNG_UST_GETCPU_PLUGIN" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(variables); i++)
+		if (getenv(variables[i]))
+			report_warning("%s is not supported: events get the real time and CPU",
+				       variables[i]);
+}
+
 int settings_read_trace(const struct arguments *arguments, struct session *session,
 			struct error *err)
 {
@@ -31,6 +42,7 @@ int settings_read_trace(const struct arguments *arguments, struct session *sessi
 			return -1;
 		session->clock = choice;
 	}
+	warn_of_plugins();
 	return 0;
 }
 
