@@ -10,6 +10,8 @@
 #define ENTRY_COST 128
 /* The output, `ust` and the folder below; the tally's folder, metadata and file. */
 #define FIXED_COST (6 * BLOCK)
+/* The tally's metadata is that much longer in JSON. */
+#define CTF_2_COST (2 * BLOCK)
 
 /* A channel's files in one trace. The channel pays for the folder for as long as it has any. */
 struct tenancy {
@@ -166,8 +168,10 @@ static bool disk_is_full(const struct stream_file *stream, const struct packet_f
 {
 	const struct retention *retention = stream->retention;
 	uint64_t most = retention->channel->limits.disk_size;
+	bool is_ctf_2 = most && retention->store->session->trace_format == TRACE_CTF_2;
+	uint64_t fixed = FIXED_COST + (is_ctf_2 ? CTF_2_COST : 0);
 
-	return most && FIXED_COST + retention->used + cost_of(stream, packet) > most;
+	return most && fixed + retention->used + cost_of(stream, packet) > most;
 }
 
 static int refuse(struct stream_file *stream, struct error *err)

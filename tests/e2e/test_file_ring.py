@@ -122,6 +122,13 @@ def test_record_takes_a_disk_size(sillage, app):
     assert f"Recorded {trace.count:,} events" in said and f"{trace.lost:,} older" in said
 
 
+def test_disk_size_allows_for_the_longer_metadata_of_ctf_2(sillage, app):
+    sillage("record", "-o", sillage.output, "--max-disk-size=128k", "--trace-format=ctf-2", *PINNED,
+            app("puppet"), "emit 100000")
+    assert "n = 99999" in sillage("view", sillage.output).stdout
+    assert disk_usage(sillage.output) <= 128 << 10
+
+
 def test_capped_trace_without_events_can_be_read(sillage, daemon, puppet):
     output = sillage.start_session("--max-disk-size=1M", pattern="other:*")
     puppet()("emit 1")
