@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import signal
 
@@ -151,7 +152,7 @@ def test_rebuilt_program_lends_no_names(sillage):
 
 
 class Script(TraceMaker):
-    """Events of one mutex."""
+    """Events of mutexes."""
 
     def __init__(self, folder):
         super().__init__(folder, context={"vpid": U64, "vtid": U64})
@@ -159,10 +160,10 @@ class Script(TraceMaker):
                        for name, field in [("lll_lock_wait_private", "futex"),
                                            ("mutex_acquired", "mutex"), ("mutex_release", "mutex")]}
 
-    def play(self, thread, cpu=0, **times):
+    def play(self, thread, lock=0x1000, **times):
         for name, time in zip(self.events, map(times.get, ("wait", "take", "release"))):
             if time is not None:
-                self.events[name](0x1000, 0x2000, time=time, cpu=cpu, context=(1, thread))
+                self.events[name](lock, 0x2000, time=time, context=(1, thread))
 
 
 def test_figures_and_histogram_are_those_of_the_trace(sillage):
@@ -176,6 +177,19 @@ def test_figures_and_histogram_are_those_of_the_trace(sillage):
     assert lock["wait_p99_ns"] == pytest.approx(198_000, rel=0.01)
     text = sillage("locks", "--lock=0x1000", sillage.output).stdout
     assert list(map(int, re.findall(r"or more +(\d+)", text))) == [1, 1, 2, 4, 8, 16, 33, 66, 69, 200]
+
+
+def test_top_is_the_start_of_the_whole_ranking(sillage):
+    script, waits = Script(sillage.output), random.Random(7).sample(range(1, 1000), 300)
+    for n, wait in enumerate(waits, 1):
+        script.play(1, 64 * n, wait=n * MS, take=n * MS + wait, release=n * MS + wait)
+    script.write()
+    for top in (0, 1, 7, 149, 150, 1000):
+        locks = report_of(sillage, f"--top={top}", sillage.output)["locks"]
+        assert [lock["wait_ns"] for lock in locks] == sorted(waits, reverse=True)[:top]
+    done = sillage("locks", "--lock=64", sillage.output)
+    assert re.findall(r"or more +(\d+)", done.stdout) == ["1", "1"]
+    assert "no state dump" in done.stderr
 
 
 def test_nothing_is_paired_across_a_loss(sillage):

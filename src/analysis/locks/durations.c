@@ -43,20 +43,26 @@ static NOINLINE bool insert(struct durations *durations, size_t at, uint64_t buc
 	return true;
 }
 
-bool durations_add(struct durations *durations, uint64_t ns)
+static ALWAYS_INLINE bool count_in_bucket(struct durations *durations, uint64_t ns)
 {
 	uint64_t bucket = rank_of(ns) << RANK_SHIFT;
 	size_t at = 0;
 
-	durations->count++;
-	durations->total += ns;
-	durations->longest = MAX(durations->longest, ns);
 	for (size_t left = durations->bucket_count; left; left /= 2)
 		at += durations->buckets[at + left / 2] < bucket ? left - left / 2 : 0;
 	if (at == durations->bucket_count || (durations->buckets[at] & ~COUNT_MASK) != bucket)
 		return insert(durations, at, bucket + 1);
 	durations->buckets[at]++;
 	return true;
+}
+
+bool durations_add(struct durations *durations, uint64_t ns)
+{
+	if (unlikely(durations->count == 1) && !count_in_bucket(durations, durations->longest))
+		return false;
+	durations->total += ns;
+	durations->longest = MAX(durations->longest, ns);
+	return !durations->count++ || count_in_bucket(durations, ns);
 }
 
 uint64_t durations_percentile(const struct durations *durations, unsigned hundredths)
@@ -74,6 +80,7 @@ uint64_t durations_percentile(const struct durations *durations, unsigned hundre
 void durations_by_magnitude(const struct durations *durations, uint64_t counts[65])
 {
 	memset(counts, 0, 65 * sizeof(*counts));
+	counts[digits_of(durations->longest)] = durations->count == 1;
 	for (size_t i = 0; i < durations->bucket_count; i++)
 		counts[digits_of(middle_of(durations->buckets[i]))] +=
 			durations->buckets[i] & COUNT_MASK;

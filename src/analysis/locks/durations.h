@@ -12,7 +12,7 @@
 /* All zeros is empty. */
 struct durations {
 	uint64_t count, total, longest;
-	/* In order: a rank in the high 16 bits, and how many have it. */
+	/* In order: a rank in the high 16 bits, and how many have it. None for a single one. */
 	uint64_t *buckets;
 	uint32_t bucket_count;
 };

@@ -50,7 +50,6 @@ struct side {
 	uint64_t failed_tries, timeouts, signals;
 	struct durations wait, hold;
 	struct site *waiters, *holders;
-	struct site *last_holder;
 };
 
 struct lock {

@@ -66,16 +66,24 @@ static struct side *side_of(const struct occurrence *it)
 	return lock->shared;
 }
 
+/* Most locks have one site, which stays first in its list and out of the index. */
 static struct site *site_in(struct ledger *ledger, struct site **list, struct call call)
 {
-	void **slot = index_slot(&ledger->sites,
-				 (struct index_key){ list, call.caller, (uintptr_t)call.stack });
+	struct site *first = *list, **place = first ? &first->next : list, *site;
+	void *unindexed = NULL, **slot = &unindexed;
 
-	if (slot && !*slot && (*slot = arena_alloc(&ledger->arena, sizeof(struct site)))) {
-		*(struct site *)*slot = (struct site){ call, .next = *list };
-		*list = *slot;
-	}
-	return slot ? *slot : NULL;
+	if (first && first->call.caller == call.caller && first->call.stack == call.stack)
+		return first;
+	if (first)
+		slot = index_slot(&ledger->sites,
+				  (struct index_key){ list, call.caller, (uintptr_t)call.stack });
+	if (!slot || *slot)
+		return slot ? *slot : NULL;
+	site = arena_alloc(&ledger->arena, sizeof(*site));
+	if (!site)
+		return NULL;
+	*site = (struct site){ call, .next = *place };
+	return *slot = *place = site;
 }
 
 static uint64_t waited_by(struct lock *lock, int64_t time)
@@ -229,12 +237,11 @@ static void end_hold(struct hold *hold, int64_t time)
 static bool add_hold(struct ledger *ledger, const struct hold *hold)
 {
 	struct side *side = hold->side;
-	struct site *site = side->last_holder;
 	struct call call = hold->call;
+	struct site *site;
 
 	call.stack = call.stack ? call.stack : hold->release_stack;
-	if (!site || site->call.caller != call.caller || site->call.stack != call.stack)
-		side->last_holder = site = site_in(ledger, &side->holders, call);
+	site = site_in(ledger, &side->holders, call);
 	if (!site)
 		return false;
 	site->count++;

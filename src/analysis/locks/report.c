@@ -46,10 +46,26 @@ static int add_side(struct lock_report *report, struct side *side, struct error 
 			   side, err);
 }
 
-static void rank(struct list *sides)
+/* Sorts just the best `top` to the front: there may be millions, of which ten are shown. */
+static void rank(struct list *sides, uint64_t top)
 {
-	if (sides->count)
-		qsort(sides->items, sides->count, sizeof(*sides->items), compare_sides);
+	void **items = sides->items;
+	size_t kept = top && top < sides->count / 2 ? 2 * top : sides->count;
+
+	for (size_t i = kept; i < sides->count; i++) {
+		void *item = items[i];
+
+		if (kept == 2 * top) {
+			qsort(items, kept, sizeof(*items), compare_sides);
+			kept = top;
+		}
+		if (compare_sides(&item, &items[top - 1]) < 0) {
+			items[i] = items[kept];
+			items[kept++] = item;
+		}
+	}
+	if (kept)
+		qsort(items, kept, sizeof(*items), compare_sides);
 }
 
 int lock_report_make(struct lock_report *report, struct error *err)
@@ -73,8 +89,8 @@ int lock_report_make(struct lock_report *report, struct error *err)
 				 "no lock is named like `%.200s`, or has that address\n"
 				 "Without `--lock`, the report gives both.",
 				 report->choice);
-	rank(&report->locks);
-	rank(&report->conditions);
+	rank(&report->locks, report->top);
+	rank(&report->conditions, report->top);
 	return 0;
 }
 

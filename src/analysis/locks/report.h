@@ -13,7 +13,7 @@ struct lock_report {
 	const char *choice; /* keeps the locks that have this address, or a name like it; or NULL */
 	uint64_t top;	    /* how many locks, and how many conditions, to write */
 
-	struct list locks, conditions; /* of struct side, the longest total wait first */
+	struct list locks, conditions; /* of struct side, the `top` first, by total wait */
 	struct cycles inversions, deadlocks;
 	struct list waiting; /* the struct thread that wait for a lock at the end */
 };

@@ -97,7 +97,10 @@ static void say_ranking(struct page *page, const struct list *sides, bool are_co
 			    duration_if(side->hold.count, side->hold.total).text);
 		say(page, " %11s %11s  ", format_count(side->contentions).text,
 		    format_count(are_conditions ? side->signals : side->acquisitions).text);
-		say_side(page, side, "\n");
+		say_side(page, side, "");
+		if (page->report->ledger->programs.count > 1)
+			say(page, ", in process %u", lock_pid(side->lock));
+		say(page, "\n");
 	}
 	say_rest(page, sides->count, page->report->top, "; see --top");
 }

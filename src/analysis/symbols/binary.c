@@ -10,6 +10,7 @@
 #include "base/table.h"
 
 #define MOST_FRAMES 32
+#define DEEPEST_SCOPE 256
 
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
@@ -154,32 +155,65 @@ static struct frame caller_of(Dwarf_Die *inlined)
 	return (struct frame){ NULL, dwarf_filesrc(files, file, NULL, NULL), (int)line };
 }
 
+struct scopes {
+	Dwarf_Addr address;
+	size_t depth;
+	Dwarf_Die chain[DEEPEST_SCOPE]; /* from the unit inwards */
+};
+
+/*
+ * Extends the chain to the innermost scope that has the address. dwarf_getscopes() does not look
+ * into namespaces, where Clang and Rust put their functions.
+ */
+static bool descend(struct scopes *scopes)
+{
+	Dwarf_Die *child = &scopes->chain[scopes->depth];
+
+	if (scopes->depth == DEEPEST_SCOPE || dwarf_child(child - 1, child))
+		return false;
+	scopes->depth++;
+	do {
+		int tag = dwarf_tag(child);
+
+		if (dwarf_haspc(child, scopes->address) > 0) {
+			descend(scopes);
+			return true;
+		}
+		/* A local class, such as a lambda's, has code outside that of its function. */
+		if ((tag == DW_TAG_namespace || tag == DW_TAG_class_type ||
+		     tag == DW_TAG_structure_type || tag == DW_TAG_subprogram ||
+		     tag == DW_TAG_lexical_block) &&
+		    descend(scopes))
+			return true;
+	} while (!dwarf_siblingof(child, child));
+	scopes->depth--;
+	return false;
+}
+
 /* Fills in all but the name of the last frame, and returns how many there are. */
 static size_t find_frames(struct binary *binary, Dwarf_Addr address, struct frame *frames)
 {
 	Dwarf_Addr bias = 0;
-	Dwarf_Die *unit = unit_at(binary->module, address, &bias), *scopes = NULL, *chain = NULL;
+	Dwarf_Die *unit = unit_at(binary->module, address, &bias);
 	Dwarf_Line *line = unit ? dwarf_getsrc_die(unit, address - bias) : NULL;
+	struct scopes scopes = { address - bias, 1 };
 	size_t count = 1;
-	int depth = 0;
 
 	if (!line)
 		return count;
 	frames->file = dwarf_linesrc(line, NULL, NULL);
 	dwarf_lineno(line, &frames->line);
-	/* The first call leads out through the definition of an inlined function, not its caller.
-	 */
-	if (dwarf_getscopes(unit, address - bias, &scopes) > 0)
-		depth = dwarf_getscopes_die(scopes, &chain);
-	for (int i = 0; i < depth && dwarf_tag(&chain[i]) != DW_TAG_subprogram; i++) {
-		if (dwarf_tag(&chain[i]) != DW_TAG_inlined_subroutine)
+	scopes.chain[0] = *unit;
+	descend(&scopes);
+	while (--scopes.depth && dwarf_tag(&scopes.chain[scopes.depth]) != DW_TAG_subprogram) {
+		Dwarf_Die *scope = &scopes.chain[scopes.depth];
+
+		if (dwarf_tag(scope) != DW_TAG_inlined_subroutine)
 			continue;
 		count -= count == MOST_FRAMES;
-		frames[count - 1].function = function_name(binary, &chain[i]);
-		frames[count++] = caller_of(&chain[i]);
+		frames[count - 1].function = function_name(binary, scope);
+		frames[count++] = caller_of(scope);
 	}
-	free(scopes);
-	free(chain);
 	return count;
 }
 

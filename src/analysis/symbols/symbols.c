@@ -298,6 +298,11 @@ int symbols_read(struct symbols *symbols, const struct ctf_source *source, struc
 	return result;
 }
 
+bool symbols_are_empty(const struct symbols *symbols)
+{
+	return !symbols->processes.count;
+}
+
 /* The first that had not ended by then, or NULL. */
 static struct stay *stay_after(const struct place *place, int64_t time)
 {

@@ -22,6 +22,9 @@ bool symbols_are_in(const struct list *classes);
  */
 int symbols_read(struct symbols *symbols, const struct ctf_source *source, struct error *err);
 
+/* Whether no object of any process has been read of. */
+bool symbols_are_empty(const struct symbols *symbols);
+
 /* How the events of one class name their process. */
 struct process_source {
 	struct ctf_place pid;

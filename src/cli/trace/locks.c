@@ -81,9 +81,10 @@ static int write_report(const struct input *input, struct ledger *ledger,
 				      input->lost_packets, request->choice, request->top };
 	int result = lock_report_make(&report, err);
 
-	if (!result && ledger->events && !symbols_are_in(ctf_reader_classes(input->reader)))
-		report_warning("the trace has no state dump, so addresses have no names\n"
-			       "Enable `lttng_ust_statedump:*` and `lttng_ust_lib:*` too.");
+	if (!result && ledger->events && symbols_are_empty(input->symbols))
+		report_warning(
+			"the trace has no state dump, so addresses have no names\n"
+			"Enable `lttng_ust_statedump:*` and `lttng_ust_lib:*`, in a channel that is not overwritten.");
 	if (!result && request->format != TEXT && (report.lost_events || report.lost_packets))
 		report_warning("the tracer lost events: counts are too low, and nothing is paired "
 			       "across a loss");
