@@ -17,6 +17,7 @@ import locking
 import reading
 import recording
 import snapshot
+import tables
 from report import Row, print_heading, print_row
 from tracers import SOURCES, Tracer, start_lttng, start_sillage
 
@@ -26,6 +27,7 @@ NOBODY = 65534
 PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "recording": ("LTTng", recording.measure),
     "counting": ("LTTng", counting.measure),
+    "tables": ("", tables.measure),
     "snapshot": ("LTTng", snapshot.measure),
     "locking": ("LTTng", locking.measure),
     "reading": ("Babeltrace", reading.measure),

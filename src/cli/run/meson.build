@@ -1,5 +1,6 @@
 cli_sources += files(
   'group.c',
-  'child.c', 'descendants.c', 'preload.c', 'record.c', 'recorder.c', 'summary.c',
+  'child.c', 'count.c', 'descendants.c', 'preload.c', 'record.c', 'recorder.c', 'rules.c',
+  'summary.c',
 )
-cli_dependencies += [tracer, dependency('libelf')]
+cli_dependencies += [filter, tracer, dependency('libelf')]

@@ -7,16 +7,16 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/glob.h"
 #include "cli/report.h"
 #include "cli/run/commands.h"
+#include "cli/run/count.h"
 #include "cli/run/preload.h"
+#include "cli/run/rules.h"
 #include "cli/run/summary.h"
 #include "cli/session/options.h"
 #include "cli/session/settings.h"
 #include "cli/storage/limits.h"
 #include "daemon/contexts.h"
-#include "event/class.h"
 #include "model/validate.h"
 #include "output/trace_folder.h"
 
@@ -24,20 +24,23 @@
 #define SUBBUF_SIZE (1 << 20)
 /* So that `view --follow` keeps up, and little is missing if the recorder is killed. */
 #define SWITCH_TIMER_US 250000
-#define THREAD_EVENTS "pthread:*"
 
 enum {
 	EVENT = 'e',
+	FILTER = 'f',
 	OUTPUT = 'o',
 	DISCARD = OPTION_FIRST_OWN,
 	CONTEXT,
 	SNAPSHOT,
 	PTHREAD,
+	COUNT,
 };
 
 static const struct command_option options[] = {
 	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
 	{ EVENT, "event", "PATTERN", "Record only events that match PATTERN; repeatable" },
+	{ FILTER, "filter", "EXPRESSION", "Record only events for which EXPRESSION is true" },
+	{ COUNT, "count", NULL, "Print how often each event fired, and record nothing" },
 	{ CONTEXT, "context", "TYPE", "Also record a type of `add-context`; repeatable" },
 	{ PTHREAD, "pthread", NULL, "Also record threads and locks, in any program" },
 	{ DISCARD, "discard", NULL, "When buffers are full, drop events and count them" },
@@ -49,39 +52,31 @@ static const struct command_option options[] = {
 	{ 0 },
 };
 
-static int add_rules(struct channel *channel, const char *text, struct error *err)
+static int read_rules(const struct arguments *arguments, struct list *rules, struct error *err)
 {
-	struct list patterns = { 0 };
-	int result = names_split(text, &patterns, err);
+	const struct given_option *last = arguments_find(arguments, FILTER);
+	const char *filter = last ? last->value : NULL;
 
-	for (size_t i = 0; !result && i < patterns.count; i++) {
-		const struct event_rule rule = { .pattern = patterns.items[i], .enabled = true };
-
-		if (!schema_append(&event_rule_schema, &channel->rules, &rule, err))
-			result = -1;
+	arguments_for_each(option, arguments) {
+		if (option->id == FILTER && option != last)
+			return error_set(err, EINVAL,
+					 "`--filter` is given twice\nJoin them with `&&` or `||`.");
+		if (option->id == EVENT && rules_add(rules, option->value, filter, err))
+			return -1;
 	}
-	list_release(&patterns, free);
-	return result;
+	return rules_complete(rules, filter, arguments_find(arguments, PTHREAD), err);
 }
 
-/* Patterns must not leave out what other options are there for. */
-static int complete_rules(const struct arguments *arguments, struct channel *channel,
-			  struct error *err)
+/* Patterns and filters must not leave out the events that explain addresses. */
+static bool lacks_objects(const struct arguments *arguments, const struct channel *channel)
 {
-	bool has_addresses = arguments_find(arguments, PTHREAD), lacks_threads = has_addresses;
+	bool has_addresses = arguments_find(arguments, PTHREAD);
 	const struct channel_context *context;
-	const struct event_rule *rule;
 
-	if (!channel->rules.count)
-		return add_rules(channel, "*", err);
-	list_for_each(rule, &channel->rules)
-		lacks_threads &= !glob_match(THREAD_EVENTS, rule->pattern);
 	list_for_each(context, &channel->contexts)
 		has_addresses |= !strcmp(context->name, "ip");
-	if (lacks_threads && add_rules(channel, THREAD_EVENTS, err))
-		return -1;
-	return has_addresses ? add_rules(channel, CLASS_DUMP_PREFIX "*," CLASS_LIB_PREFIX "*", err)
-			     : 0;
+	return has_addresses &&
+	       (arguments_find(arguments, EVENT) || arguments_find(arguments, FILTER));
 }
 
 static int add_channel(const struct arguments *arguments, struct session *session,
@@ -100,13 +95,13 @@ static int add_channel(const struct arguments *arguments, struct session *sessio
 	if (settings_add_contexts(&channel->contexts, "vpid,vtid", NULL, err))
 		return -1;
 	arguments_for_each(option, arguments)
-		if ((option->id == EVENT && add_rules(channel, option->value, err)) ||
-		    (option->id == CONTEXT &&
-		     settings_add_contexts(&channel->contexts, option->value, NULL, err)))
+		if (option->id == CONTEXT &&
+		    settings_add_contexts(&channel->contexts, option->value, NULL, err))
 			return -1;
 	if (contexts_check_machine(&channel->contexts, err))
 		return -1;
-	if (complete_rules(arguments, channel, err))
+	if (read_rules(arguments, &channel->rules, err) ||
+	    (lacks_objects(arguments, channel) && rules_add_objects(&channel->rules, err)))
 		return -1;
 	return settings_read_buffer_size(arguments, channel, err)
 		       ? -1
@@ -181,11 +176,36 @@ static const char *name_for(const char *program)
 									      : "record";
 }
 
+static int configure_counting(const struct arguments *arguments, struct recorder *recorder,
+			      struct error *err)
+{
+	struct list rules = { 0 };
+	int result;
+
+	arguments_for_each(option, arguments)
+		if (option->id != COUNT && option->id != EVENT && option->id != FILTER &&
+		    option->id != PTHREAD)
+			return arguments_exclude(arguments, COUNT, option->id, err);
+	result = read_rules(arguments, &rules, err) ? -1 : count_configure(recorder, &rules, err);
+	schema_release_list(&event_rule_schema, &rules);
+	return result;
+}
+
+static int configure_recording(const struct arguments *arguments, struct recorder *recorder,
+			       struct error *err)
+{
+	if (settings_read_trace(arguments, recorder->session, err) ||
+	    add_channel(arguments, recorder->session, err))
+		return -1;
+	return read_mode(arguments, recorder, err);
+}
+
 static int configure(const struct arguments *arguments, struct recorder *recorder,
 		     struct error *err)
 {
 	struct session *session = recorder->session;
 	const char *output = arguments_value(arguments, OUTPUT);
+	bool counts = arguments_find(arguments, COUNT);
 
 	if (!session)
 		return error_no_memory(err);
@@ -193,24 +213,31 @@ static int configure(const struct arguments *arguments, struct recorder *recorde
 		return error_set(err, EINVAL, "the command to record is missing");
 	session->owner = geteuid();
 	session->created = time(NULL);
-	if (settings_read_trace(arguments, session, err) || add_channel(arguments, session, err) ||
-	    read_mode(arguments, recorder, err) || session_validate(session, err))
+	if ((counts ? configure_counting : configure_recording)(arguments, recorder, err) ||
+	    session_validate(session, err))
 		return -1;
 	recorder->probes_threads = arguments_find(arguments, PTHREAD);
 	if (recorder->probes_threads && preload_thread_probes(arguments->operands[0], err))
 		return -1;
+	if (counts)
+		return 0;
 	return output ? use_output(session, output, err)
 		      : settings_try_stamps(claim_output, session, err);
 }
 
 /* Returns the exit status, unless the command's death by a signal ends us too. */
-static int conclude(const struct recorder *recorder, const char *program)
+static int conclude(struct recorder *recorder, const char *program)
 {
+	struct error err;
+	bool has_failed = recorder->triggers.count && count_print(recorder, &err);
 	int status;
 
-	summary_print(recorder, program);
+	if (has_failed)
+		report_error(&err);
+	else
+		summary_print(recorder, program);
 	status = child_pass_on_end(&recorder->child);
-	return !status && recorder->session->output_error ? STATUS_ERROR : status;
+	return !status && (has_failed || recorder->session->output_error) ? STATUS_ERROR : status;
 }
 
 static int run(struct arguments *arguments, struct error *err)
@@ -222,7 +249,7 @@ static int run(struct arguments *arguments, struct error *err)
 		status = recorder_run(&recorder, arguments->operands,
 				      !arguments_find(arguments, DISCARD), err);
 		/* This removes only a folder that nothing was written to. */
-		if (!arguments_find(arguments, OUTPUT))
+		if (!arguments_find(arguments, OUTPUT) && recorder.session->output_path)
 			rmdir(recorder.session->output_path);
 	}
 	if (!status) {

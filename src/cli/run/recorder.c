@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "daemon/tracer/traces.h"
 #include "event/class.h"
+#include "filter/rule.h"
 #include "protocol/instance.h"
 #include "protocol/plan.h"
 
@@ -39,6 +40,33 @@ static void close_folder(struct recorder *recorder, const char *folder)
 	rmdir(folder);
 }
 
+const struct event_rule *recorder_rule(const struct recorder *recorder, size_t index)
+{
+	const struct channel *channel;
+
+	if (recorder->triggers.count)
+		return index < recorder->triggers.count
+			       ? ((struct trigger *)recorder->triggers.items[index])->condition.rule
+			       : NULL;
+	channel = recorder->session->channels.items[0];
+	return index < channel->rules.count ? channel->rules.items[index] : NULL;
+}
+
+static int note_rules(struct recorder *recorder, const struct list *classes, struct error *err)
+{
+	const struct sillage_class *class;
+	const struct event_rule *rule;
+
+	for (size_t i = 0; (rule = recorder_rule(recorder, i)); i++) {
+		list_for_each(class, classes)
+			recorder->has_match |=
+				!class_is_state(class) && event_rule_matches(rule, class);
+		if (rule_advise(rule, classes, &recorder->warnings, err))
+			return -1;
+	}
+	return 0;
+}
+
 static int note_apps(struct recorder *recorder, const struct tracer *tracer, struct error *err)
 {
 	const struct sillage_class *class;
@@ -55,7 +83,7 @@ static int note_apps(struct recorder *recorder, const struct tracer *tracer, str
 			return error_no_memory(err);
 		}
 	}
-	return 0;
+	return note_rules(recorder, tracer_classes(tracer), err);
 }
 
 /* Ends a session in snapshot mode, and has its statistics describe what was written of it. */
@@ -93,6 +121,9 @@ static int trace(struct recorder *recorder, struct tracer *tracer, uv_loop_t *lo
 		result = child_run(&recorder->child, loop, command, err);
 	/* A process that gave up on us leaves word of what it missed as it exits. */
 	tracer_serve_apps(tracer);
+	if (!result && session->map_channels.count)
+		result = tracer_read_map(tracer, session, session->map_channels.items[0],
+					 &recorder->counts, err);
 	if (session->is_snapshot)
 		keep_last_moments(recorder, tracer);
 	else
@@ -112,7 +143,10 @@ static int serve(struct recorder *recorder, const char *folder, char **command, 
 		return error_errno(err, "cannot start recording");
 	tracer = tracer_create(&loop, &options, err);
 	if (tracer) {
-		result = trace(recorder, tracer, &loop, command, err);
+		if (!tracer_add_triggers(tracer, &recorder->triggers, err)) {
+			result = trace(recorder, tracer, &loop, command, err);
+			tracer_remove_triggers(tracer, &recorder->triggers);
+		}
 		tracer_destroy(tracer);
 	}
 	uv_run(&loop, UV_RUN_DEFAULT);
@@ -135,5 +169,8 @@ int recorder_run(struct recorder *recorder, char **command, bool waits, struct e
 void recorder_release(struct recorder *recorder)
 {
 	list_release(&recorder->class_names, free);
+	list_release(&recorder->warnings, free);
+	schema_release_list(&trigger_schema, &recorder->triggers);
+	schema_release(&map_contents_schema, &recorder->counts);
 	session_free(recorder->session);
 }

@@ -9,18 +9,6 @@
 
 #define MOST_NAMES 8
 
-static bool any_name_matches(const struct list *names, const struct channel *channel)
-{
-	const struct event_rule *rule;
-	const char *name;
-
-	list_for_each(name, names)
-		list_for_each(rule, &channel->rules)
-			if (event_rule_matches(rule, &(struct sillage_class){ .name = name }))
-				return true;
-	return false;
-}
-
 static void print_names(const struct list *names)
 {
 	for (size_t i = 0; i < MIN(names->count, MOST_NAMES); i++)
@@ -29,10 +17,9 @@ static void print_names(const struct list *names)
 		fprintf(stderr, "  and %zu more\n", names->count - MOST_NAMES);
 }
 
-static void explain_nothing(const struct recorder *recorder, const struct channel *channel,
-			    const char *program)
+static void explain_nothing(const struct recorder *recorder, const char *program)
 {
-	fputs("No events were recorded: ", stderr);
+	fprintf(stderr, "No events were %s: ", recorder->triggers.count ? "counted" : "recorded");
 	if (recorder->probes_threads && !recorder->class_names.count) {
 		fprintf(stderr,
 			recorder->met_tracepoints
@@ -47,18 +34,17 @@ static void explain_nothing(const struct recorder *recorder, const struct channe
 			program);
 	} else if (!recorder->class_names.count) {
 		fprintf(stderr, "`%s` has tracepoints, but never came to one.\n", program);
-	} else if (!any_name_matches(&recorder->class_names, channel)) {
+	} else if (!recorder->has_match) {
 		fputs("no pattern matches any event. There are:\n", stderr);
 		print_names(&recorder->class_names);
 	} else {
 		fprintf(stderr, "the events that were asked for never fired%s.\n",
-			((struct event_rule *)channel->rules.items[0])->filter
-				? " with values that pass the filter"
-				: "");
+			recorder_rule(recorder, 0)->filter ? " with values that pass the filter"
+							   : "");
 	}
 }
 
-void summary_print(const struct recorder *recorder, const char *program)
+static void print_recorded(const struct recorder *recorder, const char *program)
 {
 	const struct session *session = recorder->session;
 	const struct channel *channel = session->channels.items[0];
@@ -66,8 +52,6 @@ void summary_print(const struct recorder *recorder, const char *program)
 	const uint64_t kept = stats->recorded - stats->removed_events;
 	uint64_t lost = losses_total(&stats->lost) + session->unplanned;
 
-	if (report_quiet)
-		return;
 	if (stats->recorded || lost)
 		fprintf(stderr, "Recorded %s event%s from %s process%s, %s lost: %s in %s\n",
 			format_count(kept).text, plural(kept),
@@ -77,16 +61,42 @@ void summary_print(const struct recorder *recorder, const char *program)
 			format_size(stats->bytes_written - stats->removed_bytes).text,
 			session->output_path);
 	else
-		explain_nothing(recorder, channel, program);
+		explain_nothing(recorder, program);
 	if (stats->removed_events)
 		fprintf(stderr, LOSSES_REMOVED_FORMAT "\n",
 			format_count(stats->removed_events).text,
 			stats->removed_events == 1 ? " was" : "s were");
+}
+
+static void print_counted(const struct recorder *recorder, const char *program)
+{
+	const uint64_t total = recorder->counted;
+
+	if (total)
+		fprintf(stderr, "Counted %s event%s from %s process%s.\n", format_count(total).text,
+			plural(total), format_count(recorder->app_count).text,
+			recorder->app_count == 1 ? "" : "es");
+	else
+		explain_nothing(recorder, program);
+}
+
+void summary_print(const struct recorder *recorder, const char *program)
+{
+	if (report_quiet)
+		return;
+	if (recorder->triggers.count)
+		print_counted(recorder, program);
+	else
+		print_recorded(recorder, program);
 	summary_warn(recorder, program);
 }
 
 void summary_warn(const struct recorder *recorder, const char *program)
 {
+	const char *warning;
+
+	list_for_each(warning, &recorder->warnings)
+		report_warning("%s", warning);
 	losses_warn(recorder->session);
 	if (recorder->child.left_processes)
 		report_warning("`%s` left processes running, which are no longer recorded",
