@@ -11,10 +11,12 @@
 #include "probe/process.h"
 #include "probe/state.h"
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `event` is declared here */
 #define provider_for_each(event, provider)                            \
 	for (struct sillage_event *const *event = (provider)->events; \
 	     (event) < (provider)->events_end; (event)++)             \
 		if (*(event))
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static struct batch *first, *last;
 
