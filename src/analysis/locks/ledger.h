@@ -69,6 +69,7 @@ struct lock {
 	/* For order.c. */
 	struct link *links, *unexplored, *reached_by;
 	uint8_t visit;
+	bool is_wanted; /* by some link */
 };
 
 struct hold {

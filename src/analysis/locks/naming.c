@@ -27,7 +27,8 @@ bool spot_next(struct spot_walk *walk, struct spot *spot)
 
 static bool is_plumbing(const struct spot *spot)
 {
-	static const char *const files[] = { "/usr/include/*", "*/include/c++/*", NULL };
+	static const char *const files[] = { "/usr/include/*", "*/include/c++/*",
+					     "*/include/*/c++/*", NULL };
 	static const char *const functions[] = { "std::*", "void std::*", "__gthread_*",
 						 "__glibcxx_*", NULL };
 	const char *text = spot->frame.file ? spot->frame.file : spot->frame.function;

@@ -20,6 +20,15 @@ static struct index_key key_of(const struct side *held, const struct side *wante
 	return (struct index_key){ held, (uintptr_t)wanted };
 }
 
+/* The locks are in the cache, and the index may be far too large to be. */
+static struct link *find_link(const struct ledger *ledger, const struct side *held,
+			      const struct side *wanted)
+{
+	return held->lock->links && wanted->lock->is_wanted
+		       ? index_find(&ledger->links, key_of(held, wanted))
+		       : NULL;
+}
+
 const struct hold *thread_hold_on(const struct thread *thread, const struct lock *lock)
 {
 	for (size_t i = 0; i < thread->hold_count; i++)
@@ -38,6 +47,7 @@ static bool add_link(struct ledger *ledger, struct link wanted)
 	*link = wanted;
 	link->next = link->held->lock->links;
 	*slot = link->held->lock->links = link;
+	link->wanted->lock->is_wanted = true;
 	ledger->link_count++;
 	return true;
 }
@@ -50,7 +60,7 @@ bool order_note(struct ledger *ledger, const struct thread *thread, struct side 
 		const struct hold *hold = &thread->holds[i];
 		const struct side *outermost = thread->holds[0].side;
 		const struct lock *guard = i && !side_is_shared(outermost) ? outermost->lock : NULL;
-		struct link *link = index_find(&ledger->links, key_of(hold->side, wanted));
+		struct link *link = find_link(ledger, hold->side, wanted);
 
 		if (link)
 			link->guard = link->guard == guard ? guard : NULL;
@@ -127,8 +137,7 @@ static int find_reverse(struct ledger *ledger, struct cycles *cycles, struct lin
 	for (unsigned sides = 0; sides < 4 && !link->is_inverted; sides++) {
 		const struct side *held = sides & 1 ? from->shared : &from->exclusive;
 		const struct side *wanted = sides & 2 ? to->shared : &to->exclusive;
-		struct link *reverse =
-			held ? index_find(&ledger->links, key_of(held, wanted)) : NULL;
+		struct link *reverse = held && wanted ? find_link(ledger, held, wanted) : NULL;
 		struct link pair[] = { *link, reverse ? *reverse : *link };
 
 		if (!reverse || !can_deadlock(pair, 2))
