@@ -1,7 +1,7 @@
 #include "ctf/read/tsdl/blocks.h"
 
 #include <string.h>
-#include <uuid.h>
+#include <uuid/uuid.h>
 
 #include "ctf/read/tsdl/meaning.h"
 #include "ctf/read/tsdl/types.h"
