@@ -3,6 +3,7 @@
  *
  * Each thread, on a CPU of its own, fires one event that is not timed and then COUNT that are.
  * Prints the result of the slowest thread, in nanoseconds. With no argument, fires one event.
+ * With `-`, fires one and prints a newline, at the start and for each byte of its input.
  */
 #include <pthread.h>
 #include <sched.h>
@@ -166,6 +167,12 @@ int main(int argc, char **argv)
 	double results[MOST_THREADS];
 	int cpu = -1;
 
+	if (argc == 2 && !strcmp(argv[1], "-")) {
+		do
+			fire_numbers(1);
+		while (puts("") >= 0 && !fflush(stdout) && getchar() != EOF);
+		return 0;
+	}
 	if (argc < 3) {
 		fire_numbers(1);
 		return 0;

@@ -16,6 +16,7 @@ import counting
 import locking
 import reading
 import recording
+import scale
 import snapshot
 import tables
 from report import Row, print_heading, print_row
@@ -29,6 +30,8 @@ PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "counting": ("LTTng", counting.measure),
     "tables": ("", tables.measure),
     "snapshot": ("LTTng", snapshot.measure),
+    "processes": ("", scale.measure_processes),
+    "sessions": ("", scale.measure_sessions),
     "locking": ("LTTng", locking.measure),
     "reading": ("Babeltrace", reading.measure),
     "growth": ("", reading.measure_growth),
