@@ -194,6 +194,7 @@ int retention_make_room(struct stream_file *stream, const struct packet_facts *p
 		struct kept_file *oldest = TAILQ_FIRST(ring_is_full(stream) ? &stream->ring->files
 									    : &retention->files);
 
+		/* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): TAILQ_REMOVE moved the head on */
 		if (!oldest || oldest->end > packet->end) {
 			trace_folder_prune(stream->folder);
 			if (!oldest)
