@@ -62,7 +62,7 @@ int file_replace(const char *path, struct bytes content, mode_t mode, struct err
 
 	if (!draft)
 		return error_no_memory(err);
-	fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, mode);
+	fd = open(draft, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, mode);
 	if (fd < 0 || fd_write_all(fd, content) || rename(draft, path)) {
 		result = error_errno(err, "cannot write %s", path);
 		unlink(draft);

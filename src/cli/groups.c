@@ -18,11 +18,12 @@ static const struct command_option general_options[] = {
 	{ GENERAL_SESSIOND_PATH, "sessiond-path", "PATH",
 	  "Have `create` start PATH as the daemon" },
 	{ GENERAL_MI, "mi", "FORMAT", "Write the result for programs, as `xml` or `json`" },
+	{ GENERAL_GROUP, "group", "GROUP",
+	  "Reach root's daemon as a member of GROUP, not of `tracing`" },
 	{ GENERAL_QUIET, "quiet", NULL, "Print no confirmation, warning or error" },
 	{ GENERAL_VERBOSE, "verbose", NULL, "Say more, on standard error" },
 	{ GENERAL_LIST_COMMANDS, "list-commands", NULL, "List the commands, for shell completion" },
 	{ GENERAL_VERSION, "version", NULL, "Show the version" },
-	{ 'g', "group", "GROUP" },
 	{ GENERAL_RELAYD_PATH, "relayd-path", "PATH" },
 	{ 0 },
 };

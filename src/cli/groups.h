@@ -11,6 +11,7 @@ extern const struct command general_command;
 
 enum {
 	GENERAL_MI = 'm',
+	GENERAL_GROUP = 'g',
 	GENERAL_NO_SESSIOND = 'n',
 	GENERAL_QUIET = 'q',
 	GENERAL_VERBOSE = 'v',

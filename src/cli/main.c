@@ -8,6 +8,7 @@
 #include "cli/session/autostart.h"
 #include "cli/session/commands.h"
 #include "cli/storage/commands.h"
+#include "ctl/locate.h"
 #include "protocol/instance.h"
 
 /* `argv[0]` is the command's name. `mi` is the value of `--mi`, or NULL. */
@@ -32,6 +33,8 @@ static int run_command(const struct command *command, const char *mi, int argc, 
 
 static int apply_general_options(const struct arguments *general, struct error *err)
 {
+	const char *group = arguments_value(general, GENERAL_GROUP);
+
 	if (arguments_exclude(general, GENERAL_QUIET, GENERAL_VERBOSE, err) ||
 	    arguments_exclude(general, GENERAL_NO_SESSIOND, GENERAL_SESSIOND_PATH, err))
 		return -1;
@@ -39,6 +42,8 @@ static int apply_general_options(const struct arguments *general, struct error *
 	report_verbose = arguments_find(general, GENERAL_VERBOSE) != NULL;
 	autostart_policy.is_forbidden = arguments_find(general, GENERAL_NO_SESSIOND) != NULL;
 	autostart_policy.program = arguments_value(general, GENERAL_SESSIOND_PATH);
+	if (group && ctl_set_tracing_group(group, err))
+		return -1;
 	report_detail("the instance is under %s", instance_root());
 	return 0;
 }

@@ -4,37 +4,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "protocol/control/folder.h"
+#include "ctl/locate.h"
 #include "protocol/control/wire.h"
-
-static int connect_in(const char *folder, int folder_fd, struct error *err)
-{
-	int fd = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	struct sockaddr_un address;
-
-	instance_address(folder, folder_fd, INSTANCE_CONTROL_SOCKET, &address);
-	if (fd >= 0 && !TEMP_FAILURE_RETRY(connect(fd, (void *)&address, sizeof(address))))
-		return fd;
-	error_format_errno(err, "cannot reach the daemon in %s", folder);
-	if (fd >= 0)
-		close(fd);
-	return -1;
-}
-
-static int connect_to_daemon(struct error *err)
-{
-	char folder[INSTANCE_PATH_MAX];
-	int folder_fd = control_folder_open(folder, false, err), fd = -1;
-
-	if (folder_fd >= 0) {
-		fd = connect_in(folder, folder_fd, err);
-		close(folder_fd);
-	}
-	if (fd >= 0 || (err->code != ENOENT && err->code != ECONNREFUSED))
-		return fd;
-	return error_set(err, ECONNREFUSED,
-			 "no daemon is running\n`sillage create` or `sillage daemon` starts one.");
-}
 
 static int send_all(int fd, struct bytes content, struct error *err)
 {
@@ -101,7 +72,7 @@ int ctl_exchange_and_stay(const struct request *request, struct reply *reply, st
 
 	*reply = (struct reply){ 0 };
 	if (!message_encode(&request_schema, request, &encoded, err))
-		fd = connect_to_daemon(err);
+		fd = ctl_connect(err);
 	if (fd >= 0 && converse(fd, buffer_bytes(&encoded), reply, err)) {
 		close(fd);
 		fd = -1;

@@ -6,7 +6,7 @@ ctl_dependencies = [
 ctl = declare_dependency(
   dependencies: ctl_dependencies,
   link_with: static_library('ctl',
-    'client.c', 'exchange.c', 'notifications.c', 'storage.c', 'triggers.c',
+    'client.c', 'exchange.c', 'locate.c', 'notifications.c', 'storage.c', 'triggers.c',
     'load.c', 'paths.c', 'save.c', 'saved_files.c',
     'forms/capture.c', 'forms/channel.c', 'forms/domain.c', 'forms/read.c', 'forms/session.c',
     'forms/tracker.c', 'forms/trigger.c', 'forms/write.c',

@@ -83,22 +83,37 @@ static int find_session(struct call *call, struct error *err)
 		return error_set(err, EINVAL, "the request names no session");
 	call->session = sessions_find(call->state, name);
 	if (call->session)
-		return 0;
+		return sessions_check_access(call->session, call->client, err);
 	return error_set(err, ESRCH,
 			 "there is no session named `%.255s`\n`sillage list` shows the sessions.",
 			 name);
 }
 
-static int handle(struct call *call, struct error *err)
+static int run(const struct handler *handler, struct call *call, struct error *err)
 {
-	const struct handler *handler = &handlers[call->request.command];
-
-	call->state->log("user %u asks for %s", call->client, request_names[call->request.command]);
-	if ((handler->takes_session && find_session(call, err)) ||
-	    (handler->run && handler->run(call, err)) ||
+	if ((handler->run && handler->run(call, err)) ||
 	    change_commit(&call->change, call->state->tracer, call->session, err))
 		return -1;
 	return handler->after_commit ? handler->after_commit(call, err) : 0;
+}
+
+static int handle(struct call *call, struct error *err)
+{
+	const struct handler *handler = &handlers[call->request.command];
+	struct rights *owners, *before;
+	int result;
+
+	call->state->log("user %u asks for %s", call->client, request_names[call->request.command]);
+	if (!handler->takes_session)
+		return run(handler, call, err);
+	if (find_session(call, err))
+		return -1;
+	owners = rights_share(tracer_rights(call->state->tracer, call->session));
+	before = rights_assume(owners);
+	result = run(handler, call, err);
+	rights_assume(before);
+	rights_drop(owners);
+	return result;
 }
 
 int commands_perform(struct daemon_state *state, uid_t user, const struct request *request,
@@ -134,19 +149,23 @@ uint64_t commands_do_chores(struct daemon_state *state)
 	return MIN(rotation_due, triggers_due);
 }
 
-int commands_run(struct daemon_state *state, uid_t client, int connection, struct bytes body,
+int commands_run(struct daemon_state *state, const struct client *client, struct bytes body,
 		 struct buffer *out, struct error *err)
 {
-	struct call call = { state, client, connection };
+	struct call call = { state, client->uid, client->fd };
 	int result = 0;
 
 	/* What happened before the request was sent takes effect before it. */
 	commands_do_chores(state);
+	if (rights_check(client->rights, err))
+		return -1;
+	rights_assume(client->rights);
 	if (wire_decode(&request_schema, body, &call.request, err) || handle(&call, err) ||
 	    message_encode(&reply_schema, &call.reply, out, err)) {
 		state->log("refused: %s", err->message);
 		result = -1;
 	}
+	rights_assume(NULL);
 	change_release(&call.change);
 	schema_release(&request_schema, &call.request);
 	schema_release(&reply_schema, &call.reply);

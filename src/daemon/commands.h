@@ -1,6 +1,9 @@
 /* What the daemon does for each request. Only one thread at a time is in here. */
 #pragma once
 
+#include <unistd.h>
+
+#include "base/rights.h"
 #include "daemon/change.h"
 #include "daemon/triggers/triggers.h"
 #include "protocol/control/message.h"
@@ -13,7 +16,21 @@ struct daemon_state {
 	void (*log)(const char *format, ...) PRINTF_LIKE(1, 2);
 };
 
-/* What a handler works with. */
+/* What one member of the tracing group may have in root's daemon. */
+#define MEMBER_MAX_SESSIONS 64
+#define MEMBER_MAX_LISTENERS 64
+#define MEMBER_MAX_TRIGGERS 8192
+
+struct client {
+	uid_t uid;
+	int fd;
+	struct rights *rights; /* of a member of the tracing group; NULL for the daemon's own */
+};
+
+/*
+ * What a handler works with. It runs with the rights of the session's owner or, if its command
+ * takes no session, with the client's.
+ */
 struct call {
 	struct daemon_state *state;
 	uid_t client;
@@ -27,8 +44,13 @@ struct call {
 /* Adds a warning to the reply. */
 int call_warn(struct call *call, struct error *err, const char *format, ...) PRINTF_LIKE(3, 4);
 
+static inline bool call_is_members(const struct call *call)
+{
+	return call->client != 0 && call->client != getuid();
+}
+
 /* Runs the request in the untrusted `body`, and appends the whole message of its reply. */
-int commands_run(struct daemon_state *state, uid_t client, int connection, struct bytes body,
+int commands_run(struct daemon_state *state, const struct client *client, struct bytes body,
 		 struct buffer *out, struct error *err);
 /* Runs a request of the daemon's own as if a user had sent it, and drops the reply. */
 int commands_perform(struct daemon_state *state, uid_t user, const struct request *request,

@@ -12,6 +12,7 @@
 #include "daemon/server.h"
 #include "daemon/sessions.h"
 #include "protocol/control/folder.h"
+#include "protocol/control/group.h"
 
 static const int ending_signals[] = { SIGTERM, SIGINT, SIGHUP };
 
@@ -19,6 +20,7 @@ struct daemon {
 	const struct daemon_options *options;
 	char folder[PATH_MAX];
 	int folder_fd, lock_fd;
+	gid_t group;
 	uv_loop_t loop;
 	uv_signal_t signals[ARRAY_SIZE(ending_signals)];
 	struct daemon_state state;
@@ -115,7 +117,8 @@ static int serve(struct daemon *daemon, struct error *err)
 	const struct daemon_options *options = daemon->options;
 
 	watch_signals(daemon);
-	if (server_start(&daemon->server, &daemon->loop, &daemon->state, daemon->folder_fd, err) ||
+	if (server_start(&daemon->server, &daemon->loop, &daemon->state, daemon->folder_fd,
+			 daemon->group, err) ||
 	    options->prepare(&daemon->state, options->context, err) ||
 	    write_pidfile(options->pidfile, err)) {
 		stop(daemon);
@@ -172,13 +175,26 @@ static int open_folder(struct daemon *daemon, struct error *err)
 	return realpath(folder, daemon->folder) ? 0 : error_errno(err, "cannot resolve %s", folder);
 }
 
+static int find_group(struct daemon *daemon, struct error *err)
+{
+	const char *name = daemon->options->group;
+	gid_t group = NO_GROUP;
+
+	if (name || !geteuid())
+		group = tracing_group_find(name ? name : TRACING_GROUP_DEFAULT, err);
+	if (name && group == NO_GROUP)
+		return -1;
+	daemon->group = geteuid() ? NO_GROUP : group;
+	return 0;
+}
+
 int daemon_run(const struct daemon_options *options, struct error *err)
 {
 	struct daemon daemon = { options, .folder_fd = -1, .lock_fd = -1 };
 	int result = -1;
 
 	prepare_process();
-	if (!open_folder(&daemon, err))
+	if (!find_group(&daemon, err) && !open_folder(&daemon, err))
 		daemon.lock_fd = instance_lock_take(daemon.folder, daemon.folder_fd, err);
 	if (daemon.lock_fd >= 0) {
 		result = run_loop(&daemon, err);

@@ -9,6 +9,7 @@ struct daemon_state;
 
 struct daemon_options {
 	bool spawn_consumers;
+	const char *group;   /* the tracing group; NULL for the default one, if that exists */
 	const char *pidfile; /* absolute, or NULL; it exists while the daemon takes commands */
 	/* Is told of each command. */
 	void (*log)(const char *format, ...) PRINTF_LIKE(1, 2);

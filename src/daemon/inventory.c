@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,134 +10,12 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/table.h"
+#include "base/rights.h"
+#include "daemon/census.h"
 #include "event/encoding.h"
-#include "protocol/instance.h"
 
 #define PROVIDER_MAX_SIZE (64 << 20)
 #define UNUSED_LIFETIME_S (24 * 60 * 60)
-
-struct scan {
-	const char *folder;
-	struct inventory *inventory;
-	struct table providers; /* those of the inventory, by id */
-};
-
-static struct bytes id_key(const char *id)
-{
-	return (struct bytes){ id, strlen(id) };
-}
-
-static bool is_provider_id(const char *name)
-{
-	return !strncmp(name, INSTANCE_CLASSES_PREFIX, strlen(INSTANCE_CLASSES_PREFIX)) &&
-	       !strchr(name, '/');
-}
-
-/* The provider that a line of /proc/PID/maps shows, cut out of the line; or NULL. */
-static char *mapped_provider(char *line, const char *folder)
-{
-	char *path = strchr(line, '/'), *name;
-	size_t length = strlen(folder);
-
-	if (!path || strncmp(path, folder, length) != 0 || path[length] != '/')
-		return NULL;
-	name = path + length + 1;
-	/* " (deleted)" may follow. */
-	name[strcspn(name, " \n")] = '\0';
-	return is_provider_id(name) ? name : NULL;
-}
-
-static int note_provider(struct scan *scan, struct application *application, char *id,
-			 struct error *err)
-{
-	struct provider_info wanted = { id }, *provider;
-	const char *known;
-
-	list_for_each(known, &application->provider_ids)
-		if (!strcmp(known, id))
-			return 0;
-	if (schema_append_text(&application->provider_ids, id, err))
-		return -1;
-	if (table_find(&scan->providers, id_key(id)))
-		return 0;
-	provider = schema_append(&provider_info_schema, &scan->inventory->providers, &wanted, err);
-	return provider ? table_add(&scan->providers, id_key(id), provider, err) : -1;
-}
-
-/* NULL for a process that has ended, or is not ours to see. */
-static FILE *open_of_process(pid_t pid, const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
-	return fopen(path, "re");
-}
-
-static int read_maps(struct scan *scan, struct application *application, struct error *err)
-{
-	FILE *maps = open_of_process(application->pid, "maps");
-	size_t capacity = 0;
-	char *line = NULL;
-	int result = 0;
-
-	if (!maps)
-		return 0;
-	while (!result && getline(&line, &capacity, maps) > 0) {
-		char *id = mapped_provider(line, scan->folder);
-
-		if (id)
-			result = note_provider(scan, application, id, err);
-	}
-	free(line);
-	fclose(maps);
-	return result;
-}
-
-/* The first word of the command line. */
-static void read_command(pid_t pid, char command[PATH_MAX])
-{
-	FILE *file = open_of_process(pid, "cmdline");
-
-	command[file ? fread(command, 1, PATH_MAX - 1, file) : 0] = '\0';
-	if (file)
-		fclose(file);
-}
-
-static int scan_process(struct scan *scan, pid_t pid, struct error *err)
-{
-	char command[PATH_MAX];
-	struct application application = { pid, command };
-	int result = read_maps(scan, &application, err);
-
-	if (!result && application.provider_ids.count) {
-		read_command(pid, command);
-		if (!schema_append(&application_schema, &scan->inventory->applications,
-				   &application, err))
-			result = -1;
-	}
-	list_release(&application.provider_ids, free);
-	return result;
-}
-
-/* Finds the applications, and the ids of their providers. */
-static int scan_processes(struct scan *scan, struct error *err)
-{
-	DIR *processes = opendir("/proc");
-	const struct dirent *entry;
-	int result = 0;
-
-	if (!processes)
-		return error_errno(err, "cannot list the processes in /proc");
-	while (!result && (entry = readdir(processes))) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (pid > 0)
-			result = scan_process(scan, pid, err);
-	}
-	closedir(processes);
-	return result;
-}
 
 static int add_event(struct provider_info *provider, const struct sillage_class *class,
 		     bool with_fields, struct error *err)
@@ -182,18 +59,21 @@ static int add_events(struct provider_info *provider, struct bytes content, bool
 static int read_description(const char *folder, const char *id, struct buffer *content,
 			    struct error *err)
 {
-	char *path = text_format("%s/%s", folder, id);
+	const struct path path = path_join(folder, id);
+	/* A link could lead anywhere, and a FIFO or a lease would hold up every later command. */
+	int fd = open(path.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), result;
 	struct stat status;
-	int result;
 
-	if (!path)
-		return error_no_memory(err);
-	/* Opening a FIFO would hold up every later command. */
-	if (!lstat(path, &status) && !S_ISREG(status.st_mode))
-		result = error_set(err, EINVAL, "%s is not a file", path);
+	if (fd < 0 || fstat(fd, &status))
+		result = error_errno(err, "cannot read %s", path.text);
+	else if (!S_ISREG(status.st_mode))
+		result = error_set(err, EINVAL, "%s is not a file", path.text);
 	else
-		result = file_read(path, PROVIDER_MAX_SIZE, content, err);
-	free(path);
+		result = fd_read_all(fd, path.text,
+				     is_provider_id(id) ? PROVIDER_MAX_SIZE : GUEST_ROOM, content,
+				     err);
+	if (fd >= 0)
+		close(fd);
 	return result;
 }
 
@@ -201,8 +81,11 @@ static int read_provider(const char *folder, struct provider_info *provider, boo
 			 struct error *err)
 {
 	struct buffer content = { 0 };
-	int result = read_description(folder, provider->id, &content, err);
+	int result;
 
+	if (!strcmp(provider->id, EXCESS_ID))
+		return error_set(err, E2BIG, "the processes of its user describe too many");
+	result = read_description(folder, provider->id, &content, err);
 	if (!result)
 		result = add_events(provider, buffer_bytes(&content), with_fields, err);
 	buffer_release(&content);
@@ -224,7 +107,7 @@ static int add_classes(struct bytes content, struct list *classes, struct error 
 	return 0;
 }
 
-int inventory_read_classes(const char *folder, struct list *classes, struct error *err)
+static int read_classes(const char *folder, struct list *classes, struct error *err)
 {
 	DIR *files = opendir(folder);
 	const struct dirent *entry;
@@ -244,15 +127,21 @@ int inventory_read_classes(const char *folder, struct list *classes, struct erro
 	return result;
 }
 
-int inventory_take(const char *folder, bool with_fields, struct inventory *inventory,
-		   struct error *err)
+int inventory_read_classes(const char *folder, struct list *classes, struct error *err)
 {
-	struct scan scan = { folder, inventory };
-	struct provider_info *provider;
-	int result = scan_processes(&scan, err);
+	struct rights *before = rights_assume(NULL);
+	int result = read_classes(folder, classes, err);
 
-	table_release(&scan.providers, NULL);
-	if (result)
+	rights_assume(before);
+	return result;
+}
+
+static int take(const char *folder, bool with_fields, struct inventory *inventory,
+		struct error *err)
+{
+	struct provider_info *provider;
+
+	if (census_take(folder, inventory, err))
 		return -1;
 	list_for_each(provider, &inventory->providers) {
 		if (!read_provider(folder, provider, with_fields, err))
@@ -262,6 +151,16 @@ int inventory_take(const char *folder, bool with_fields, struct inventory *inven
 			return error_no_memory(err);
 	}
 	return 0;
+}
+
+int inventory_take(const char *folder, bool with_fields, struct inventory *inventory,
+		   struct error *err)
+{
+	struct rights *before = rights_assume(NULL);
+	int result = take(folder, with_fields, inventory, err);
+
+	rights_assume(before);
+	return result;
 }
 
 static int list_old_providers(DIR *files, struct list *ids, struct error *err)
@@ -278,10 +177,19 @@ static int list_old_providers(DIR *files, struct list *ids, struct error *err)
 	return 0;
 }
 
+static bool is_in_use(const struct inventory *inventory, const char *id)
+{
+	const struct provider_info *provider;
+
+	list_for_each(provider, &inventory->providers)
+		if (!strcmp(provider->id, id))
+			return true;
+	return false;
+}
+
 void inventory_prune(const char *folder)
 {
 	struct inventory inventory = { 0 };
-	struct scan scan = { folder, &inventory };
 	DIR *files = opendir(folder);
 	struct list old = { 0 };
 	struct error ignored;
@@ -290,11 +198,10 @@ void inventory_prune(const char *folder)
 	if (!files)
 		return;
 	if (!list_old_providers(files, &old, &ignored) && old.count &&
-	    !scan_processes(&scan, &ignored))
+	    !census_take(folder, &inventory, &ignored))
 		list_for_each(id, &old)
-			if (!table_find(&scan.providers, id_key(id)))
+			if (!is_in_use(&inventory, id))
 				unlinkat(dirfd(files), id, 0);
-	table_release(&scan.providers, NULL);
 	schema_release(&inventory_schema, &inventory);
 	list_release(&old, free);
 	closedir(files);

@@ -1,7 +1,8 @@
 /*
  * Finds the instrumented processes without disturbing them: each keeps mapped, for each of its
  * providers, a file of the instance's folder that describes the events. `folder` is spelled as
- * the kernel shows it, with no symbolic link.
+ * the kernel shows it, with no symbolic link. Root finds the processes of every user. All of this
+ * is done with the daemon's own rights.
  */
 #pragma once
 

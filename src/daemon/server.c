@@ -2,24 +2,27 @@
 
 #include <fcntl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/raw.h"
+#include "protocol/control/group.h"
 #include "protocol/instance.h"
 
 /* How long a client has to send its request, and then to take its reply. */
 #define PATIENCE_MS 5000
 #define READ_SIZE 4096
+/* The requests that one member of the tracing group may have under way. */
+#define MEMBER_CONNECTIONS 64
 
 struct connection {
 	struct server *server;
 	uv_pipe_t pipe;
 	uv_timer_t deadline;
 	uv_write_t write;
-	uid_t client;
-	int fd;
+	struct client client;
 	struct buffer input, output;
 	struct bytes body; /* in `input`, once the request is whole */
 	bool is_waiting;   /* in line or running: the worker may use it, so it cannot be closed */
@@ -29,6 +32,7 @@ static void free_connection(uv_handle_t *deadline)
 {
 	struct connection *connection = deadline->data;
 
+	rights_drop(connection->client.rights);
 	buffer_release(&connection->input);
 	buffer_release(&connection->output);
 	free(connection);
@@ -92,12 +96,28 @@ static void run_request(uv_work_t *work)
 	struct connection *connection = work->data;
 	struct error err;
 
-	if (commands_run(connection->server->state, connection->client, connection->fd,
-			 connection->body, &connection->output, &err))
+	if (commands_run(connection->server->state, &connection->client, connection->body,
+			 &connection->output, &err))
 		set_refusal(connection, &err);
 }
 
 static void run_next(struct server *server);
+
+/* Puts a user's requests behind all others, in the same order. */
+static void give_way(struct list *waiting, uid_t served)
+{
+	size_t others = 0;
+
+	for (size_t i = 0; i < waiting->count; i++) {
+		struct connection *connection = waiting->items[i];
+
+		if (connection->client.uid == served)
+			continue;
+		memmove(waiting->items + others + 1, waiting->items + others,
+			(i - others) * sizeof(*waiting->items));
+		waiting->items[others++] = connection;
+	}
+}
 
 static void on_request_done(uv_work_t *work, int status UNUSED)
 {
@@ -105,6 +125,7 @@ static void on_request_done(uv_work_t *work, int status UNUSED)
 	struct server *server = connection->server;
 
 	list_remove(&server->waiting, connection);
+	give_way(&server->waiting, connection->client.uid);
 	connection->is_waiting = server->is_working = false;
 	send_output(connection);
 	server->has_chores = true;
@@ -208,19 +229,41 @@ static void on_read(uv_stream_t *pipe, ssize_t size, const uv_buf_t *room UNUSED
 		refuse(connection, &err);
 }
 
-static int identify_client(struct connection *connection, struct error *err)
+static int admit_member(const struct server *server, const struct rights *rights, struct error *err)
 {
-	struct ucred peer;
-	socklen_t size = sizeof(peer);
+	const struct connection *other;
+	size_t count = 0;
 
-	uv_fileno((uv_handle_t *)&connection->pipe, &connection->fd);
-	if (getsockopt(connection->fd, SOL_SOCKET, SO_PEERCRED, &peer, &size))
-		return error_errno(err, "cannot identify the client");
-	if (peer.uid != 0 && peer.uid != geteuid())
+	if (server->group == NO_GROUP)
 		return error_set(err, EACCES, "only user %u and root can control this daemon",
 				 geteuid());
-	connection->client = peer.uid;
+	if (!rights_have_group(rights, server->group))
+		return error_set(err, EACCES,
+				 "only root and the members of group %u can control this daemon",
+				 server->group);
+	list_for_each(other, &server->connections)
+		count += other->client.uid == rights->uid;
+	if (count >= MEMBER_CONNECTIONS)
+		return error_set(err, EBUSY, "user %u already has %d requests under way",
+				 rights->uid, MEMBER_CONNECTIONS);
 	return 0;
+}
+
+static int admit(struct connection *connection, struct error *err)
+{
+	struct client *client = &connection->client;
+	struct rights *rights;
+
+	uv_fileno((uv_handle_t *)&connection->pipe, &client->fd);
+	rights = rights_of_peer(client->fd, err);
+	if (!rights)
+		return -1;
+	client->uid = rights->uid;
+	if (client->uid == 0 || client->uid == geteuid())
+		rights_drop(rights);
+	else if (admit_member(connection->server, client->rights = rights, err))
+		return -1;
+	return list_append(&connection->server->connections, connection, err);
 }
 
 static void on_connection(uv_stream_t *listener, int status)
@@ -238,20 +281,30 @@ static void on_connection(uv_stream_t *listener, int status)
 	uv_timer_start(&connection->deadline, on_deadline, PATIENCE_MS, 0);
 	if (uv_accept(listener, (uv_stream_t *)&connection->pipe))
 		hang_up(connection);
-	else if (identify_client(connection, &err) ||
-		 list_append(&server->connections, connection, &err))
+	else if (admit(connection, &err))
 		refuse(connection, &err);
 	else
 		uv_read_start((uv_stream_t *)&connection->pipe, make_room, on_read);
 }
 
+static int open_to(int folder_fd, gid_t group)
+{
+	mode_t mode = 0600;
+
+	if (group != NO_GROUP && !fchownat(folder_fd, INSTANCE_CONTROL_SOCKET, (uid_t)-1, group, 0))
+		mode = 0660;
+	else if (group != NO_GROUP && errno != EINVAL) /* not in our user namespace */
+		return -1;
+	return fchmodat(folder_fd, INSTANCE_CONTROL_SOCKET, mode, 0);
+}
+
 int server_start(struct server *server, uv_loop_t *loop, struct daemon_state *state, int folder_fd,
-		 struct error *err)
+		 gid_t group, struct error *err)
 {
 	struct sockaddr_un address;
 	int status;
 
-	*server = (struct server){ .state = state };
+	*server = (struct server){ .state = state, .group = group };
 	uv_pipe_init(loop, &server->listener, false);
 	uv_timer_init(loop, &server->alarm);
 	server->listener.data = server;
@@ -259,7 +312,7 @@ int server_start(struct server *server, uv_loop_t *loop, struct daemon_state *st
 	/* We hold the instance's lock, so a socket that is there is a dead daemon's. */
 	unlinkat(folder_fd, INSTANCE_CONTROL_SOCKET, 0);
 	status = uv_pipe_bind(&server->listener, address.sun_path);
-	if (!status && fchmodat(folder_fd, INSTANCE_CONTROL_SOCKET, 0600, 0))
+	if (!status && open_to(folder_fd, group))
 		status = -errno;
 	if (!status)
 		status = uv_listen((uv_stream_t *)&server->listener, SOMAXCONN, on_connection);

@@ -1,7 +1,7 @@
 /*
  * The control socket. The loop's thread reads requests and writes replies, for any number of
  * clients at once; whole requests wait in line, and run one at a time on a worker thread.
- * When none waits, the worker does the daemon's chores.
+ * Users take turns in that line. When none waits, the worker does the daemon's chores.
  */
 #pragma once
 
@@ -10,6 +10,7 @@
 struct server {
 	uv_pipe_t listener;
 	struct daemon_state *state;
+	gid_t group; /* whose members are served too, or NO_GROUP */
 	struct list connections;
 	struct list waiting; /* connections whose request is whole; the first one is running */
 	uv_work_t work;
@@ -21,7 +22,7 @@ struct server {
 
 /* Call server_stop() even after a failure. */
 int server_start(struct server *server, uv_loop_t *loop, struct daemon_state *state, int folder_fd,
-		 struct error *err);
+		 gid_t group, struct error *err);
 /* Has the chores done soon. */
 void server_nudge(struct server *server);
 /* Takes no more requests, and calls back once those that were whole have run. */

@@ -18,6 +18,31 @@ struct session *sessions_find(const struct daemon_state *state, const char *name
 	return NULL;
 }
 
+static bool is_visible(const struct session *session, uid_t user)
+{
+	return user == 0 || user == session->owner;
+}
+
+int sessions_check_access(const struct session *session, uid_t user, struct error *err)
+{
+	if (is_visible(session, user))
+		return 0;
+	return error_set(err, EPERM, "session `%s` is another user's", session->name);
+}
+
+static int check_has_room(const struct call *call, struct error *err)
+{
+	const struct session *other;
+	size_t count = 0;
+
+	list_for_each(other, &call->state->sessions)
+		count += other->owner == call->client;
+	if (count < MEMBER_MAX_SESSIONS || !call_is_members(call))
+		return 0;
+	return error_set(err, E2BIG, "a member of the tracing group has at most %d sessions",
+			 MEMBER_MAX_SESSIONS);
+}
+
 static bool is_same_path(const char *one, const char *other)
 {
 	return one && other && !strcmp(one, other);
@@ -26,18 +51,29 @@ static bool is_same_path(const char *one, const char *other)
 static int check_is_new(const struct daemon_state *state, const struct session *wanted,
 			struct error *err)
 {
-	const struct session *other;
+	const struct session *other = sessions_find(state, wanted->name);
 
-	if (sessions_find(state, wanted->name))
+	if (other && !is_visible(other, wanted->owner))
+		return error_set(err, EEXIST, "another user has a session named `%s`",
+				 wanted->name);
+	if (other)
 		return error_set(err, EEXIST,
 				 "there is already a session named `%s`\n"
 				 "Choose another name, or end that one with `sillage destroy`.",
 				 wanted->name);
 	list_for_each(other, &state->sessions) {
-		if (!wanted->is_snapshot && is_same_path(wanted->output_path, other->output_path))
+		bool shares_output = !wanted->is_snapshot &&
+				     is_same_path(wanted->output_path, other->output_path);
+		bool shares_buffers = is_same_path(wanted->shm_path, other->shm_path);
+
+		if ((shares_output || shares_buffers) && !is_visible(other, wanted->owner))
+			return error_set(err, EADDRINUSE,
+					 "another user's session already writes to %s",
+					 shares_output ? wanted->output_path : wanted->shm_path);
+		if (shares_output)
 			return error_set(err, EBUSY, "session `%s` already writes to %s",
 					 other->name, other->output_path);
-		if (is_same_path(wanted->shm_path, other->shm_path))
+		if (shares_buffers)
 			return error_set(err, EADDRINUSE,
 					 "session `%s` already has its buffers in %s", other->name,
 					 other->shm_path);
@@ -87,7 +123,7 @@ int sessions_create(struct call *call, struct error *err)
 		return error_set(err, EINVAL, "the request must hold a session without channels");
 	settings = settings_of(call);
 	if (session_validate(&settings, err) || check_is_new(state, &settings, err) ||
-	    check_output(settings.output_path, err))
+	    check_has_room(call, err) || check_output(settings.output_path, err))
 		return -1;
 	session = schema_append(&session_schema, &state->sessions, &settings, err);
 	if (!session)
@@ -164,7 +200,8 @@ int sessions_list(struct call *call, struct error *err)
 	const struct list *sessions = &call->state->sessions;
 
 	for (size_t i = sessions->count; i-- > 0;)
-		if (describe(call, sessions->items[i], err))
+		if (is_visible(sessions->items[i], call->client) &&
+		    describe(call, sessions->items[i], err))
 			return -1;
 	return 0;
 }

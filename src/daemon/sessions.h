@@ -12,5 +12,7 @@ int sessions_describe(struct call *call, struct error *err);
 int sessions_list(struct call *call, struct error *err);
 
 struct session *sessions_find(const struct daemon_state *state, const char *name);
+/* A session is for its owner and root. */
+int sessions_check_access(const struct session *session, uid_t user, struct error *err);
 /* Ends every trace, for the daemon to exit. */
 void sessions_destroy_all(struct daemon_state *state);

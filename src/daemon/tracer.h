@@ -10,6 +10,7 @@
 
 #include <uv.h>
 
+#include "base/rights.h"
 #include "model/trigger.h"
 
 struct tracer;
@@ -32,8 +33,12 @@ void tracer_destroy(struct tracer *tracer);
 void tracer_lock(struct tracer *tracer);
 void tracer_unlock(struct tracer *tracer);
 
-/* The session stays the caller's, and like its channels must not move until it is removed. */
+/*
+ * The session stays the caller's, and like its channels must not move until it is removed. Its
+ * files are written with the rights that the calling thread has now.
+ */
 int tracer_add_session(struct tracer *tracer, struct session *session, struct error *err);
+struct rights *tracer_rights(const struct tracer *tracer, const struct session *session);
 /*
  * Puts a changed session into effect: when this returns, apps follow it, and a session that is
  * not active is all on disk. On failure, undo the change and call it again.

@@ -36,7 +36,8 @@ int loss_tally_write(struct loss_tally *tally, struct trace_store *store, const 
 	}
 	if (tally->fd < 0)
 		tally->fd = open(path_join(folder->path, channel).text,
-				 O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, TRACE_FILE_MODE);
+				 O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+				 TRACE_FILE_MODE);
 	if (tally->fd < 0 || packet_file_write(tally->fd, 0, packets, sizeof(packets)))
 		return error_errno(err, "cannot write %s/%s", folder->path, channel);
 	return 0;

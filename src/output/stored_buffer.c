@@ -103,6 +103,7 @@ struct stored_buffer *stored_buffer_create(const char *root, struct trace_folder
 {
 	struct stored_buffer *buffer = malloc(sizeof(*buffer));
 	char *path = text_format("%s/%s", root, folder->name);
+	struct rights *before;
 
 	if (!buffer || !path) {
 		free(buffer);
@@ -125,7 +126,9 @@ struct stored_buffer *stored_buffer_create(const char *root, struct trace_folder
 	memcpy(buffer->header.uuid, folder->uuid, CTF_UUID_SIZE);
 	buffer->header.uuid[0] ^= 0xff;
 	survive_truncation();
+	before = rights_assume(folder->store->rights);
 	*rings_fd = create_files(buffer, geometry, err);
+	rights_assume(before);
 	if (*rings_fd >= 0)
 		return buffer;
 	stored_buffer_destroy(buffer);
@@ -150,8 +153,11 @@ static bool holds_buffers(const char *path)
 
 void stored_buffer_destroy(struct stored_buffer *buffer)
 {
+	struct rights *before;
+
 	if (!buffer)
 		return;
+	before = rights_assume(buffer->folder->store->rights);
 	if (buffer->state_fd >= 0) {
 		unlink(file_of(buffer, STORED_STATE_SUFFIX).text);
 		unlink(file_of(buffer, STORED_RINGS_SUFFIX).text);
@@ -161,6 +167,7 @@ void stored_buffer_destroy(struct stored_buffer *buffer)
 		unlink(path_join(buffer->path, TRACE_METADATA).text);
 		rmdir(buffer->path);
 	}
+	rights_assume(before);
 	free(buffer->path);
 	free(buffer);
 }
@@ -170,15 +177,18 @@ int stored_buffer_describe(struct stored_buffer *buffer, struct error *err)
 	size_t size = trace_folder_declared_size(buffer->folder);
 	uint64_t offset = load_relaxed(&buffer->folder->store->clock_offset_ns);
 	struct buffer text = { 0 };
+	struct rights *before;
 	int result;
 
 	if (size == buffer->described_size && offset == buffer->described_offset)
 		return 0;
 	trace_folder_describe_excerpt(buffer->folder, buffer->header.uuid, &text);
 	result = buffer_check(&text, err);
+	before = rights_assume(buffer->folder->store->rights);
 	if (!result)
 		result = file_replace(path_join(buffer->path, TRACE_METADATA).text,
 				      buffer_bytes(&text), TRACE_FILE_MODE, err);
+	rights_assume(before);
 	buffer_release(&text);
 	if (!result) {
 		buffer->described_size = size;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/raw.h"
 #include "output/packet_file.h"
 #include "output/retention.h"
 #include "ring/record.h"
@@ -202,7 +203,8 @@ static int put(struct stream_file *stream, const struct ring_run *run, struct er
 	struct packet_header header = header_for(stream, run);
 	const struct packet_facts facts = {
 		.size = packet_file_size(run->records.size),
-		.end = run->end,
+		/* A time that an app has scribbled must not make a file the newest for ever. */
+		.end = MIN(run->end, monotonic_ns()),
 		.events = run->count,
 		.losses = header.events_discarded - stream->last.events_discarded,
 	};

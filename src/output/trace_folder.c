@@ -369,7 +369,9 @@ int trace_folder_refresh(struct trace_folder *folder, struct error *err)
 
 static int create_file(const char *path, int *fd, struct error *err)
 {
-	*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, TRACE_FILE_MODE);
+	/* A FIFO or a lease in its place would otherwise keep every command waiting. */
+	*fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
+		   TRACE_FILE_MODE);
 	return *fd < 0 ? error_errno(err, "cannot create %s", path) : 0;
 }
 

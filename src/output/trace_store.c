@@ -58,8 +58,10 @@ struct trace_store *trace_store_create(const struct session *session, const char
 		};
 		identify_clock(store->clock_uuid);
 	}
-	if (store && (store->path || !path))
+	if (store && (store->path || !path)) {
+		store->rights = rights_share(rights_of_thread());
 		return store;
+	}
 	free(store);
 	error_no_memory(err);
 	return NULL;
@@ -71,6 +73,7 @@ void trace_store_free(struct trace_store *store)
 		return;
 	list_release(&store->retentions, retention_free);
 	trace_folder_free(store->tally_folder);
+	rights_drop(store->rights);
 	free(store->path);
 	free(store);
 }
@@ -81,10 +84,12 @@ void trace_store_lock(struct trace_store *store)
 	pthread_mutex_lock(&store->turnstile);
 	pthread_mutex_lock(&store->lock);
 	pthread_mutex_unlock(&store->turnstile);
+	store->holders_own = rights_assume(store->rights);
 }
 
 void trace_store_unlock(struct trace_store *store)
 {
+	rights_assume(store->holders_own);
 	pthread_mutex_unlock(&store->lock);
 }
 

@@ -5,12 +5,14 @@
  * Every file of a session is made, written, moved or removed between trace_store_lock() and
  * trace_store_unlock(). The lock is also over the parts of folders, streams and retentions that
  * describe those files. It is held during writes, so the thread that serves apps never takes it.
+ * Its holder has the rights of the thread that created the store.
  */
 #pragma once
 
 #include <pthread.h>
 #include <sys/queue.h>
 
+#include "base/rights.h"
 #include "ctf/write/metadata.h"
 #include "model/session.h"
 
@@ -26,6 +28,7 @@ struct size_alarm {
 struct trace_store {
 	const struct session *session; /* NULL if no metadata is ever composed */
 	char *path;		       /* NULL if nothing is written */
+	struct rights *rights;
 	uint8_t clock_uuid[CTF_UUID_SIZE];
 	uint64_t clock_offset_ns;
 
@@ -34,6 +37,7 @@ struct trace_store {
 	uint64_t chunk_time;
 
 	pthread_mutex_t turnstile, lock;
+	struct rights *holders_own;
 	uint64_t chunk; /* changes when all files have gone; never 0 */
 	uint64_t chunk_size;
 	bool has_files;

@@ -2,6 +2,7 @@ import signal
 
 import pytest
 from harness import APPS, PATIENCE, Instance, Puppet, compile_app
+from users import machine  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

@@ -225,7 +225,7 @@ def test_another_user_is_refused_even_through_an_open_socket(sillage, daemon):
     script = ("import os, socket; os.setuid(65534); client = socket.socket(socket.AF_UNIX);"
               "client.connect('control'); print(client.recv(999))")
     done = sillage.run("/usr/bin/python3", "-c", script, cwd=folder_of(sillage))
-    assert "only user 0 and root" in done.stdout
+    assert "can control this daemon" in done.stdout
 
 
 def test_many_commands_leave_the_daemon_small(sillage, daemon):

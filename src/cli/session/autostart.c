@@ -13,14 +13,16 @@
 #include "base/trim.h"
 #include "cli/report.h"
 #include "ctl/client.h"
+#include "ctl/locate.h"
 
 struct autostart_policy autostart_policy;
 
 /* Runs the daemon's launcher to its end, with its errors in `log_fd` and nothing else of ours. */
 static int launch(int log_fd, struct error *err)
 {
-	const char *const own_words[] = { "sillage", "daemon", "--daemonize", NULL };
-	const char *const other_words[] = { DAEMON_PROGRAM_NAME, "--daemonize", NULL };
+	const char *group = ctl_tracing_group();
+	const char *words[] = { "sillage", "daemon", "--daemonize", group ? "--group" : NULL,
+				group,	   NULL };
 	const char *program = autostart_policy.program;
 	posix_spawn_file_actions_t actions;
 	char self[PATH_MAX];
@@ -29,6 +31,8 @@ static int launch(int log_fd, struct error *err)
 	/* Through the link itself, the process would be named `exe`. */
 	if (!program && !(program = realpath("/proc/self/exe", self)))
 		return error_errno(err, "cannot find this program, to start the daemon");
+	if (autostart_policy.program)
+		words[1] = DAEMON_PROGRAM_NAME;
 	report_detail("starting %s as the daemon", program);
 	posix_spawn_file_actions_init(&actions);
 	if (posix_spawn_file_actions_adddup2(&actions, log_fd, STDERR_FILENO) ||
@@ -37,9 +41,9 @@ static int launch(int log_fd, struct error *err)
 	    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1))
 		err->code = ENOMEM;
 	else
-		err->code = posix_spawn(
-			&launcher, program, &actions, NULL,
-			(char **)(autostart_policy.program ? other_words : own_words), environ);
+		err->code = posix_spawn(&launcher, program, &actions, NULL,
+					(char **)(autostart_policy.program ? words + 1 : words),
+					environ);
 	posix_spawn_file_actions_destroy(&actions);
 	if (err->code)
 		return error_set(err, err->code, "cannot run %s: %s", program, strerror(err->code));

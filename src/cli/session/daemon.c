@@ -8,12 +8,14 @@
 #include "cli/saved/autoload.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
+#include "ctl/locate.h"
 #include "daemon/daemon.h"
 
 enum {
 	BACKGROUND = 'b',
 	DAEMONIZE = 'd',
 	LOAD = 'l',
+	GROUP = 'g',
 	PIDFILE = 'p',
 	QUIET = 'q',
 	SIG_PARENT = 'S',
@@ -29,6 +31,7 @@ static const struct command_option options[] = {
 	{ BACKGROUND, "background", NULL, "Detach but keep the console; return once ready" },
 	{ PIDFILE, "pidfile", "PATH", "Keep the daemon's process id in PATH" },
 	{ LOAD, "load", "PATH", "Load the sessions saved in PATH, not those of `auto`" },
+	{ GROUP, "group", "GROUP", "Let GROUP, not `tracing`, control root's daemon" },
 	{ SIG_PARENT, "sig-parent", NULL, "Send SIGUSR1 to the parent process once ready" },
 	{ SPAWN_CONSUMERS, "spawn-consumers", NULL,
 	  "Start the consumers before the first session" },
@@ -39,7 +42,6 @@ static const struct command_option options[] = {
 	{ 'a', "apps-sock", "PATH" },
 	{ 'c', "client-sock", "PATH" },
 	{ 'f', "config", "PATH" },
-	{ 'g', "group", "GROUP" },
 	{ REFUSED, "agent-tcp-port", "PORT" },
 	{ REFUSED, "consumerd32-libdir", "PATH" },
 	{ REFUSED, "consumerd32-path", "PATH" },
@@ -143,6 +145,7 @@ static int run_detached(const struct daemon_options *settings, struct launch *la
 
 static int start(const struct arguments *arguments, const char *pidfile, struct error *err)
 {
+	const char *group = arguments_value(arguments, GROUP);
 	struct launch launch = {
 		.saved_sessions = arguments_value(arguments, LOAD),
 		.closes_console = arguments_find(arguments, DAEMONIZE) != NULL,
@@ -151,6 +154,7 @@ static int start(const struct arguments *arguments, const char *pidfile, struct 
 	};
 	const struct daemon_options settings = {
 		.spawn_consumers = arguments_find(arguments, SPAWN_CONSUMERS) != NULL,
+		.group = group ? group : ctl_tracing_group(),
 		.pidfile = pidfile,
 		.log = report_detail,
 		.prepare = prepare,

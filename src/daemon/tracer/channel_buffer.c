@@ -84,6 +84,17 @@ static int make_rings(struct channel_buffer *buffer, struct error *err)
 	return buffer->stored ? rings_adopt(&buffer->rings, &geometry, fd, err) : -1;
 }
 
+/* Counts the buffer of a process in or, with -1, out. */
+static void count_process(const struct channel_buffer_setting *setting, int sign)
+{
+	const struct ring_geometry geometry = channel_geometry(setting->channel);
+	struct consumer_load *load = consumer_load(setting->consumer);
+
+	fetch_add(&load->buffers, sign);
+	fetch_add(&load->memory, sign * rings_resident_size(&geometry));
+	fetch_add(&setting->legacy->buffer_count, sign);
+}
+
 struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
 					     struct error *err)
 {
@@ -109,7 +120,7 @@ struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting
 	}
 	drain_keep_bookmarks(&buffer->drain, buffer->stored);
 	if (setting->legacy)
-		fetch_add(&setting->legacy->buffer_count, 1);
+		count_process(setting, 1);
 	consumer_add(setting->consumer, &buffer->duty);
 	return buffer;
 }
@@ -222,15 +233,15 @@ void channel_buffer_read_stats(struct channel_buffer *buffer, struct channel_sta
 
 void channel_buffer_retire(struct channel_buffer *buffer)
 {
-	struct legacy *legacy = buffer->setting.legacy;
+	const struct channel_buffer_setting setting = buffer->setting;
 	struct channel_stats stats = { 0 };
 
 	rings_set_open(&buffer->rings, false);
 	drain_flush(&buffer->drain);
 	stats.recorded = stats.removed_events = drain_count_kept(&buffer->drain);
 	drain_add_stats(&buffer->drain, &stats);
-	legacy_add(legacy, &stats, &buffer->drain.error);
+	legacy_add(setting.legacy, &stats, &buffer->drain.error);
 	consumer_drop(buffer->setting.consumer, &buffer->duty);
 	release(buffer);
-	fetch_add(&legacy->buffer_count, -1);
+	count_process(&setting, -1);
 }

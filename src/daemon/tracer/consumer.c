@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/rights.h"
 #include "ring/calibrator.h"
 
 /* An app that scribbles on the hub can make the thread miss a wake-up, but not for longer. */
@@ -22,6 +23,8 @@ struct consumer {
 	struct shared_file hub_file;
 	struct ring_hub *hub;
 	pthread_t thread;
+	struct consumer_load load;
+	uint32_t inner_bell; /* for jobs, which no app may keep the thread from hearing */
 
 	pthread_mutex_t lock; /* over the next three; never held during work */
 	pthread_cond_t call_done;
@@ -103,6 +106,23 @@ static uint64_t do_round(struct consumer *consumer)
 	return due;
 }
 
+static void sleep_until(struct consumer *consumer, uint32_t bell, uint32_t inner_bell, uint64_t due)
+{
+	const struct futex_waitv bells[] = {
+		{ bell, (uintptr_t)&consumer->hub->bell, FUTEX_32 },
+		{ inner_bell, (uintptr_t)&consumer->inner_bell, FUTEX_32 },
+	};
+	const struct timespec end = timespec_from_ns(due);
+
+	/* Linux has it since 5.16. */
+	if (syscall(SYS_futex_waitv, bells, ARRAY_SIZE(bells), 0, &end, CLOCK_MONOTONIC) < 0 &&
+	    (errno == ENOSYS || errno == EPERM)) {
+		uint64_t now = monotonic_ns();
+
+		futex_wait(&consumer->hub->bell, bell, MAX(due, now) - now);
+	}
+}
+
 static void *run(void *argument)
 {
 	struct consumer *consumer = argument;
@@ -111,23 +131,24 @@ static void *run(void *argument)
 	pledge_liveness(consumer);
 	for (;;) {
 		uint32_t bell = load_acquire(&hub->bell);
-		uint64_t due, now;
+		uint32_t inner_bell = load_acquire(&consumer->inner_bell);
+		uint64_t due;
 		bool has_jobs = do_jobs(consumer);
 
 		if (consumer->is_ending)
 			return NULL;
 		due = do_round(consumer);
-		now = monotonic_ns();
-		if (has_jobs || due <= now)
+		if (has_jobs || due <= monotonic_ns())
 			continue;
 		exchange(&hub->consumer_sleeps, true);
-		futex_wait(&hub->bell, bell, due - now);
+		sleep_until(consumer, bell, inner_bell, due);
 		store_relaxed(&hub->consumer_sleeps, false);
 	}
 }
 
 static int start_thread(struct consumer *consumer, struct error *err)
 {
+	struct rights *before = rights_assume(NULL);
 	pthread_attr_t attributes;
 	sigset_t all;
 
@@ -139,6 +160,7 @@ static int start_thread(struct consumer *consumer, struct error *err)
 	consumer->hub->consumer_tid = (uint32_t)gettid();
 	errno = pthread_create(&consumer->thread, &attributes, run, consumer);
 	pthread_attr_destroy(&attributes);
+	rights_assume(before);
 	if (errno)
 		return error_errno(err, "cannot start a consumer");
 	pthread_setname_np(consumer->thread, "consumer");
@@ -184,6 +206,11 @@ const struct shared_file *consumer_hub(const struct consumer *consumer)
 	return &consumer->hub_file;
 }
 
+struct consumer_load *consumer_load(struct consumer *consumer)
+{
+	return &consumer->load;
+}
+
 void consumer_wake(struct consumer *consumer)
 {
 	fetch_add(&consumer->hub->bell, 1);
@@ -204,6 +231,8 @@ void consumer_post(struct consumer *consumer, struct job *job)
 	pthread_mutex_lock(&consumer->lock);
 	STAILQ_INSERT_TAIL(&consumer->jobs, job, link);
 	pthread_mutex_unlock(&consumer->lock);
+	fetch_add(&consumer->inner_bell, 1);
+	futex_wake_all(&consumer->inner_bell);
 	consumer_wake(consumer);
 }
 

@@ -1,6 +1,7 @@
 /*
  * A thread that drains the buffers of one user. A user's apps can write the page that wakes it,
- * so each user has one, and can stall nobody else's.
+ * so each user has one, and can stall nobody else's. Nor can a disk: the sessions of each member
+ * of the tracing group have their own.
  *
  * Whatever touches a ring's reading side or a file runs on this thread.
  */
@@ -27,6 +28,11 @@ struct job {
 	STAILQ_ENTRY(job) link;
 };
 
+/* The buffers of single processes that it looks after. Any thread changes this, atomically. */
+struct consumer_load {
+	size_t buffers, memory;
+};
+
 #define DUTY_IDLE UINT64_MAX
 
 struct consumer *consumer_create(struct error *err);
@@ -35,6 +41,7 @@ void consumer_destroy(struct consumer *consumer);
 
 /* Holds a struct ring_hub. */
 const struct shared_file *consumer_hub(const struct consumer *consumer);
+struct consumer_load *consumer_load(struct consumer *consumer);
 
 /* These three never wait for the thread. */
 void consumer_add(struct consumer *consumer, struct duty *duty);

@@ -2,7 +2,7 @@ tracer = declare_dependency(
   dependencies: [broker, output, libuv],
   link_with: static_library('tracer',
     'channel_buffer.c', 'consumer.c', 'drain.c', 'recording.c', 'rings.c', 'sessions.c',
-    'state_dump.c', 'tracer.c', 'traces.c',
+    'allowance.c', 'recall.c', 'state_dump.c', 'tracer.c', 'traces.c',
     'holding.c', 'legacy.c', 'owner.c',
     'roster.c', 'rule_index.c', 'triggers.c', 'usage.c',
     'maps/counting.c', 'maps/keys.c', 'maps/map.c', 'maps/maps.c', 'maps/reading.c', 'maps/store.c',

@@ -1,10 +1,10 @@
 #include "daemon/tracer/recording.h"
 
 #include <stdlib.h>
-#include <uv.h>
 
 #include "base/file.h"
 #include "base/units.h"
+#include "daemon/tracer/allowance.h"
 
 /* Where events stay in the buffers, the process that has just died is the one that matters. */
 #define ENDED_PROCESSES_KEPT 16
@@ -30,35 +30,14 @@ struct recording *recording_create(struct session *session, uint64_t plan_flags,
 	return NULL;
 }
 
-/* Pages that cannot be had are not an error from the kernel: it kills a process to find them. */
-static int check_memory(struct recording *recording, struct error *err)
-{
-	uint64_t needed = 0, present = uv_get_total_memory(), allowed = uv_get_constrained_memory();
-	const struct session *session = recording->session;
-	const struct channel *channel;
-
-	list_for_each(channel, &session->channels) {
-		struct ring_geometry geometry = channel_geometry(channel);
-
-		needed += rings_resident_size(&geometry);
-	}
-	if (allowed)
-		present = MIN(present, allowed);
-	store_relaxed(&recording->memory_limit, present / 2);
-	if (needed <= present / 2)
-		return 0;
-	return error_set(err, ENOMEM,
-			 "the buffers of session `%s` would take %s, over half of the %s of memory",
-			 session->name, format_size(needed).text, format_size(present).text);
-}
-
-int recording_check(struct recording *recording, struct error *err)
+int recording_check(struct recording *recording, const struct list *all, struct error *err)
 {
 	const struct session *session = recording->session;
 	const char *path = session->output_path;
 	bool starts = session->active && !recording->is_running;
 
-	if (session->channels.count > recording->channel_count && check_memory(recording, err))
+	if (session->channels.count > recording->channel_count &&
+	    allowance_check_session(recording, all, err))
 		return -1;
 	return starts && path ? trace_folder_prepare(path, err) : 0;
 }
@@ -158,6 +137,14 @@ static struct legacy *admit_process(struct recording *recording, uint32_t class_
 	return NULL;
 }
 
+/* A member could truncate its files under the apps that map them, so only its own apps do. */
+static const char *shm_path_for(const struct recording *recording, uid_t uid)
+{
+	const struct rights *member = recording->store->rights;
+
+	return member && member->uid != uid ? NULL : recording->session->shm_path;
+}
+
 static struct channel_buffer *add_buffer(const struct visitor *visitor, struct owner *owner,
 					 uint32_t class_id, struct error *err)
 {
@@ -167,7 +154,7 @@ static struct channel_buffer *add_buffer(const struct visitor *visitor, struct o
 		.channel = channel,
 		.class_id = class_id,
 		.folder = owner->folder,
-		.shm_path = recording->session->shm_path,
+		.shm_path = shm_path_for(recording, owner->key.uid),
 		.consumer = owner->consumer,
 		.legacy = owner->key.app ? admit_process(recording, class_id, err) : NULL,
 		.needs_pages = visitor->question && !channel->is_on_demand,
@@ -186,7 +173,19 @@ static struct channel_buffer *add_buffer(const struct visitor *visitor, struct o
 	return buffer;
 }
 
-/* Finds or makes. A process whose end cannot be watched writes to a buffer of its user. */
+/* A process whose end cannot be watched, or that is one too many, writes to its user's buffer. */
+static bool has_own_buffer(const struct visitor *visitor, const struct channel *channel)
+{
+	const struct recording *recording = visitor->recording;
+	const struct app *app = visitor->question->app;
+	const struct owner_key key = { visitor->user->uid, app->number };
+	const struct owner *owner = table_find(&recording->owners, table_key(key));
+
+	return app->exit.fd >= 0 && ((owner && owner_find_buffer(owner, channel)) ||
+				     allowance_has_room(recording, visitor->user, app, channel));
+}
+
+/* Finds or makes. */
 static struct channel_buffer *buffer_for(const struct visitor *visitor, uint32_t class_id,
 					 struct error *err)
 {
@@ -196,7 +195,7 @@ static struct channel_buffer *buffer_for(const struct visitor *visitor, uint32_t
 	struct channel_buffer *buffer = NULL;
 	struct owner *owner;
 
-	if (channel->ownership == BUFFERS_PER_PROCESS && visitor->question->app->exit.fd >= 0)
+	if (channel->ownership == BUFFERS_PER_PROCESS && has_own_buffer(visitor, channel))
 		key.app = visitor->question->app->number;
 	owner = table_find(&recording->owners, table_key(key));
 	if ((owner || (owner = add_owner(visitor, key, err))) &&
@@ -300,9 +299,12 @@ void recording_destroy(struct recording *recording)
 	list_release(&recording->consumers, NULL);
 	list_release(&recording->legacies, free);
 	table_release(&recording->recent_names.names, NULL);
-	trace_store_free(recording->store);
-	if (recording->session->shm_path)
+	if (recording->session->shm_path) {
+		trace_store_lock(recording->store);
 		stored_buffers_prune(recording->session->shm_path);
+		trace_store_unlock(recording->store);
+	}
+	trace_store_free(recording->store);
 	maps_release(&recording->maps);
 	free(recording);
 }

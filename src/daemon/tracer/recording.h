@@ -36,8 +36,8 @@ struct user {
 
 /* Returns NULL on failure. */
 struct recording *recording_create(struct session *session, uint64_t plan_flags, struct error *err);
-/* Whether the session can be put into effect as it is now. This may wait for a disk. */
-int recording_check(struct recording *recording, struct error *err);
+/* Whether the session can be put into effect now, beside all others. This may wait for a disk. */
+int recording_check(struct recording *recording, const struct list *all, struct error *err);
 
 /* With the tracer's lock. */
 void recording_accept(struct recording *recording);

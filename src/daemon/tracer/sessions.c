@@ -14,6 +14,11 @@ struct recording *tracer_recording(const struct tracer *tracer, const struct ses
 	return *recordings;
 }
 
+struct rights *tracer_rights(const struct tracer *tracer, const struct session *session)
+{
+	return tracer_recording(tracer, session)->store->rights;
+}
+
 int tracer_add_session(struct tracer *tracer, struct session *session, struct error *err)
 {
 	uint64_t flags = tracer->is_recorder ? PLAN_CHANNEL_ALWAYS_WAITS : 0;
@@ -35,7 +40,7 @@ int tracer_add_session(struct tracer *tracer, struct session *session, struct er
 }
 
 /*
- * Gives our own user's apps buffers whose pages are there. A failure is not final: it is kept for
+ * Gives the owner's own apps buffers whose pages are there. A failure is not final: it is kept for
  * `status`, and tried again when an app asks.
  */
 static void provide_ahead(struct tracer *tracer, struct recording *recording)
@@ -48,7 +53,7 @@ static void provide_ahead(struct tracer *tracer, struct recording *recording)
 	recording_hold(tracer, recording);
 	tracer_lock(tracer);
 	index = recording->buffers.count;
-	user = tracer_user(tracer, geteuid(), &err);
+	user = tracer_user(tracer, geteuid(), recording, &err);
 	if (user)
 		recording_provide(recording, user, &err);
 	tracer_unlock(tracer);
@@ -77,7 +82,7 @@ int tracer_apply(struct tracer *tracer, struct session *session, struct error *e
 {
 	struct recording *recording = tracer_recording(tracer, session);
 
-	if (recording_check(recording, err))
+	if (recording_check(recording, &tracer->recordings, err))
 		return -1;
 	put_into_effect(tracer, recording);
 	return 0;

@@ -5,6 +5,7 @@
 
 #include "daemon/tracer.h"
 #include "daemon/tracer/notices/notifier.h"
+#include "daemon/tracer/recall.h"
 #include "daemon/tracer/recording.h"
 #include "protocol/instance.h"
 
@@ -12,21 +13,26 @@ struct tracer {
 	char board_folder[INSTANCE_PATH_MAX];
 	bool is_recorder;
 	uv_poll_t apps_poll;
-	uv_timer_t announcer;
+	struct recall recall;
 	uv_async_t news;
 	void (*on_notices)(void *context);
 	void *context;
+	size_t next_inbox; /* the commands' */
 
 	pthread_mutex_t lock; /* over all that follows, and the sessions */
 	struct broker *broker;
 	struct list recordings;
-	struct table users; /* by uid */
+	struct table users; /* by uid, and the owner of the sessions */
 	struct roster roster;
 	struct notifier notifier;
 };
 
-/* With the lock. Starts the user's consumer if need be. */
-const struct user *tracer_user(struct tracer *tracer, uid_t uid, struct error *err);
+/*
+ * With the lock. Starts if need be the user's consumer for a recording or, with NULL, for the
+ * daemon's own needs.
+ */
+const struct user *tracer_user(struct tracer *tracer, uid_t uid, const struct recording *recording,
+			       struct error *err);
 /* For commands, which alone change the list. The session has been added. */
 struct recording *tracer_recording(const struct tracer *tracer, const struct session *session);
 /* Has apps fetch their plans again. */

@@ -5,8 +5,6 @@
 #include "broker/board.h"
 #include "daemon/tracer/state.h"
 
-/* Apps that gave up are called back together: each call makes every app ask again. */
-#define CALL_BACK_DELAY_MS 20
 /* Enough for a full backlog; apps that keep coming are not waited for. */
 #define MOST_ROUNDS 4096
 
@@ -29,9 +27,12 @@ static void free_user(void *item)
 	free(user);
 }
 
-const struct user *tracer_user(struct tracer *tracer, uid_t uid, struct error *err)
+const struct user *tracer_user(struct tracer *tracer, uid_t uid, const struct recording *recording,
+			       struct error *err)
 {
-	struct user *user = table_find(&tracer->users, table_key(uid));
+	const struct rights *member = recording ? recording->store->rights : NULL;
+	const uid_t key[] = { uid, member ? member->uid : 0 };
+	struct user *user = table_find(&tracer->users, table_key(key));
 
 	if (user)
 		return user;
@@ -41,7 +42,7 @@ const struct user *tracer_user(struct tracer *tracer, uid_t uid, struct error *e
 		return NULL;
 	}
 	*user = (struct user){ uid, consumer_create(err) };
-	if (user->consumer && !table_add(&tracer->users, table_key(uid), user, err))
+	if (user->consumer && !table_add(&tracer->users, table_key(key), user, err))
 		return user;
 	free_user(user);
 	return NULL;
@@ -49,9 +50,14 @@ const struct user *tracer_user(struct tracer *tracer, uid_t uid, struct error *e
 
 void tracer_announce(const struct tracer *tracer)
 {
+	struct rights *before;
+
 	/* A recorder's one session is in place before its apps are. */
-	if (!tracer->is_recorder)
-		board_announce(tracer->board_folder);
+	if (tracer->is_recorder)
+		return;
+	before = rights_assume(NULL);
+	board_announce(tracer->board_folder);
+	rights_assume(before);
 }
 
 static int draft_notices(struct tracer *tracer, const struct plan_question *question,
@@ -61,7 +67,7 @@ static int draft_notices(struct tracer *tracer, const struct plan_question *ques
 
 	if (!tracer->notifier.sentries.count)
 		return 0;
-	user = tracer_user(tracer, (uid_t)question->app->key.uid, err);
+	user = tracer_user(tracer, (uid_t)question->app->key.uid, NULL, err);
 	if (!user)
 		return -1;
 	return notifier_draft(&tracer->notifier, &tracer->roster, user->consumer, question, draft,
@@ -83,7 +89,7 @@ static int draft_plan(void *context, const struct plan_question *question, struc
 
 		if (!recording->is_running || !trackers_admit(&recording->session->trackers, ids))
 			continue;
-		user = tracer_user(tracer, (uid_t)question->app->key.uid, err);
+		user = tracer_user(tracer, (uid_t)question->app->key.uid, recording, err);
 		if (!user || recording_draft(recording, user, question, draft, err) ||
 		    maps_draft(&recording->maps, &tracer->roster, question, draft, err))
 			return -1;
@@ -112,17 +118,9 @@ static void on_app_exit(void *context, const struct app *app)
 	notifier_evict(&tracer->notifier, app);
 }
 
-static void call_back(uv_timer_t *timer)
+static void on_impatience(void *context, uid_t uid)
 {
-	board_announce(container_of(timer, struct tracer, announcer)->board_folder);
-}
-
-static void on_impatience(void *context, uid_t uid UNUSED)
-{
-	struct tracer *tracer = context;
-
-	if (!uv_is_active((uv_handle_t *)&tracer->announcer))
-		uv_timer_start(&tracer->announcer, call_back, CALL_BACK_DELAY_MS, 0);
+	recall_user(&((struct tracer *)context)->recall, uid);
 }
 
 /* The lock is let go each time, so that a flood of apps does not keep commands out. */
@@ -177,13 +175,14 @@ static int start(struct tracer *tracer, uv_loop_t *loop, const struct tracer_opt
 	else if (instance_folder(geteuid(), tracer->board_folder))
 		return error_errno(err, "cannot use %.200s as the home", instance_root());
 	tracer->broker = broker_create(options->folder, &owner, err);
-	if (!tracer->broker || (options->spawn_consumers && !tracer_user(tracer, geteuid(), err)))
+	if (!tracer->broker ||
+	    (options->spawn_consumers && !tracer_user(tracer, geteuid(), NULL, err)))
 		return -1;
 	errno = -uv_poll_init(loop, &tracer->apps_poll, broker_fd(tracer->broker));
 	if (errno)
 		return error_errno(err, "cannot watch for apps");
 	uv_poll_start(&tracer->apps_poll, UV_READABLE, on_apps_ready);
-	uv_timer_init(loop, &tracer->announcer);
+	recall_init(&tracer->recall, loop, tracer->board_folder);
 	/* A loop has its descriptor for these from the start, so this cannot fail. */
 	uv_async_init(loop, &tracer->news, on_news);
 	/* Apps may hold the plans of a daemon that was killed. */
@@ -218,14 +217,13 @@ static void on_poll_closed(uv_handle_t *handle)
 
 static void on_timer_closed(uv_handle_t *handle)
 {
-	uv_close((uv_handle_t *)&container_of(handle, struct tracer, announcer)->apps_poll,
+	uv_close((uv_handle_t *)&container_of(handle, struct tracer, recall.timer)->apps_poll,
 		 on_poll_closed);
 }
 
 static void on_news_closed(uv_handle_t *handle)
 {
-	uv_close((uv_handle_t *)&container_of(handle, struct tracer, news)->announcer,
-		 on_timer_closed);
+	recall_close(&container_of(handle, struct tracer, news)->recall, on_timer_closed);
 }
 
 void tracer_destroy(struct tracer *tracer)

@@ -71,11 +71,10 @@ void tracer_read_trigger_stats(struct tracer *tracer, struct trigger *trigger)
 
 static struct inbox *inbox_at(struct tracer *tracer, size_t index)
 {
-	const struct list *inboxes = &tracer->notifier.inboxes;
 	struct inbox *inbox;
 
 	tracer_lock(tracer);
-	inbox = index < inboxes->count ? inboxes->items[index] : NULL;
+	inbox = tracer->notifier.inboxes.items[index];
 	tracer_unlock(tracer);
 	return inbox;
 }
@@ -103,13 +102,17 @@ static bool read_inbox(struct tracer *tracer, struct inbox *inbox, notice_handle
 
 bool tracer_take_notices(struct tracer *tracer, notice_handler handle, void *context)
 {
-	bool is_done = true;
-	struct inbox *inbox;
+	size_t count;
 
-	/* Every inbox has its turn, so that one user's flood does not shut out the others. */
-	for (size_t i = 0; (inbox = inbox_at(tracer, i)); i++)
-		is_done &= read_inbox(tracer, inbox, handle, context);
-	return is_done;
+	tracer_lock(tracer);
+	count = tracer->notifier.inboxes.count;
+	tracer_unlock(tracer);
+	/* The next round starts where this one stops, so that a flood shuts out no other user. */
+	for (size_t i = 0; i < count; i++)
+		if (!read_inbox(tracer, inbox_at(tracer, tracer->next_inbox++ % count), handle,
+				context))
+			return false;
+	return true;
 }
 
 int notice_evaluate(const struct notice *notice, struct evaluation *evaluation, struct error *err)
@@ -131,5 +134,5 @@ int notice_evaluate(const struct notice *notice, struct evaluation *evaluation, 
 bool trigger_may_reach(const struct trigger *trigger, const struct session *session)
 {
 	return trigger->owner == session->owner || trigger->owner == 0 ||
-	       trigger->owner == geteuid();
+	       trigger->owner == getuid();
 }

@@ -51,15 +51,27 @@ static void drop_those_that_left(struct list *listeners)
 	}
 }
 
+static size_t count_of(const struct list *listeners, uid_t client)
+{
+	const struct listener *listener;
+	size_t count = 0;
+
+	list_for_each(listener, listeners)
+		count += listener->client == client;
+	return count;
+}
+
 int listeners_open(struct call *call, struct error *err)
 {
 	struct triggers *triggers = &call->state->triggers;
+	size_t most = call_is_members(call) ? MEMBER_MAX_LISTENERS : MAX_LISTENERS;
 	struct listener *listener;
 
 	drop_those_that_left(&triggers->listeners);
-	if (triggers->listeners.count == MAX_LISTENERS)
-		return error_set(err, E2BIG, "at most %d clients can listen for notifications",
-				 MAX_LISTENERS);
+	if (count_of(&triggers->listeners, call->client) == most)
+		return error_set(err, E2BIG,
+				 "at most %zu clients of one user can listen for notifications",
+				 most);
 	listener = malloc(sizeof(*listener));
 	if (!listener)
 		return error_no_memory(err);

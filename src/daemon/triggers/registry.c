@@ -99,13 +99,16 @@ static int claim_names(struct call *call, struct error *err)
 }
 
 /* What is not there yet of a session and its channel, as an error. */
-static int check_target(const struct daemon_state *state, const char *session_name,
-			const char *channel, bool is_map, struct error *err)
+static int check_target(const struct call *call, const char *session_name, const char *channel,
+			bool is_map, struct error *err)
 {
-	const struct session *session = session_name ? sessions_find(state, session_name) : NULL;
+	const struct session *session =
+		session_name ? sessions_find(call->state, session_name) : NULL;
 
 	if (session_name && !session)
 		return error_set(err, ESRCH, "there is no session named `%s`", session_name);
+	if (session && sessions_check_access(session, call->client, err))
+		return -1;
 	if (!session || !channel)
 		return 0;
 	if (is_map)
@@ -118,18 +121,17 @@ static int warn_of_targets(struct call *call, const struct trigger *trigger, str
 	const struct condition *condition = &trigger->condition;
 	struct error warning;
 	int is_missing =
-		check_target(call->state, condition->session, condition->channel, false, &warning);
+		check_target(call, condition->session, condition->channel, false, &warning);
 
 	for (size_t i = 0; !is_missing && i < trigger->actions.count; i++) {
 		const struct action *action = trigger->actions.items[i];
 
-		is_missing =
-			check_target(call->state, action->session, action->channel, true, &warning);
+		is_missing = check_target(call, action->session, action->channel, true, &warning);
 	}
 	if (!is_missing)
 		return 0;
-	error_prefix(&warning, "trigger `%s` names something that does not exist yet",
-		     trigger->name);
+	error_prefix(&warning, "trigger `%s` names something that %s", trigger->name,
+		     warning.code == EPERM ? "it cannot use" : "does not exist yet");
 	return schema_append_text(&call->reply.warnings, warning.message, err);
 }
 
@@ -173,6 +175,25 @@ static void forget(struct triggers *triggers, const struct list *gone)
 	list_subtract(&triggers->all, gone);
 }
 
+static int check_has_room(const struct call *call, struct error *err)
+{
+	const struct list *all = &call->state->triggers.all;
+	size_t count = call->request.triggers.count;
+	const struct trigger *trigger;
+
+	if (all->count + count > MAX_TRIGGERS)
+		return error_set(err, E2BIG, "a daemon has at most %s triggers",
+				 format_count(MAX_TRIGGERS).text);
+	if (!call_is_members(call))
+		return 0;
+	list_for_each(trigger, all)
+		count += trigger->owner == call->client;
+	if (count <= MEMBER_MAX_TRIGGERS)
+		return 0;
+	return error_set(err, E2BIG, "a member of the tracing group has at most %s triggers",
+			 format_count(MEMBER_MAX_TRIGGERS).text);
+}
+
 int triggers_add(struct call *call, struct error *err)
 {
 	struct triggers *triggers = &call->state->triggers;
@@ -180,9 +201,8 @@ int triggers_add(struct call *call, struct error *err)
 	uint64_t next_number = triggers->next_number;
 	struct trigger *trigger;
 
-	if (triggers->all.count + added->count > MAX_TRIGGERS)
-		return error_set(err, E2BIG, "a daemon has at most %s triggers",
-				 format_count(MAX_TRIGGERS).text);
+	if (check_has_room(call, err))
+		return -1;
 	list_for_each(trigger, added)
 		if (prepare(call, trigger, err))
 			return added->count > 1 ? error_prefix(err, "trigger %zu", trigger_at + 1)
