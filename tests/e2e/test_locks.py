@@ -15,7 +15,8 @@ MS = 10**6
 
 
 def build(output, source, *flags, compiler="gcc"):
-    run(compiler, "-O2", "-g", "-D_GNU_SOURCE", "-fomit-frame-pointer", *flags, "-o", output, source)
+    run(compiler, "-O2", "-g", "-D_GNU_SOURCE", "-fomit-frame-pointer", *flags,
+        "-o", output, source)
     return output
 
 
@@ -122,7 +123,8 @@ def test_ctrl_c_in_a_hung_program_shows_who_waits_for_whom(sillage, planted):
     assert f"Thread {helper} waits for thread {main}\n    It holds second" in text
     assert re.search(rf"Thread {main} waits for thread {helper}\n    It holds first .*\n"
                      rf" +in deadlock \(planted.c:{line_of('is the cause')}\)\n"
-                     rf"    and wants second .*\n +in deadlock \(planted.c:{line_of('hangs')}\)", text)
+                     rf"    and wants second .*\n +in deadlock \(planted.c:{line_of('hangs')}\)",
+                     text)
     assert not list(sillage.home.glob("sillage-*"))
 
 
@@ -176,7 +178,8 @@ def test_figures_and_histogram_are_those_of_the_trace(sillage):
     assert lock["wait_median_ns"] == pytest.approx(100_000, rel=0.01)
     assert lock["wait_p99_ns"] == pytest.approx(198_000, rel=0.01)
     text = sillage("locks", "--lock=0x1000", sillage.output).stdout
-    assert list(map(int, re.findall(r"or more +(\d+)", text))) == [1, 1, 2, 4, 8, 16, 33, 66, 69, 200]
+    counts = list(map(int, re.findall(r"or more +(\d+)", text)))
+    assert counts == [1, 1, 2, 4, 8, 16, 33, 66, 69, 200]
 
 
 def test_top_is_the_start_of_the_whole_ranking(sillage):
@@ -212,7 +215,8 @@ def test_nothing_is_paired_across_a_loss(sillage):
 
 
 def test_trace_without_what_the_report_needs_is_explained(sillage):
-    for name, advice in [("app:tick", "record --pthread"), ("pthread:mutex_acquired", "add-context")]:
+    for name, advice in [("app:tick", "record --pthread"),
+                         ("pthread:mutex_acquired", "add-context")]:
         maker = TraceMaker(sillage.home / name)
         maker.declare(name, {"mutex": U64})(1)
         assert advice in sillage("locks", maker.write(), status=1).stderr

@@ -14,7 +14,7 @@ from harness import APPS, PREFIX, SANITIZE, compile_app, run
 
 LIBRARY = PREFIX / "lib/libsillage-pthread.so"
 BY_HAND = {"LD_PRELOAD": str(LIBRARY), "ASAN_OPTIONS": "verify_asan_link_order=0"}
-plain_build = pytest.mark.skipif(SANITIZE, reason="needs a library without a sanitizer's runtime")
+plain_build = pytest.mark.skipif(bool(SANITIZE), reason="a sanitizer's runtime is in the way")
 
 # glibc's probes, with their arguments.
 NPTL = {
@@ -201,6 +201,7 @@ def test_setuid_program_is_explained(sillage):
     assert "is setuid, so its threads and locks cannot be seen" in record(sillage, program).stderr
 
 
+@plain_build
 def test_other_preloaded_libraries_are_kept(sillage):
-    done = record(sillage, "printenv", "LD_PRELOAD", env={**BY_HAND, "LD_PRELOAD": "libm.so.6"})
+    done = record(sillage, "printenv", "LD_PRELOAD", env={"LD_PRELOAD": "libm.so.6"})
     assert done.stdout == f"libm.so.6:{LIBRARY.resolve()}\n"
