@@ -73,7 +73,8 @@ size_t packet_file_size(size_t records_size)
 	return ROUND_UP(sizeof(struct packet_header) + records_size, PACKET_ALIGNMENT);
 }
 
-int packet_file_append(int fd, off_t offset, struct packet_header *header, struct bytes records)
+int packet_file_append(int fd, off_t offset, struct packet_header *header, struct bytes records,
+		       bool is_draft)
 {
 	static const char zeros[PACKET_ALIGNMENT];
 	size_t content = packet_header_size(header) + records.size,
@@ -87,7 +88,7 @@ int packet_file_append(int fd, off_t offset, struct packet_header *header, struc
 
 	header->content_size = 8 * content;
 	header->packet_size = 8 * size;
-	if (offset % PAGE + size <= PAGE)
+	if (is_draft || offset % PAGE + size <= PAGE)
 		return write_parts(fd, offset, parts, ARRAY_SIZE(parts));
 
 	parts[0].iov_base = &claim;

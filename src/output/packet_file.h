@@ -23,8 +23,10 @@ static inline uint64_t instant_before(uint64_t time)
 size_t packet_file_size(size_t records_size);
 /*
  * Fills in the header's sizes, and writes the packet at `offset`, the end of the file. Returns
- * -1 with errno set, and the file may then be longer: truncate it to `offset`.
+ * -1 with errno set, and the file may then be longer: truncate it to `offset`. A draft,
+ * which nobody reads before it is whole, takes the packet in one write.
  */
-int packet_file_append(int fd, off_t offset, struct packet_header *header, struct bytes records);
+int packet_file_append(int fd, off_t offset, struct packet_header *header, struct bytes records,
+		       bool is_draft);
 /* Writes at an offset, or returns -1 with errno set. */
 int packet_file_write(int fd, off_t offset, const void *data, size_t size);

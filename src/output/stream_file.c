@@ -152,7 +152,8 @@ static int write_packet(struct stream_file *stream, struct packet_header *header
 	if (stream->fd < 0 ? create_files(stream, err) : trace_folder_sync(stream->folder, err))
 		return -1;
 	/* The index comes last: whoever follows the trace reads only what it lists. */
-	if (packet_file_append(stream->fd, (off_t)stream->size, header, records) ||
+	if (packet_file_append(stream->fd, (off_t)stream->size, header, records,
+			       stream->folder->store->is_draft) ||
 	    write_index(stream, stream->file_packets, header, stream->size))
 		return write_error(stream, err);
 	return 0;

@@ -29,6 +29,7 @@ struct trace_store {
 	const struct session *session; /* NULL if no metadata is ever composed */
 	char *path;		       /* NULL if nothing is written */
 	struct rights *rights;
+	bool is_draft; /* nobody reads it before trace_store_publish() */
 	uint8_t clock_uuid[CTF_UUID_SIZE];
 	uint64_t clock_offset_ns;
 

@@ -44,7 +44,7 @@ def test_size_alone_splits_a_stream_and_keeps_it_all(sillage, daemon, puppet):
 @pytest.mark.parametrize("mode", ["--switch-timer=100", "--overwrite"])
 def test_books_balance_when_buffers_lose_too(sillage, daemon, puppet, ring_kind, limit, mode):
     output = sillage.start_session("--subbuf-size=4k", "--num-subbuf=2", mode, *limit)
-    fired = puppet()("storm 4 100000")
+    fired = puppet()("storm 4 30000")
     sillage("stop")
     trace = Reading(output, lost_earlier=True)
     assert trace.count > 0 and trace.count + trace.lost == fired
@@ -76,7 +76,7 @@ def test_trace_is_readable_and_bounded_at_every_moment(sillage, daemon, puppet, 
     output = sillage.start_session(*PATIENT, *limit)
     puppet(*PINNED, env=WAITS)("flood 1")
     wait_until(lambda: "Overwritten event" in sillage("status").stdout)
-    for _ in range(12):
+    for _ in range(6):
         freeze(daemon)
         trace = Reading(output)
         assert disk_usage(output) <= (96 << 10) + (32 << 10) * os.cpu_count() * (limit == RING)

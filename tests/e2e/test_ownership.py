@@ -1,5 +1,6 @@
 """Buffers for each process, one buffer for all CPUs, and memory on demand."""
 
+import math
 import os
 import re
 import shutil
@@ -199,3 +200,16 @@ def test_memory_is_taken_as_the_policy_says(sillage, daemon, puppet, owner, poli
     used, size = re.search(r"([\d.]+ \w+) / +([\d.]+ MiB)", listing).groups()
     assert re.search(f"Preallocation policy: +{shown}", listing)
     assert used == size if is_whole else used.endswith("KiB")
+
+
+def test_process_shares_a_buffer_when_memory_is_short(sillage, daemon, puppet):
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    count = min(2048, 1 << int(math.log2(memory / 64 / os.cpu_count() / 2**20)))
+    output = sillage.start_session(PER_PROCESS, "--buffer-preallocation=on-demand",
+                                   "--subbuf-size=1M", f"--num-subbuf={count}")
+    crowd = memory // 2 // (count * os.cpu_count() << 20) + 2
+    for number in range(crowd):
+        puppet()(f"emit 1 {number}")
+    assert not sillage("stop").stderr
+    assert Reading(output).numbers == list(range(crowd))
+    assert folders_in(output) and Reading(output / "ust/uid").count >= 2

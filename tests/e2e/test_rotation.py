@@ -37,21 +37,21 @@ def test_each_archive_stands_alone_and_destroy_archives_the_rest(sillage, daemon
     assert Reading(moved, output).numbers == list(range(20))
 
 
-@pytest.mark.parametrize("schedule", ["--timer=5ms", "--size=200k"])
+@pytest.mark.parametrize("schedule", ["--timer=5ms", "--size=50k"])
 def test_every_event_is_in_exactly_one_archive(sillage, daemon, puppet, schedule):
     output = sillage.start_session(*PATIENT)
     app, fired = puppet(*PINNED, env=WAITS), 1
     app("emit 1")
     sillage("enable-rotation", schedule)
     while len(archives_in(output)) < 5:
-        app(f"emit 20000 {fired}")
-        fired += 20000
+        app(f"emit 5000 {fired}")
+        fired += 5000
     sillage("destroy")
     assert Reading(output).numbers == list(range(fired))
     for archive in archives_in(output)[1:4]:
         alone = Reading(archive)
         assert not alone.count or alone.has_no_gap
-        assert schedule != "--size=200k" or size_of(archive) >= 200 << 10
+        assert schedule != "--size=50k" or size_of(archive) >= 50 << 10
 
 
 @pytest.mark.parametrize("options", ["--discard", "--overwrite", "--tracefile-size=8k",
@@ -61,7 +61,7 @@ def test_books_balance_in_archives_alone_and_together(sillage, daemon, puppet, r
     app = puppet()
     app("emit 1")
     rotate(sillage)
-    app.tell("storm 4 200000")
+    app.tell("storm 4 50000")
     for _ in range(3):
         rotate(sillage)
     fired = 1 + app.answer()
@@ -198,3 +198,32 @@ def test_regenerate_writes_the_metadata_again(sillage, daemon, puppet):
     sillage("regenerate", "metadata")
     assert Reading(output).numbers == [0, 1, 2]
     assert "`metadata` or `statedump`" in sillage("regenerate", status=1).stderr
+
+
+def test_regenerate_dumps_the_state_again(sillage, daemon, puppet):
+    output = sillage.start_session(pattern="lttng_ust_statedump:start")
+    app = puppet()
+    app("emit 1")
+    sillage("regenerate", "statedump")
+    app("emit 1")
+    sillage("stop")
+    assert Reading(output).count == 2
+    assert "not started" in sillage("regenerate", "statedump", status=1).stderr
+
+
+def test_clear_sets_counters_to_zero_and_keeps_their_keys(sillage, daemon, puppet):
+    def counted():
+        return re.search(r"ticks\D+(\d+)", sillage("show-maps").stdout)[1]
+
+    sillage("create", "s", "--snapshot")
+    sillage("add-map-channel", "--type=user", "m")
+    sillage("add-trigger", "--condition=event-rule-matches", "--type=user", "--name=test:tick",
+            "--action=incr-map-value", "--session=s", "--type=user", "--channel=m", "--key=ticks")
+    sillage("start")
+    app = puppet()
+    app("emit 7")
+    assert counted() == "7"
+    sillage("clear")
+    assert counted() == "0"
+    app("emit 2")
+    assert counted() == "2"

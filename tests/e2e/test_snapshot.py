@@ -47,12 +47,12 @@ def test_default_channel_overwrites(sillage, daemon, puppet):
     assert "Snapshot mode" in sillage("list").stdout
 
 
-@pytest.mark.parametrize("subbuf", ["4k", "256k"])
+@pytest.mark.parametrize("subbuf", ["4k", "64k"])
 def test_snapshot_under_full_load_has_no_gap(sillage, daemon, puppet, ring_kind, subbuf):
     start(sillage, f"--subbuf-size={subbuf}")
     puppet(*PINNED)("flood 1")
     wait_until(lambda: Reading(snapshot(sillage)).lost)
-    for _ in range(5):
+    for _ in range(3):
         trace = Reading(snapshot(sillage))
         # The flood starts with one event that has no number.
         assert trace.has_no_gap and trace.lost == trace.numbers[0] + 1

@@ -4,6 +4,9 @@
 
 #include "base/units.h"
 
+/* Processes may come and go faster than a disk takes their traces. */
+#define MOST_DEPARTURES 1024
+
 static uint64_t memory_present(void)
 {
 	uint64_t present = uv_get_total_memory(), allowed = uv_get_constrained_memory();
@@ -62,11 +65,12 @@ bool allowance_has_room(const struct recording *recording, const struct user *us
 			const struct app *app, const struct channel *channel)
 {
 	const struct consumer_load *load = consumer_load(user->consumer);
+	const size_t share = app->apps->account->is_guest || recording->store->rights ? 8 : 1;
 
-	if (!app->apps->account->is_guest && !recording->store->rights)
-		return true;
+	if (recording->ended.count + load_relaxed(&load->departures) >= MOST_DEPARTURES)
+		return false;
 	/* Each buffer holds a descriptor, and two for each stream that it writes. */
-	return load_relaxed(&load->buffers) < (size_t)getdtablesize() / 64 &&
+	return load_relaxed(&load->buffers) < (size_t)getdtablesize() / 8 / share &&
 	       load_relaxed(&load->memory) + size_of_channel(channel) <=
-		       load_relaxed(&recording->memory_limit) / 8;
+		       load_relaxed(&recording->memory_limit) / share;
 }

@@ -92,7 +92,6 @@ static void count_process(const struct channel_buffer_setting *setting, int sign
 
 	fetch_add(&load->buffers, sign);
 	fetch_add(&load->memory, sign * rings_resident_size(&geometry));
-	fetch_add(&setting->legacy->buffer_count, sign);
 }
 
 struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
@@ -139,6 +138,13 @@ void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open)
 	store_relaxed(&buffer->duty.needs_clock,
 		      is_open && buffer->setting.plan_flags & PLAN_CHANNEL_SCALES_TICKS);
 	consumer_wake(buffer->setting.consumer);
+}
+
+void channel_buffer_dismiss(struct channel_buffer *buffer)
+{
+	/* It is too late to give it pages. */
+	store_relaxed(&buffer->is_wanted, false);
+	fetch_add(&consumer_load(buffer->setting.consumer)->departures, 1);
 }
 
 /* The id of a class in this channel. It is declared before any app can use it. */
@@ -244,4 +250,5 @@ void channel_buffer_retire(struct channel_buffer *buffer)
 	consumer_drop(buffer->setting.consumer, &buffer->duty);
 	release(buffer);
 	count_process(&setting, -1);
+	fetch_add(&consumer_load(setting.consumer)->departures, -1);
 }

@@ -42,6 +42,8 @@ bool channel_wants(const struct channel *channel, const struct plan_question *qu
 struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
 					     struct error *err);
 void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open);
+/* For the buffer of a process that has ended, which is then to be retired. */
+void channel_buffer_dismiss(struct channel_buffer *buffer);
 int channel_buffer_draft(struct channel_buffer *buffer, const struct plan_question *question,
 			 struct draft *draft, struct error *err);
 

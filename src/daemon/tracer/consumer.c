@@ -1,5 +1,6 @@
 #include "daemon/tracer/consumer.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,8 @@
 
 /* How long jobs may follow one another before the buffers have their turn. */
 #define JOBS_TURN_NS NS_PER_MS
+/* Jobs free the buffers of processes, and the heap keeps what a crowd of them has needed. */
+#define JOBS_BETWEEN_TRIMS 64
 
 struct call {
 	struct consumer *consumer;
@@ -34,6 +37,7 @@ struct consumer {
 	/* The thread's own. */
 	struct duty *duties;
 	bool is_ending;
+	size_t untrimmed_jobs;
 	struct calibrator calibrator;
 	struct robust_list_head robust_head;
 	struct robust_list robust_entry;
@@ -80,8 +84,13 @@ static bool do_jobs(struct consumer *consumer)
 
 	for (const struct job *job; (job = take_job(consumer));) {
 		job->function(job->argument);
+		consumer->untrimmed_jobs++;
 		if (monotonic_ns() >= end)
 			return true;
+	}
+	if (consumer->untrimmed_jobs >= JOBS_BETWEEN_TRIMS) {
+		consumer->untrimmed_jobs = 0;
+		malloc_trim(0);
 	}
 	return false;
 }

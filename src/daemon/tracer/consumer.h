@@ -31,6 +31,7 @@ struct job {
 /* The buffers of single processes that it looks after. Any thread changes this, atomically. */
 struct consumer_load {
 	size_t buffers, memory;
+	size_t departures; /* of those buffers, the ones that wait to be freed */
 };
 
 #define DUTY_IDLE UINT64_MAX

@@ -8,8 +8,7 @@
 struct legacy {
 	pthread_mutex_t lock;
 	struct channel_stats stats;
-	struct error error;  /* the first; its code is 0 while there is none */
-	size_t buffer_count; /* of the channel's that are not freed yet; atomic */
+	struct error error; /* the first; its code is 0 while there is none */
 };
 
 /* To free(); NULL on failure. */

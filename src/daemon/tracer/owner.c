@@ -75,6 +75,10 @@ static void depart(void *owner)
 
 void owner_dismiss(struct owner *owner)
 {
+	struct channel_buffer *buffer;
+
+	list_for_each(buffer, &owner->buffers)
+		channel_buffer_dismiss(buffer);
 	owner->departure = (struct job){ depart, owner };
 	consumer_post(owner->consumer, &owner->departure);
 }

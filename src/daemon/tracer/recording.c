@@ -112,29 +112,16 @@ static struct owner *add_owner(const struct visitor *visitor, struct owner_key k
 	return owner;
 }
 
-/* Refuses one more buffer to a process if the channel's would take too much memory. */
-static struct legacy *admit_process(struct recording *recording, uint32_t class_id,
-				    struct error *err)
+static struct legacy *legacy_of(struct recording *recording, uint32_t class_id, struct error *err)
 {
-	const struct channel *channel = recording->session->channels.items[class_id];
-	const struct ring_geometry geometry = channel_geometry(channel);
 	struct legacy *legacy;
-	size_t count;
 
 	while (recording->legacies.count <= class_id) {
 		if (list_reserve(&recording->legacies, err) || !(legacy = legacy_create(err)))
 			return NULL;
 		list_append(&recording->legacies, legacy, err);
 	}
-	legacy = recording->legacies.items[class_id];
-	count = load_relaxed(&legacy->buffer_count) + 1;
-	if (count * rings_resident_size(&geometry) <= load_relaxed(&recording->memory_limit))
-		return legacy;
-	error_format(
-		err, ENOMEM,
-		"the buffers of channel `%s` would take over half of the memory with %s processes",
-		channel->name, format_count(count).text);
-	return NULL;
+	return recording->legacies.items[class_id];
 }
 
 /* A member could truncate its files under the apps that map them, so only its own apps do. */
@@ -156,7 +143,7 @@ static struct channel_buffer *add_buffer(const struct visitor *visitor, struct o
 		.folder = owner->folder,
 		.shm_path = shm_path_for(recording, owner->key.uid),
 		.consumer = owner->consumer,
-		.legacy = owner->key.app ? admit_process(recording, class_id, err) : NULL,
+		.legacy = owner->key.app ? legacy_of(recording, class_id, err) : NULL,
 		.needs_pages = visitor->question && !channel->is_on_demand,
 		.plan_flags = recording->plan_flags,
 	};

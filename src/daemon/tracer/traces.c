@@ -107,6 +107,8 @@ int tracer_snapshot(struct tracer *tracer, const struct session *session, const 
 	*result = (struct snapshot){ 0 };
 	if (!draft)
 		return error_no_memory(err);
+	if (store)
+		store->is_draft = name;
 	if (store && !write_snapshot(tracer, store, max_size, result, err))
 		result->path = name ? trace_store_publish(store, path_join(folder, name).text, err)
 				    : draft;
