@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Callable, Iterable
 
 import counting
+import loading
 import locking
 import reading
 import recording
@@ -29,6 +30,7 @@ PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "recording": ("LTTng", recording.measure),
     "counting": ("LTTng", counting.measure),
     "tables": ("", tables.measure),
+    "loading": ("LTTng", loading.measure),
     "snapshot": ("LTTng", snapshot.measure),
     "processes": ("", scale.measure_processes),
     "sessions": ("", scale.measure_sessions),

@@ -127,7 +127,8 @@ static int render(const struct saving *saving, const struct session *session, st
 		return -1;
 	markup_open(writer.out, "sessions", MARKUP_RECORD);
 	form_write(&writer, "session", &session_form, session);
-	markup_open(writer.out, "triggers", MARKUP_LIST);
+	if (!saving->options->skips_triggers)
+		markup_open(writer.out, "triggers", MARKUP_LIST);
 	list_for_each(trigger, &saving->triggers)
 		form_write(&writer, "trigger", &trigger_form, trigger);
 	return markup_finish(writer.out, text, err);

@@ -63,10 +63,12 @@ def add_random_channel(sillage, random, name, is_snapshot):
     options = some(
         random, f"--num-subbuf={pick([2, 8])}", f"--switch-timer={random.randrange(10**9)}",
         f"--read-timer={random.randrange(10**6, 10**7)}", f"--monitor-timer={pick([0, 777777])}",
-        f"--watchdog-timer={pick([0, 5000000])}", *pick(BUFFERS))
+        f"--watchdog-timer={pick([0, 5000000])}",
+        "--buffer-ownership=process", "--buffer-allocation=per-channel",
+        "--buffer-preallocation=on-demand")
     if not is_snapshot:
-        options += pick([[], ["--tracefile-size=1M"], ["--tracefile-size=64k", "--tracefile-count=3"],
-                         ["--max-disk-size=10M"]])
+        options += pick([[], ["--tracefile-size=1M"], ["--max-disk-size=10M"],
+                         ["--tracefile-size=64k", "--tracefile-count=3"]])
         options += some(random, f"--blocking-timeout={pick(['inf', 1000])}") * (mode == "--discard")
     sillage("enable-channel", "-u", mode, f"--subbuf-size={pick([4, 16])}k", *options, name)
     patterns = random.sample(["a:*", "*", "b:<&>*", "é:*"], random.randrange(4))
@@ -82,9 +84,6 @@ def add_random_channel(sillage, random, name, is_snapshot):
         sillage("add-context", "-u", "-c", name, "-t", context, *some(random, "--event=a:*"))
     if random.random() < 0.3:
         sillage("disable-channel", "-u", name)
-
-
-BUFFERS = [[]]
 
 
 def add_random_session(sillage, random, name, folder):

@@ -122,7 +122,8 @@ def test_a_late_failure_leaves_running_sessions_alone(sillage, puppet, old, new,
     make_counting_session(sillage)
     sillage("start")
     sillage("create", "z", "--output=trace-z")
-    sillage("enable-channel", "-u", ",".join(f"c{n}" for n in range(1000 if "over" in cause else 1)))
+    channel_count = 1000 if "subbuffer" in old else 1
+    sillage("enable-channel", "-u", ",".join(f"c{n}" for n in range(channel_count)))
     sillage("add-trigger", "--name=new", *ON_EVENT, "--action=notify")
     sillage("save", "-o", ".")
     sillage("destroy")
