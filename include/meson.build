@@ -1,3 +1,5 @@
+fs = import('fs')
+
 # LTTng's names stay out of the compiler's default path, so a real LTTng is never shadowed.
 lttng_names = get_option('includedir') / 'sillage-0'
 dropin = get_option('libdir') / 'sillage/dropin'
@@ -7,9 +9,46 @@ install_subdir('lttng', install_dir: lttng_names)
 install_subdir('sillage', install_dir: dropin / 'include')
 install_subdir('lttng', install_dir: dropin / 'include')
 
+# LTTng has a header for each part of its control API. Any of them gives the whole of ours.
+foreach name : '''
+  action/action action/increment-map-value action/key-template action/list action/notify action/path
+  action/rate-policy action/rotate-session action/snapshot-session action/start-session
+  action/stop-session channel clear clear-handle condition/buffer-usage condition/condition
+  condition/evaluation condition/event-rule-matches condition/session-consumed-size
+  condition/session-rotation constant destruction-handle domain endpoint error-query event
+  event-expr event-field-value event-rule/event-rule event-rule/jul-logging event-rule/kernel-kprobe
+  event-rule/kernel-syscall event-rule/kernel-tracepoint event-rule/kernel-uprobe
+  event-rule/log4j-logging event-rule/log4j2-logging event-rule/python-logging
+  event-rule/user-tracepoint handle health kernel kernel-probe load location log-level-rule
+  lttng-error lttng-export map/channel map/channel-buffer-ownership map/channel-dead-group-policy
+  map/channel-descriptor map/channel-descriptor-kernel map/channel-descriptor-user map/channel-set
+  map/channel-type map/channel-update-policy map/channel-user map/group map/group-set map/group-type
+  map/key map/key-set map/key-set-string map/key-string map/key-type map/value-type map/values
+  map/values-set map/values-signed-int notification/channel notification/notification reclaim
+  rotation save session session-descriptor snapshot stream-info tracker trigger/trigger
+  userspace-probe
+'''.split()
+  foreach folder : [lttng_names, dropin / 'include']
+    install_symlink(fs.name(name) + '.h',
+      install_dir: fs.parent(folder / 'lttng' / name),
+      pointing_to: name.contains('/') ? '../lttng.h' : 'lttng.h',
+    )
+  endforeach
+endforeach
+
+tracing = {
+  'description': 'Tracepoints for C and C++ programs, recorded by Sillage',
+  'libraries': '-lsillage -ldl',
+}
+control = {'description': 'Control of Sillage\'s sessions and triggers', 'libraries': '-lsillage-ctl'}
+ours = {'version': meson.project_version(), 'under': get_option('libdir')}
+theirs = {'version': '2.16.0', 'under': dropin / 'lib'}
+
 foreach package : [
-  {'name': 'sillage', 'version': meson.project_version(), 'under': get_option('libdir')},
-  {'name': 'lttng-ust', 'version': '2.16.0', 'under': dropin / 'lib'},
+  {'name': 'sillage'} + tracing + ours,
+  {'name': 'sillage-ctl'} + control + ours,
+  {'name': 'lttng-ust'} + tracing + theirs,
+  {'name': 'lttng-ctl'} + control + theirs,
 ]
   configure_file(
     input: 'sillage.pc.in',
@@ -30,4 +69,7 @@ foreach name : [
   'liblttng-ust-fork.so', 'liblttng-ust-fork.so.1', 'liblttng-ust-fd.so', 'liblttng-ust-fd.so.1',
 ]
   install_symlink(name, install_dir: dropin / 'lib', pointing_to: '../../../libsillage.so.0')
+endforeach
+foreach name : ['libsillage-ctl.so.0', 'liblttng-ctl.so']
+  install_symlink(name, install_dir: dropin / 'lib', pointing_to: '../../../libsillage-ctl.so.0')
 endforeach

@@ -48,6 +48,35 @@ int ctl_read_maps(const char *session, const struct list *names, struct list *ma
 	return finish(&reply, 0);
 }
 
+/* Takes the one item out of a list of the reply, and releases the reply. */
+static void *take_only(struct reply *reply, struct list *list, struct error *err)
+{
+	void *item = list->count == 1 ? list->items[--list->count] : NULL;
+
+	if (!item)
+		error_format(err, EPROTO, "the daemon's reply is not what was asked for");
+	schema_release(&reply_schema, reply);
+	return item;
+}
+
+struct map_contents *ctl_read_map(const char *session, const char *name,
+				  const struct map_extent *extent, struct error *err)
+{
+	const struct request request = { REQUEST_READ_MAPS, (char *)session,
+					 .names = { (void **)&name, 1 },
+					 .map_extent = (struct map_extent *)extent };
+	struct map_contents *contents;
+	struct reply reply;
+
+	if (ctl_exchange(&request, &reply, err) ||
+	    !(contents = take_only(&reply, &reply.maps, err)))
+		return NULL;
+	if (!extent->with_keys || !map_contents_validate(contents, err))
+		return contents;
+	schema_free(&map_contents_schema, contents);
+	return NULL;
+}
+
 int ctl_add_triggers(const struct list *triggers, struct list *warnings, struct error *err)
 {
 	const struct request request = { REQUEST_ADD_TRIGGERS, .triggers = *triggers };
@@ -86,4 +115,13 @@ int ctl_list_triggers(struct list *triggers, struct error *err)
 		return -1;
 	ctl_take_list(triggers, &reply.triggers);
 	return finish(&reply, 0);
+}
+
+struct trigger *ctl_get_trigger(const char *name, const uint32_t *owner, struct error *err)
+{
+	const struct request request = { REQUEST_LIST_TRIGGERS, .names = { (void **)&name, 1 },
+					 .has_owner = owner, .owner = owner ? *owner : 0 };
+	struct reply reply;
+
+	return ctl_exchange(&request, &reply, err) ? NULL : take_only(&reply, &reply.triggers, err);
 }

@@ -16,6 +16,9 @@ int ctl_add_map_channel(const char *session, struct map_channel *channel, struct
  */
 int ctl_read_maps(const char *session, const struct list *names, struct list *maps,
 		  struct error *err);
+/* A part of one channel's contents, for schema_free(); or NULL. */
+struct map_contents *ctl_read_map(const char *session, const char *name,
+				  const struct map_extent *extent, struct error *err);
 
 /*
  * Adds all of the triggers or none (EEXIST if a name is taken), and gives them the names and the
@@ -27,3 +30,5 @@ int ctl_add_triggers(const struct list *triggers, struct list *warnings, struct 
 int ctl_remove_triggers(const struct list *names, const uint32_t *owner, struct error *err);
 /* The caller's triggers (for root, everybody's) with their latest counts, the oldest first. */
 int ctl_list_triggers(struct list *triggers, struct error *err);
+/* One of them (ENOENT), for trigger_free(); or NULL. A NULL `owner` is the caller. */
+struct trigger *ctl_get_trigger(const char *name, const uint32_t *owner, struct error *err);

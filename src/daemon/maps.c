@@ -53,6 +53,7 @@ static bool is_asked_for(const struct list *names, const struct map_channel *cha
 
 int maps_read(struct call *call, struct error *err)
 {
+	const struct map_extent *extent = call->request.map_extent ?: &map_whole;
 	struct map_channel *channel;
 	const char *name;
 
@@ -66,8 +67,8 @@ int maps_read(struct call *call, struct error *err)
 			continue;
 		contents = schema_append(&map_contents_schema, &call->reply.maps,
 					 &(struct map_contents){ 0 }, err);
-		if (!contents ||
-		    tracer_read_map(call->state->tracer, call->session, channel, contents, err))
+		if (!contents || tracer_read_map(call->state->tracer, call->session, channel,
+						 extent, contents, err))
 			return -1;
 	}
 	return 0;

@@ -60,7 +60,8 @@ int tracer_add_triggers(struct tracer *tracer, const struct list *triggers, stru
 void tracer_remove_triggers(struct tracer *tracer, const struct list *triggers);
 /* Fills zeroed contents, for schema_release() even on failure, from a session that is added. */
 int tracer_read_map(struct tracer *tracer, struct session *session, struct map_channel *channel,
-		    struct map_contents *contents, struct error *err);
+		    const struct map_extent *extent, struct map_contents *contents,
+		    struct error *err);
 
 /* On the loop's thread. Takes the requests that are waiting, as the loop would. */
 void tracer_serve_apps(struct tracer *tracer);

@@ -52,6 +52,16 @@ static const struct schema_field map_contents_fields[] = {
 };
 const struct schema map_contents_schema = SCHEMA(map_contents);
 
+static const struct schema_field map_extent_fields[] = {
+	SCHEMA_FIELD(map_extent, with_keys, SCHEMA_BOOL),
+	SCHEMA_FIELD(map_extent, with_values, SCHEMA_BOOL),
+	SCHEMA_FIELD(map_extent, is_one_owner, SCHEMA_BOOL),
+	SCHEMA_FIELD(map_extent, group_type, SCHEMA_CHOICE, .choices = map_group_type_names),
+	SCHEMA_FIELD(map_extent, owner_id, SCHEMA_NUMBER),
+};
+const struct schema map_extent_schema = SCHEMA(map_extent);
+const struct map_extent map_whole = { .with_keys = true, .with_values = true };
+
 struct map_channel *map_channel_create(const char *name)
 {
 	const struct map_channel defaults = { .name = (char *)name,

@@ -81,8 +81,18 @@ struct map_contents {
 	struct list groups; /* of struct map_group; the last is the shared one */
 };
 
-extern const struct schema map_channel_schema, map_partition_schema, map_group_schema,
-	map_contents_schema;
+/* A part of the contents. The settings, and the owners of the groups that it covers, are in all. */
+struct map_extent {
+	bool with_keys, with_values;
+	bool is_one_owner; /* else every group is covered */
+	enum map_group_type group_type;
+	uint64_t owner_id;
+};
+
+extern const struct map_extent map_whole;
+
+extern const struct schema map_extent_schema, map_channel_schema, map_partition_schema,
+	map_group_schema, map_contents_schema;
 /* As the command line spells them, in the order of their enumerations, up to NULL. */
 extern const char *const map_value_type_names[], *const map_ownership_names[],
 							 *const map_dead_policy_names[];

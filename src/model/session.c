@@ -97,19 +97,21 @@ struct session *session_create(const char *name)
 	return schema_copy(&session_schema, &defaults, &ignored);
 }
 
+const struct channel channel_defaults = {
+	.enabled = true,
+	.subbuf_size = 512 << 10,
+	.subbuf_count = 4,
+	.monitor_timer_us = 1000000,
+	.watchdog_timer_us = 2000000,
+};
+
 struct channel *channel_create(const char *name)
 {
-	const struct channel defaults = {
-		.name = (char *)name,
-		.enabled = true,
-		.subbuf_size = 512 << 10,
-		.subbuf_count = 4,
-		.monitor_timer_us = 1000000,
-		.watchdog_timer_us = 2000000,
-	};
+	struct channel named = channel_defaults;
 	struct error ignored;
 
-	return schema_copy(&channel_schema, &defaults, &ignored);
+	named.name = (char *)name;
+	return schema_copy(&channel_schema, &named, &ignored);
 }
 
 struct event_rule *event_rule_create(const char *pattern)

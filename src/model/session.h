@@ -132,6 +132,8 @@ extern const struct schema event_rule_schema, channel_schema, session_schema;
 extern const char *const trace_format_names[], *const session_clock_names[];
 extern const char *const buffer_ownership_names[], *const buffer_allocation_names[];
 
+extern const struct channel channel_defaults; /* without a name */
+
 /* These have LTTng's defaults, and return NULL when memory runs out. */
 struct session *session_create(const char *name);
 struct channel *channel_create(const char *name);

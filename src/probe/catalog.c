@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/atomic.h"
+#include "base/hash.h"
 #include "base/raw.h"
 #include "event/encoding.h"
 #include "probe/binding.h"
@@ -42,16 +43,6 @@ const struct batch *catalog_last(void)
 	return load_acquire(&last);
 }
 
-static uint64_t hash(struct bytes content)
-{
-	const unsigned char *bytes = content.data;
-	uint64_t value = 0xcbf29ce484222325; /* FNV-1a */
-
-	for (size_t i = 0; i < content.size; i++)
-		value = (value ^ bytes[i]) * 0x100000001b3;
-	return value;
-}
-
 /* Others may open the file as soon as it has its name, so it gets that last. */
 static int create_file(int folder_fd, const char *name, struct bytes content)
 {
@@ -80,7 +71,8 @@ static void *publish(struct bytes encoded)
 
 	if (folder_fd < 0)
 		return NULL;
-	snprintf(name, sizeof(name), INSTANCE_CLASSES_PREFIX "%016jx", (uintmax_t)hash(encoded));
+	snprintf(name, sizeof(name), INSTANCE_CLASSES_PREFIX "%016jx",
+		 (uintmax_t)hash_bytes(HASH_START, encoded));
 	fd = raw_open(folder_fd, name, O_RDONLY, 0);
 	if (fd < 0 && errno == ENOENT)
 		fd = create_file(folder_fd, name, encoded);

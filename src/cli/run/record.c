@@ -16,6 +16,7 @@
 #include "cli/session/options.h"
 #include "cli/session/settings.h"
 #include "cli/storage/limits.h"
+#include "ctl/creation.h"
 #include "daemon/contexts.h"
 #include "model/validate.h"
 #include "output/trace_folder.h"
@@ -149,7 +150,7 @@ static int use_output(struct session *session, const char *path, struct error *e
 static int claim_output(const char *stamp, void *context, struct error *err)
 {
 	struct session *session = context;
-	char *path = settings_default_output(session->name, stamp, err), *slash;
+	char *path = creation_default_output(session->name, stamp, err), *slash;
 
 	free(session->output_path);
 	session->output_path = path;
@@ -222,7 +223,7 @@ static int configure(const struct arguments *arguments, struct recorder *recorde
 	if (counts)
 		return 0;
 	return output ? use_output(session, output, err)
-		      : settings_try_stamps(claim_output, session, err);
+		      : creation_try_stamps(claim_output, session, err);
 }
 
 /* Returns the exit status, unless the command's death by a signal ends us too. */

@@ -123,7 +123,7 @@ static int trace(struct recorder *recorder, struct tracer *tracer, uv_loop_t *lo
 	tracer_serve_apps(tracer);
 	if (!result && session->map_channels.count)
 		result = tracer_read_map(tracer, session, session->map_channels.items[0],
-					 &recorder->counts, err);
+					 &map_whole, &recorder->counts, err);
 	if (session->is_snapshot)
 		keep_last_moments(recorder, tracer);
 	else

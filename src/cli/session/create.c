@@ -1,7 +1,5 @@
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "cli/mi/reports.h"
 #include "cli/report.h"
@@ -11,6 +9,7 @@
 #include "cli/session/options.h"
 #include "cli/session/settings.h"
 #include "ctl/client.h"
+#include "ctl/creation.h"
 #include "model/validate.h"
 
 enum {
@@ -61,12 +60,15 @@ static int read_mode(const struct arguments *arguments, struct session *session,
 	return path && !(session->shm_path = path_resolve(path, err)) ? -1 : 0;
 }
 
-static int submit(const struct session *session, struct error *err)
+static int submit(struct session *session, bool needs_folder, struct error *err)
 {
+	struct session named = *session;
 	struct error ignored;
 
-	if (session_validate(session, err) || autostart_daemon(err) ||
-	    ctl_create_session(session, err))
+	/* A wrong command starts no daemon. */
+	named.name = named.name ?: (char *)"auto";
+	if (session_validate(&named, err) || autostart_daemon(err) ||
+	    ctl_create_with_defaults(session, needs_folder, err))
 		return -1;
 	/* Otherwise, the next commands would go to the session that was current before. */
 	if (current_session_set(session->name, err)) {
@@ -86,55 +88,18 @@ static int submit(const struct session *session, struct error *err)
 	return 0;
 }
 
-struct wish {
-	struct session session; /* its name may be NULL */
-	bool needs_folder;
-};
-
-/* Fills in from `stamp` what was left to us. Fails with EAGAIN if another stamp could do. */
-static int create_stamped(const char *stamp, void *context, struct error *err)
-{
-	const struct wish *wish = context;
-	const struct session *wanted = &wish->session;
-	struct session session = *wanted;
-	char name[64], *folder = NULL;
-	int result;
-
-	snprintf(name, sizeof(name), "auto-%s", stamp);
-	if (!session.name)
-		session.name = name;
-	if (wish->needs_folder) {
-		folder = settings_default_output(wanted->name ? wanted->name : "auto", stamp, err);
-		if (!folder)
-			return -1;
-		session.output_path = folder;
-	}
-	if (folder && !access(folder, F_OK))
-		result = error_set(err, EAGAIN, "%s exists already", folder);
-	else
-		result = submit(&session, err);
-	if (result && ((err->code == EEXIST && !wanted->name) || (err->code == EBUSY && folder)))
-		err->code = EAGAIN;
-	free(folder);
-	return result;
-}
-
 static int run(struct arguments *arguments, struct error *err)
 {
-	struct wish wish = { { .name = arguments->operands[0] } };
-	struct session *wanted = &wish.session;
-	int result;
+	const char *name = arguments->operands[0];
+	struct session session = { .name = name ? strdup(name) : NULL };
+	int result = name && !session.name ? error_no_memory(err) : 0;
 
-	if (arguments_limit(arguments, 1, err) ||
-	    (wanted->name && session_name_validate(wanted->name, err)) ||
-	    settings_read_trace(arguments, wanted, err) || read_output(arguments, wanted, err))
-		return -1;
-	wish.needs_folder = !wanted->output_path && !arguments_find(arguments, NO_OUTPUT);
-	result = read_mode(arguments, wanted, err)
-			 ? -1
-			 : settings_try_stamps(create_stamped, &wish, err);
-	free(wanted->shm_path);
-	free(wanted->output_path);
+	if (result || arguments_limit(arguments, 1, err) ||
+	    settings_read_trace(arguments, &session, err) ||
+	    read_output(arguments, &session, err) || read_mode(arguments, &session, err) ||
+	    submit(&session, !session.output_path && !arguments_find(arguments, NO_OUTPUT), err))
+		result = -1;
+	schema_release(&session_schema, &session);
 	return result;
 }
 

@@ -1,18 +1,11 @@
 #include "cli/session/settings.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
-#include "base/file.h"
 #include "base/units.h"
 #include "cli/report.h"
-#include "cli/session/current.h"
 #include "cli/session/options.h"
-
-#define MAX_ATTEMPTS 1000
 
 static void warn_of_plugins(void)
 {
@@ -97,37 +90,4 @@ int settings_add_contexts(struct list *contexts, const char *types, const char *
 		result = add_context(contexts, names.items[i], events, err);
 	list_release(&names, free);
 	return result;
-}
-
-int settings_try_stamps(int (*attempt)(const char *stamp, void *context, struct error *err),
-			void *context, struct error *err)
-{
-	time_t now = time(NULL);
-	char stamp[40];
-	size_t length = strftime(stamp, sizeof(stamp), "%Y%m%d-%H%M%S", localtime(&now));
-
-	for (int number = 1; attempt(stamp, context, err); number++) {
-		if (err->code != EAGAIN || number == MAX_ATTEMPTS)
-			return -1;
-		snprintf(stamp + length, sizeof(stamp) - length, "-%d", number);
-	}
-	return 0;
-}
-
-char *settings_default_output(const char *name, const char *stamp, struct error *err)
-{
-	const char *home = session_home(err);
-	char *path, *resolved = NULL;
-
-	if (!home)
-		return NULL;
-	/* The name is cut, if need be, for the whole to be a file name. */
-	path = text_format("%s/lttng-traces/%.*s-%s", home, NAME_MAX - 1 - (int)strlen(stamp), name,
-			   stamp);
-	if (path)
-		resolved = path_resolve(path, err);
-	else
-		error_no_memory(err);
-	free(path);
-	return resolved;
 }

@@ -30,12 +30,3 @@ int settings_read_buffer_size(const struct arguments *arguments, struct channel 
 /* Appends the contexts of a comma-separated list of types, for `events`, or all if it is NULL. */
 int settings_add_contexts(struct list *contexts, const char *types, const char *events,
 			  struct error *err);
-
-/*
- * Calls `attempt` with the date, then with the date and a number, for as long as it fails with
- * EAGAIN: things made in the same second get different names.
- */
-int settings_try_stamps(int (*attempt)(const char *stamp, void *context, struct error *err),
-			void *context, struct error *err);
-/* HOME/lttng-traces/NAME-STAMP, to free; or NULL. */
-char *settings_default_output(const char *name, const char *stamp, struct error *err);

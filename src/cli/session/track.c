@@ -1,7 +1,5 @@
 /* `track` and `untrack`, which take the same options. */
 #include <ctype.h>
-#include <grp.h>
-#include <pwd.h>
 #include <stdlib.h>
 
 #include "base/units.h"
@@ -9,6 +7,7 @@
 #include "cli/report.h"
 #include "cli/session/commands.h"
 #include "cli/session/options.h"
+#include "ctl/accounts.h"
 #include "ctl/client.h"
 
 enum {
@@ -33,24 +32,17 @@ static const struct command_option options[] = {
 static int look_up(enum tracked_attribute attribute, char *text, struct tracked_value *value,
 		   struct error *err)
 {
-	const struct passwd *user;
-	const struct group *group;
 	uint64_t id;
 
-	if (attribute == TRACKED_VPID || isdigit((unsigned char)*text)) {
-		if (parse_count(text, &id, err) ||
-		    id >= (attribute == TRACKED_VPID ? INT32_MAX : UINT32_MAX))
-			return error_set(err, EINVAL, "`%.255s` is not a %s", text,
-					 tracked_attribute_names[attribute]);
-		*value = (struct tracked_value){ (uint32_t)id };
-	} else if (attribute == TRACKED_VUID && (user = getpwnam(text))) {
-		*value = (struct tracked_value){ user->pw_uid, text };
-	} else if (attribute == TRACKED_VGID && (group = getgrnam(text))) {
-		*value = (struct tracked_value){ group->gr_gid, text };
-	} else {
-		return error_set(err, EINVAL, "there is no %s `%.255s`",
-				 attribute == TRACKED_VUID ? "user" : "group", text);
+	if (attribute != TRACKED_VPID && !isdigit((unsigned char)*text)) {
+		*value = (struct tracked_value){ .name = text };
+		return tracked_value_look_up(attribute, value, err);
 	}
+	if (parse_count(text, &id, err) ||
+	    id >= (attribute == TRACKED_VPID ? INT32_MAX : UINT32_MAX))
+		return error_set(err, EINVAL, "`%.255s` is not a %s", text,
+				 tracked_attribute_names[attribute]);
+	*value = (struct tracked_value){ (uint32_t)id };
 	return 0;
 }
 

@@ -1,7 +1,6 @@
-#include <grp.h>
-#include <pwd.h>
 #include <string.h>
 
+#include "ctl/accounts.h"
 #include "ctl/forms/forms.h"
 
 #define VALUES "process_attr_values"
@@ -35,29 +34,17 @@ static int finish_process(void *object, struct error *err)
 static int finish_user(void *object, struct error *err)
 {
 	struct tracked_value *value = object;
-	struct passwd entry, *found = NULL;
-	char room[16384];
 
-	if (!value->name)
-		return finish_process(value, err);
-	if (getpwnam_r(value->name, &entry, room, sizeof(room), &found) || !found)
-		return error_set(err, EINVAL, "there is no user `%.255s`", value->name);
-	value->id = found->pw_uid;
-	return 0;
+	return value->name ? tracked_value_look_up(TRACKED_VUID, value, err)
+			   : finish_process(value, err);
 }
 
 static int finish_group(void *object, struct error *err)
 {
 	struct tracked_value *value = object;
-	struct group entry, *found = NULL;
-	char room[65536]; /* for the names of its members */
 
-	if (!value->name)
-		return finish_process(value, err);
-	if (getgrnam_r(value->name, &entry, room, sizeof(room), &found) || !found)
-		return error_set(err, EINVAL, "there is no group `%.255s`", value->name);
-	value->id = found->gr_gid;
-	return 0;
+	return value->name ? tracked_value_look_up(TRACKED_VGID, value, err)
+			   : finish_process(value, err);
 }
 
 static void identify_value(const void *value, struct buffer *key)

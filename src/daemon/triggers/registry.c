@@ -225,6 +225,19 @@ static void destroy(struct daemon_state *state, struct list *gone)
 	schema_release_list(&trigger_schema, gone);
 }
 
+static struct trigger *require_trigger(const struct triggers *triggers, uint32_t owner,
+				       const char *name, struct error *err)
+{
+	struct trigger *trigger = table_find(&triggers->by_name, NAME_KEY(owner, name));
+
+	if (!trigger)
+		error_format(err, ENOENT,
+			     "there is no trigger named `%.255s`\n"
+			     "`sillage list-triggers` shows the triggers.",
+			     name);
+	return trigger;
+}
+
 /* Fills `gone` in the order of the daemon's list. */
 static int choose(const struct call *call, uint32_t owner, struct table *named, struct list *gone,
 		  struct error *err)
@@ -234,12 +247,9 @@ static int choose(const struct call *call, uint32_t owner, struct table *named, 
 	const char *name;
 
 	list_for_each(name, &call->request.names) {
-		trigger = table_find(&triggers->by_name, NAME_KEY(owner, name));
+		trigger = require_trigger(triggers, owner, name, err);
 		if (!trigger)
-			return error_set(err, ENOENT,
-					 "there is no trigger named `%.255s`\n"
-					 "`sillage list-triggers` shows the triggers.",
-					 name);
+			return -1;
 		if (!table_find(named, table_key(trigger->name)) &&
 		    table_add(named, table_key(trigger->name), trigger, err))
 			return -1;
@@ -264,17 +274,29 @@ int triggers_remove(struct call *call, struct error *err)
 	return result;
 }
 
+static int describe(struct call *call, struct trigger *trigger, struct error *err)
+{
+	tracer_read_trigger_stats(call->state->tracer, trigger);
+	return schema_append(&trigger_schema, &call->reply.triggers, trigger, err) ? 0 : -1;
+}
+
 int triggers_list(struct call *call, struct error *err)
 {
+	uint32_t owner = call->request.has_owner ? call->request.owner : call->client;
 	struct trigger *trigger;
+	const char *name;
 
-	list_for_each(trigger, &call->state->triggers.all) {
-		if (call->client != 0 && trigger->owner != call->client)
-			continue;
-		tracer_read_trigger_stats(call->state->tracer, trigger);
-		if (!schema_append(&trigger_schema, &call->reply.triggers, trigger, err))
+	list_for_each(name, &call->request.names)
+		if (check_owner(call, owner, err) ||
+		    !(trigger = require_trigger(&call->state->triggers, owner, name, err)) ||
+		    describe(call, trigger, err))
 			return -1;
-	}
+	if (call->request.names.count)
+		return 0;
+	list_for_each(trigger, &call->state->triggers.all)
+		if ((call->client == 0 || trigger->owner == call->client) &&
+		    describe(call, trigger, err))
+			return -1;
 	return 0;
 }
 

@@ -63,6 +63,7 @@ static const struct schema_field request_fields[] = {
 	SCHEMA_FIELD(request, overwrites, SCHEMA_BOOL),
 	SCHEMA_FIELD(request, contexts, SCHEMA_OBJECT, &channel_context_schema, .is_list = true),
 	SCHEMA_FIELD(request, trackers, SCHEMA_OBJECT, &process_tracker_schema, .is_list = true),
+	SCHEMA_FIELD(request, map_extent, SCHEMA_OBJECT, &map_extent_schema),
 };
 const struct schema request_schema = SCHEMA(request);
 

@@ -36,10 +36,10 @@ enum request_kind {
 	REQUEST_DISABLE_RULES,	     /* session_name, channel_name, names (none for all) */
 	REQUEST_GET_INVENTORY,	     /* with_fields -> inventory */
 	REQUEST_ADD_MAP_CHANNEL,     /* session_name, map_channel -> names */
-	REQUEST_READ_MAPS,	     /* session_name, names (none for all) -> maps */
+	REQUEST_READ_MAPS,	     /* session_name, names (none for all), map_extent -> maps */
 	REQUEST_ADD_TRIGGERS,	     /* triggers -> names, client, warnings */
 	REQUEST_REMOVE_TRIGGERS,     /* names, has_owner, owner */
-	REQUEST_LIST_TRIGGERS,	     /* -> triggers */
+	REQUEST_LIST_TRIGGERS,	     /* names (none for all), has_owner, owner -> triggers */
 	REQUEST_LISTEN,		     /* -> listener; then notifications, on the same connection */
 	REQUEST_SUBSCRIBE,	     /* listener, condition */
 	REQUEST_UNSUBSCRIBE,	     /* listener, condition */
@@ -70,7 +70,8 @@ struct request {
 	bool with_settings; /* a channel that exists must have the same settings */
 	bool with_fields;
 	struct map_channel *map_channel;
-	struct list triggers; /* of struct trigger */
+	struct map_extent *map_extent; /* NULL for everything */
+	struct list triggers;	       /* of struct trigger */
 	bool has_owner;
 	uint32_t owner;
 	uint64_t listener;

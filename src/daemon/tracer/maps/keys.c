@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
+
 #define FIRST_SLOT_COUNT 64
 /* Of the keys of one channel together, so that they fit in a reply. */
 #define MOST_TEXT (512U << 20)
@@ -14,7 +16,7 @@ struct key_slot {
 	uint32_t length;
 };
 
-/* FNV-1a, from a secret start: apps choose the names of their events. */
+/* From a secret start: apps choose the names of their events. */
 static uint32_t hash_of(const struct buffer *text)
 {
 	static uint64_t seed;
@@ -22,9 +24,7 @@ static uint32_t hash_of(const struct buffer *text)
 
 	if (!seed)
 		arc4random_buf(&seed, sizeof(seed));
-	hash = seed;
-	for (size_t i = 0; i < text->size; i++)
-		hash = (hash ^ (uint8_t)text->data[i]) * 0x100000001b3;
+	hash = hash_bytes(seed, buffer_bytes(text));
 	return (uint32_t)((hash * 0x9e3779b97f4a7c15) >> 32);
 }
 

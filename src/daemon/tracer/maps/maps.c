@@ -86,11 +86,12 @@ static struct map *map_of(struct tracer *tracer, const struct session *session,
 }
 
 int tracer_read_map(struct tracer *tracer, struct session *session, struct map_channel *channel,
-		    struct map_contents *contents, struct error *err)
+		    const struct map_extent *extent, struct map_contents *contents,
+		    struct error *err)
 {
 	struct map *map = map_of(tracer, session, channel, err);
 
-	return map ? map_read(tracer, map, contents, err) : -1;
+	return map ? map_read(tracer, map, extent, contents, err) : -1;
 }
 
 int tracer_increment(struct tracer *tracer, struct session *session, struct map_channel *channel,

@@ -122,15 +122,24 @@ static struct map_group *add_group(struct map_contents *contents, struct map_gro
 	return schema_append(&map_group_schema, &contents->groups, &group, err);
 }
 
+static uint64_t owner_id(const struct store *store)
+{
+	return store->owner.type == MAP_GROUP_PROCESS ? (uint64_t)store->pid : store->owner.id;
+}
+
+static bool covers(const struct map_extent *extent, enum map_group_type type, uint64_t id)
+{
+	return !extent->is_one_owner || (extent->group_type == type && extent->owner_id == id);
+}
+
 static struct map_group *add_owner(struct map_contents *contents, const struct store *store,
 				   struct error *err)
 {
-	struct map_group group = { store->owner.type, store->owner.id };
+	struct map_group group = { store->owner.type, owner_id(store) };
 	struct passwd entry, *user = NULL;
 	char room[4096];
 
 	if (group.type == MAP_GROUP_PROCESS) {
-		group.owner_id = (uint64_t)store->pid;
 		group.owner_name = store->process_name[0] ? (char *)store->process_name : NULL;
 	} else if (!getpwuid_r(store->owner.id, &entry, room, sizeof(room), &user) && user) {
 		group.owner_name = user->pw_name;
@@ -138,39 +147,50 @@ static struct map_group *add_owner(struct map_contents *contents, const struct s
 	return add_group(contents, group, err);
 }
 
+/* In these two, `sums` is NULL if no value is asked for. */
 static int read_store(const struct store *store, uint64_t *sums, size_t count,
 		      struct map_contents *contents, struct error *err)
 {
 	struct map_group *group = add_owner(contents, store, err);
 
-	for (uint32_t cpu = 0; group && cpu < store->geometry.cpu_count; cpu++)
+	for (uint32_t cpu = 0; group && sums && cpu < store->geometry.cpu_count; cpu++)
 		if (add_partition(group, sums, store_add_cpu(store, cpu, sums, count) ? count : 0,
 				  err))
 			return -1;
 	return group ? 0 : -1;
 }
 
-static int read_groups(const struct reading *reading, uint64_t *sums, struct map_contents *contents,
+static int read_shared(const struct reading *reading, uint64_t *sums, struct map_contents *contents,
 		       struct error *err)
 {
+	struct map_group *shared = add_group(contents, (struct map_group){ MAP_GROUP_SHARED }, err);
 	size_t count = reading->counter_count;
 	const struct store *store;
-	struct map_group *shared;
 
-	list_for_each(store, &reading->stores)
-		if (store->owner.type != MAP_GROUP_SHARED &&
-		    read_store(store, sums, count, contents, err))
-			return -1;
+	if (!shared || !sums)
+		return shared ? 0 : -1;
 	add_shared(reading->map, sums, count);
 	list_for_each(store, &reading->stores)
 		if (store->owner.type == MAP_GROUP_SHARED)
 			store_add_all(store, sums, count);
-	shared = add_group(contents, (struct map_group){ MAP_GROUP_SHARED }, err);
-	return shared ? add_partition(shared, sums, count, err) : -1;
+	return add_partition(shared, sums, count, err);
 }
 
-int map_read(struct tracer *tracer, struct map *map, struct map_contents *contents,
-	     struct error *err)
+static int read_groups(const struct reading *reading, const struct map_extent *extent,
+		       uint64_t *sums, struct map_contents *contents, struct error *err)
+{
+	const struct store *store;
+
+	list_for_each(store, &reading->stores)
+		if (store->owner.type != MAP_GROUP_SHARED &&
+		    covers(extent, store->owner.type, owner_id(store)) &&
+		    read_store(store, sums, reading->counter_count, contents, err))
+			return -1;
+	return covers(extent, MAP_GROUP_SHARED, 0) ? read_shared(reading, sums, contents, err) : 0;
+}
+
+int map_read(struct tracer *tracer, struct map *map, const struct map_extent *extent,
+	     struct map_contents *contents, struct error *err)
 {
 	struct reading reading;
 	uint64_t *sums;
@@ -181,11 +201,11 @@ int map_read(struct tracer *tracer, struct map *map, struct map_contents *conten
 	update_stats(&reading);
 	contents->channel = *map->channel;
 	contents->channel.name = strdup(map->channel->name);
-	sums = calloc(reading.counter_count, sizeof(*sums));
-	if (!sums || !contents->channel.name)
+	sums = extent->with_values ? calloc(reading.counter_count, sizeof(*sums)) : NULL;
+	if ((extent->with_values && !sums) || !contents->channel.name)
 		result = error_no_memory(err);
-	else if (copy_keys(&reading, &contents->keys, err) ||
-		 read_groups(&reading, sums, contents, err))
+	else if ((extent->with_keys && copy_keys(&reading, &contents->keys, err)) ||
+		 read_groups(&reading, extent, sums, contents, err))
 		result = -1;
 	free(sums);
 	end(&reading);

@@ -6,7 +6,7 @@
 
 /* Brings up to date the statistics of its channel. */
 void map_read_stats(struct tracer *tracer, struct map *map);
-int map_read(struct tracer *tracer, struct map *map, struct map_contents *contents,
-	     struct error *err);
+int map_read(struct tracer *tracer, struct map *map, const struct map_extent *extent,
+	     struct map_contents *contents, struct error *err);
 /* Zeroes the counters, and keeps the keys. */
 int map_clear(struct tracer *tracer, struct map *map, struct error *err);

@@ -1,0 +1,13 @@
+shared_library('sillage-ctl',
+  'absent.c', 'action.c', 'action_parts.c', 'channel.c', 'channel_settings.c', 'completion.c',
+  'condition.c', 'context.c', 'creation.c', 'daemon.c', 'error_query.c', 'event.c', 'event_rule.c',
+  'expression.c', 'field_value.c', 'location.c', 'map_channel.c', 'map_descriptor.c',
+  'map_group.c', 'map_key.c', 'notification.c', 'notification_channel.c', 'outcome.c',
+  'probe_location.c', 'saving.c', 'schedule.c', 'session.c', 'snapshot.c', 'strerror.c',
+  'tracepoints.c', 'tracker.c', 'tracker_values.c', 'trigger.c', 'values.c',
+  dependencies: [ctl, threads],
+  link_depends: 'exports.map',
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  soversion: 0,
+  install: true,
+)
