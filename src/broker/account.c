@@ -24,8 +24,8 @@ struct account account_open(uid_t uid, bool is_guest)
 					 .classes_room = 256U << 20 };
 	return (struct account){ .uid = uid,
 				 .is_guest = true,
-				 .most_classes = 1U << 15,
-				 .most_classes_size = 8U << 20,
+				 .most_classes = 1U << 14,
+				 .most_classes_size = 4U << 20,
 				 .most_connections = MOST_CONNECTIONS,
 				 .most_descriptors = descriptors / 16,
 				 .most_memory = 64U << 20,

@@ -101,7 +101,8 @@ bool broker_dispatch(struct broker *broker)
 			return false;
 		taker->watch.on_ready(&taker->watch);
 		now = monotonic_ns();
-		taker->rested_at = now + (now - began);
+		/* The listener works for everybody: the next in its backlog may be anyone. */
+		taker->rested_at = taker == &broker->listener ? now : now + (now - began);
 	}
 	return true;
 }

@@ -4,6 +4,8 @@
 #include <string.h>
 #include <sys/socket.h>
 
+#define BACKLOG_PAUSE_NS (200 * NS_PER_US)
+
 struct exchange {
 	int fd;
 	uint64_t deadline;
@@ -31,6 +33,19 @@ static bool await(const struct exchange *exchange, short events)
 	return syscall(SYS_ppoll, &wanted, 1, &timeout, NULL, 0) >= 0 || errno == EINTR;
 }
 
+/* The backlog is everybody's, so another user may have filled it. Room cannot be polled for. */
+static bool connect_in_time(const struct exchange *exchange, const struct sockaddr_un *address)
+{
+	while (syscall(SYS_connect, exchange->fd, address, sizeof(*address))) {
+		struct timespec pause = timespec_from_ns(BACKLOG_PAUSE_NS);
+
+		if (errno != EAGAIN || monotonic_ns() + BACKLOG_PAUSE_NS >= exchange->deadline)
+			return false;
+		syscall(SYS_ppoll, NULL, 0, &pause, NULL, 0);
+	}
+	return true;
+}
+
 static enum fetch_result connect_to(const struct source *source, struct exchange *exchange)
 {
 	int folder_fd = source_open(source), cause = 0;
@@ -40,11 +55,11 @@ static enum fetch_result connect_to(const struct source *source, struct exchange
 	if (folder_fd < 0)
 		return errno == EPERM || errno == ENOENT ? FETCH_NOBODY : FETCH_FAILED;
 	instance_address(source->folder, folder_fd, INSTANCE_APPS_SOCKET, &address);
-	/* With a full backlog, connect() fails or sleeps as this says; it cannot be polled. */
+	/* With a full backlog, connect() fails or sleeps as this says. */
 	if (exchange->deadline != NO_DEADLINE)
 		flags |= SOCK_NONBLOCK;
 	exchange->fd = (int)syscall(SYS_socket, AF_UNIX, flags, 0);
-	if (exchange->fd < 0 || syscall(SYS_connect, exchange->fd, &address, sizeof(address)))
+	if (exchange->fd < 0 || !connect_in_time(exchange, &address))
 		cause = errno;
 	raw_close(folder_fd);
 	if (cause == ECONNREFUSED || cause == ENOENT)

@@ -4,6 +4,7 @@ import grp
 import os
 import re
 import stat
+import subprocess
 
 import pytest
 from harness import PATIENCE, Trace, wait_until
@@ -120,6 +121,39 @@ def test_triggers_are_for_their_owner_and_root(machine):
     machine.eve.emit(1)
     wait_until(lambda: "is another user's" in bob("list-triggers").stdout)
     ada("stop")
+
+
+def test_notifications_are_for_the_triggers_owner_and_root(machine):
+    root, ada, bob = machine.root, machine.ada, machine.bob
+    machine.start()
+    for user, name in (ada, "adas"), (bob, "bobs"):
+        user("add-trigger", f"--name={name}", "--condition=event-rule-matches", "--type=user",
+             "--name=test:tick", "--action=notify")
+    listeners = [user.spawn(*user.program, "listen", "--limit=4", stderr=subprocess.PIPE)
+                 for user in (ada, bob, root)]
+    for listener in listeners:
+        assert listener.stderr.readline().startswith("Listening")
+    machine.eve.emit(4)
+    heard = [set(re.findall("adas|bobs", listener.stdout.read())) for listener in listeners]
+    assert heard == [{"adas"}, {"bobs"}, {"adas", "bobs"}]
+
+
+def test_member_saves_its_own_sessions_and_loads_with_its_own_rights(machine):
+    root, ada, bob = machine.root, machine.ada, machine.bob
+    machine.start()
+    root.start_session(name="roots")
+    output = ada.start_session(name="adas")
+    ada("save", "--all", "--output-path=.")
+    assert [path.name for path in ada.files.glob("*.lttng")] == ["adas.lttng"]
+    load = ["load", "--force", f"--input-path={machine.publish(ada.files / 'adas.lttng')}"]
+    assert "is another user's" in bob(*load, status=1).stderr
+    assert "is another user's" in ada(*load, "adas", "--override-name=roots", status=1).stderr
+    ada("destroy")
+    assert "Permission denied" in bob(*load, status=1).stderr
+    ada(*load)
+    machine.eve.emit(1)
+    ada("destroy", "adas")
+    assert_all_belong_to(ada, output)
 
 
 def test_files_are_the_owners_whoever_asks_for_them(machine):

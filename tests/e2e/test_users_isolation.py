@@ -77,6 +77,20 @@ def test_scribbler_leaves_the_daemon_alive_and_other_users_streams_whole(machine
         assert trace.integers("n") == list(range(4000)) and not trace.lost
 
 
+@pytest.mark.parametrize("allocation", ["per-cpu", "per-channel"])
+def test_scribbler_with_buffers_of_its_own_spares_its_users_other_apps(machine, allocation):
+    eve = machine.eve
+    eve.start_daemon()
+    output = eve.start_session("--buffers-pid", f"--buffer-allocation={allocation}",
+                               "--subbuf-size=16k", "--switch-timer=5000")
+    scribbler = Puppet(eve.spawn(machine.app("scribbler"), 3))
+    assert scribbler.answer() >= 2
+    eve.emit(1000)
+    scribbler.finish()
+    eve("destroy")
+    assert Trace(*output.glob("ust/pid/puppet-*")).integers("n") == list(range(1000))
+
+
 def test_scribbled_times_push_nobody_out_of_a_capped_channel(machine):
     root, joe = machine.root, machine.joe
     machine.start()
@@ -140,9 +154,9 @@ def test_one_users_processes_leave_buffers_for_the_others(machine):
 def test_classes_of_one_user_leave_room_for_the_others(machine):
     eve, log = machine.eve, machine.base / "log"
     machine.start(stderr=log.open("w"))
-    assert not is_answered(eve, plan_request(["a:b"] * 40000))
-    batches = ([f"p{batch}:{'e' * 200}{n}" for n in range(20000)] for batch in range(8))
-    assert [is_answered(eve, plan_request(names)) for names in batches] == [True] * 3 + [False] * 5
+    assert not is_answered(eve, plan_request(["a:b"] * 16385))
+    batches = ([f"p{batch}:{'e' * 200}{n}" for n in range(16000)] for batch in range(8))
+    assert [is_answered(eve, plan_request(names)) for names in batches] == [True] * 4 + [False] * 4
     for _ in range(50):
         assert not is_answered(eve, plan_request(["one:more" + "e" * 200]))
     assert is_answered(machine.joe, plan_request(["one:more"]))
@@ -185,6 +199,20 @@ def test_member_has_a_share_of_connections(machine):
     clients = [machine.ada.connect("control") for _ in range(65)]
     assert b"already has 64 requests" in clients[-1].recv(999)
     machine.bob("create", "s")
+
+
+def test_member_has_a_share_of_triggers(machine):
+    machine.start()
+    machine.ada("add-trigger", "--name=t", "--condition=event-rule-matches", "--type=user",
+                "--name=a:b", "--action=notify")
+    machine.ada("create", "s")
+    machine.ada("save", "s", "--output-path=.")
+    path = machine.ada.files / "s.lttng"
+    before, trigger, after = re.split("(<trigger>.*</trigger>)", path.read_text(), flags=re.S)
+    path.write_text(before + "".join(trigger.replace(">t<", f">t{n}<") for n in range(8192)) + after)
+    done = machine.ada("load", "--force", f"--input-path={path}", status=1)
+    assert "at most 8,192 triggers" in done.stderr
+    machine.root("load", "--force", f"--input-path={path}")
 
 
 def test_member_has_a_share_of_memory(machine):
