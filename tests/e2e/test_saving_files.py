@@ -63,6 +63,9 @@ EDITS = {
     .replace("é", "&#233;").encode(),
     "other spellings": FILE.replace("false", " 0 ").replace("OVERWRITE", "Overwrite")
     .replace("8192", "+08192").replace(">out<", ">file://./out/<").encode(),
+    "defaults spelled out": FILE.replace(
+        "<output>", "<attributes><live_timer_interval>0</live_timer_interval></attributes><output>"
+    ).encode(),
     "no declaration": FILE.partition("\n")[2].encode(),
     "Latin-1": FILE.replace("UTF-8", "ISO-8859-1").encode("latin-1"),
     "UTF-16": FILE.replace("UTF-8", "UTF-16").encode("utf-16"),
@@ -89,7 +92,7 @@ def test_an_edited_file_means_the_same(sillage):
     for edit, content in EDITS.items():
         clear_daemon(sillage)
         assert load(sillage, content).stderr == "", edit
-        assert settings(sillage).replace("action:\n", "actions:\n") == expected, edit
+        assert settings(sillage) == expected, edit
 
 
 def domain(kind, enabled):
@@ -122,6 +125,9 @@ WRONG = [
     ("x &lt; 1", "x &lt;", 15, "^"),
     ("<filter>", "<loglevel_type>RANGE</loglevel_type><filter>", 15, "no level"),
     ("été", "a/b", 3, "cannot hold `/`"),
+    (FILE[FILE.index("<condition_"):FILE.index("</condition>")],
+     "<condition_buffer_usage_low><session_name>s</session_name><channel_name>c</channel_name>"
+     "</condition_buffer_usage_low>", 36, "lacks <threshold_bytes>"),
     ("<action_notify/>", "<action_jump/>", 39, "expecting <action_notify>, "),
     ("<action_notify/>", "<action_list/>", 34, "from 1 to 4096 actions"),
 ]

@@ -55,7 +55,8 @@ struct form_row {
 	const char *item, *fixed;
 	enum form_view views; /* 0 for all */
 	bool is_required;
-	bool omits_zero; /* it is not written if it is 0, NULL or an empty list */
+	const char *unless; /* an element that does in place of a required one */
+	bool omits_zero;    /* it is not written if it is 0, NULL or an empty list */
 	/* Whether to write it. These get the structure, and the last two the member. */
 	bool (*applies)(const void *object);
 	void (*write)(struct form_writer *writer, const char *name, const void *member);

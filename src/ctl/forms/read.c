@@ -274,7 +274,8 @@ static int read_rows(struct form_reader *reader, struct element *parent, const s
 					   missing);
 		else if ((child = element_find(parent, row->name)))
 			result = form_read_row(reader, child, row, object);
-		else if (row->is_required && !*missing)
+		else if (row->is_required && !*missing &&
+			 !(row->unless && element_find(parent, row->unless)))
 			*missing = row;
 		if (result)
 			return -1;

@@ -1,6 +1,7 @@
 /* Sessions, with where and when their traces are written. */
 #include <stdlib.h>
 
+#include "base/trim.h"
 #include "ctl/forms/forms.h"
 #include "model/validate.h"
 
@@ -94,6 +95,15 @@ static bool has_output(const void *object)
 	return session->output_path || session->snapshot_outputs.count;
 }
 
+static int read_live_timer(struct form_reader *reader, struct element *element,
+			   void *session UNUSED)
+{
+	if (!strcmp(text_trim(element->text), "0"))
+		return 0;
+	return form_fail(reader, element, ENOTSUP,
+			 "<%s> is not supported: Sillage has no live mode", element->name);
+}
+
 static int finish_session(void *object, struct error *err)
 {
 	const struct session *session = object;
@@ -109,7 +119,7 @@ static int finish_session(void *object, struct error *err)
 #define SESSION(name, member) MEMBER(name, session, member)
 static const struct form attributes_form = { ROWS(
 	{ SESSION("snapshot_mode", is_snapshot), FORM_BOOL, .omits_zero = true },
-	{ WHOLE("live_timer_interval"), FORM_REFUSED, .fixed = "Sillage has no live mode" },
+	{ WHOLE("live_timer_interval"), FORM_CUSTOM, .read = read_live_timer },
 	{ SESSION("rotation_schedules", rotation_schedules), FORM_GROUP, &rotation_schedules_form,
 	  .omits_zero = true }
 ) };

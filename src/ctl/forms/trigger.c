@@ -159,7 +159,8 @@ static const struct form usage_form = { ROWS(
 	{ CONDITION("session_name", session), FORM_TEXT, REQUIRED },
 	{ CONDITION("channel_name", channel), FORM_TEXT, REQUIRED },
 	{ WHOLE("domain"), FORM_FIXED, .fixed = "UST" },
-	{ CONDITION("threshold_bytes", threshold_bytes), FORM_UNSIGNED, .applies = has_no_ratio },
+	{ CONDITION("threshold_bytes", threshold_bytes), FORM_UNSIGNED, .applies = has_no_ratio,
+	  REQUIRED, .unless = "threshold_ratio" },
 	{ CONDITION("threshold_ratio", threshold_ratio), FORM_CUSTOM, .applies = has_ratio,
 	  .write = write_ratio, .read = read_ratio }
 ) };

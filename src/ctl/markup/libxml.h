@@ -10,20 +10,17 @@
 
 #include "base/error.h"
 
-#define LIBXML_FUNCTIONS(X)                                                                        \
-	X(xmlInitParser)                                                                           \
-	X(xmlCreateIOParserCtxt)                                                                   \
-	X(xmlCtxtUseOptions)                                                                       \
-	X(xmlParseDocument)                                                                        \
-	X(xmlStopParser) X(xmlFreeParserCtxt) X(xmlSAX2GetLineNumber) X(xmlSetStructuredErrorFunc) \
-		X(__xmlStructuredError) X(__xmlStructuredErrorContext) X(xmlOutputBufferCreateIO)  \
-			X(xmlOutputBufferClose) X(xmlNewTextWriter) X(xmlFreeTextWriter)           \
-				X(xmlTextWriterSetIndent) X(xmlTextWriterSetIndentString) X(       \
-					xmlTextWriterStartDocument) X(xmlTextWriterEndDocument)    \
-					X(xmlTextWriterStartElement) X(xmlTextWriterEndElement)    \
-						X(xmlTextWriterWriteAttribute)                     \
-							X(xmlTextWriterWriteString)                \
-								X(xmlTextWriterWriteCDATA)
+/* clang-format off */
+#define LIBXML_FUNCTIONS(X) \
+	X(xmlInitParser) X(xmlCreateIOParserCtxt) X(xmlCtxtUseOptions) X(xmlParseDocument) \
+	X(xmlStopParser) X(xmlFreeParserCtxt) X(xmlSAX2GetLineNumber) \
+	X(xmlSetStructuredErrorFunc) X(__xmlStructuredError) X(__xmlStructuredErrorContext) \
+	X(xmlOutputBufferCreateIO) X(xmlOutputBufferClose) X(xmlNewTextWriter) \
+	X(xmlFreeTextWriter) X(xmlTextWriterSetIndent) X(xmlTextWriterSetIndentString) \
+	X(xmlTextWriterStartDocument) X(xmlTextWriterEndDocument) X(xmlTextWriterStartElement) \
+	X(xmlTextWriterEndElement) X(xmlTextWriterWriteAttribute) X(xmlTextWriterWriteString) \
+	X(xmlTextWriterWriteCDATA)
+/* clang-format on */
 
 /* Its functions, under their own names, once libxml_load() has succeeded. */
 extern struct libxml {
