@@ -23,7 +23,8 @@ static size_t peek(void *to, uintptr_t from, size_t size)
 	struct iovec local = { to, size };
 	struct iovec remote[] = { { (void *)from, first },
 				  { (void *)(from + first), size - first } };
-	long done = syscall(SYS_process_vm_readv, gettid(), &local, 1, remote, 2, 0);
+	/* The kernel reads whole words, and an int on the stack fills only half of one. */
+	long done = syscall(SYS_process_vm_readv, gettid(), &local, 1UL, remote, 2UL, 0UL);
 
 	return (size_t)MAX(done, 0);
 }

@@ -24,7 +24,7 @@ static struct index_key key_of(const struct side *held, const struct side *wante
 static struct link *find_link(const struct ledger *ledger, const struct side *held,
 			      const struct side *wanted)
 {
-	return held->lock->links && wanted->lock->is_wanted
+	return held && wanted && held->lock->links && wanted->lock->is_wanted
 		       ? index_find(&ledger->links, key_of(held, wanted))
 		       : NULL;
 }
@@ -133,11 +133,11 @@ static int find_reverse(struct ledger *ledger, struct cycles *cycles, struct lin
 			struct error *err)
 {
 	const struct lock *from = link->wanted->lock, *to = link->held->lock;
+	const struct side *const held[] = { &from->exclusive, from->shared };
+	const struct side *const wanted[] = { &to->exclusive, to->shared };
 
-	for (unsigned sides = 0; sides < 4 && !link->is_inverted; sides++) {
-		const struct side *held = sides & 1 ? from->shared : &from->exclusive;
-		const struct side *wanted = sides & 2 ? to->shared : &to->exclusive;
-		struct link *reverse = held && wanted ? find_link(ledger, held, wanted) : NULL;
+	for (unsigned i = 0; i < 4 && !link->is_inverted; i++) {
+		struct link *reverse = find_link(ledger, held[i % 2], wanted[i / 2]);
 		struct link pair[] = { *link, reverse ? *reverse : *link };
 
 		if (!reverse || !can_deadlock(pair, 2))
