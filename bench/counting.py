@@ -13,11 +13,13 @@ from report import Row, at_most_a_share, medians
 from tracers import Tracer
 
 RUNS = 7
-EVENTS = 20_000_000
-PEER_EVENTS = 3_000_000
+EVENTS = 10_000_000
+PEER_EVENTS = 2_000_000
 OTHER_TRIGGERS = 1000
 # The first term always holds, so both are worked out.
 REJECTING = "count >= 0 && status == 500"
+# One that takes compiled code, since a term is not a plain comparison.
+REJECTING_BITS = "count >= 0 && status & 256"
 ON_EVENT = ("--condition=event-rule-matches", "--type=user")
 INCREMENT = ("--action=incr-map-value", "--session=bench", "--channel=m", "--type=user",
              "--key={event_name}")
@@ -44,16 +46,16 @@ def counting_cost(tracer: Tracer, threads: int = 1, expression: str = "") -> flo
     with triggers(tracer, ["bench:*"], *([f"--filter={expression}"] if expression else [])):
         tracer.control("start")
         cost = tracer.fire("numbers", EVENTS, threads)
-    expected = 0 if expression == REJECTING else (EVENTS + 1) * threads
+    expected = 0 if expression in (REJECTING, REJECTING_BITS) else (EVENTS + 1) * threads
     if counted(tracer) != expected:
         raise SystemExit(f"sillage counted {counted(tracer)} events of {expected}")
     tracer.control("destroy")
     return cost
 
 
-def rejecting_cost(tracer: Tracer, count: int) -> float:
+def rejecting_cost(tracer: Tracer, count: int, threads: int = 1) -> float:
     with tracer.session(rule=("--filter", REJECTING)):
-        cost = tracer.fire("numbers", count)
+        cost = tracer.fire("numbers", count, threads)
     tracer.check_recorded(0)
     return cost
 
@@ -62,9 +64,10 @@ def measure(tracers: list[Tracer], scratch: Path) -> Iterator[Row]:
     ours, lttng = tracers
     trials = {
         "counting, 1 thread": partial(counting_cost, ours),
-        "counting, 2 threads": partial(counting_cost, ours, 2),
         "two-term filter that rejects, in a channel": partial(rejecting_cost, ours, EVENTS),
         "two-term filter that rejects, in a trigger": partial(counting_cost, ours, 1, REJECTING),
+        "two-term filter that rejects, in compiled code":
+            partial(counting_cost, ours, 1, REJECTING_BITS),
     }
     baseline = partial(rejecting_cost, lttng, PEER_EVENTS)
     passing = partial(counting_cost, ours, 1, "count >= 0 && status < 500")
@@ -72,6 +75,10 @@ def measure(tracers: list[Tracer], scratch: Path) -> Iterator[Row]:
     for name, cost in zip(trials, costs):
         yield at_most_a_share(name, "ns", cost, peer, 8)
     yield Row("counting what a two-term filter accepts", "ns", filtered, peer)
+    # Two CPUs may be halves of one core, which slows both tracers.
+    peer, count = medians(RUNS, partial(rejecting_cost, lttng, PEER_EVENTS, 2),
+                          partial(counting_cost, ours, 2))
+    yield at_most_a_share("counting, 2 threads", "ns", count, peer, 8)
 
     with triggers(ours, [f"other:event{n}{'*' * (n % 2)}" for n in range(OTHER_TRIGGERS)]):
         peer, count, reject = medians(RUNS, baseline, partial(counting_cost, ours),

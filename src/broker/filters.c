@@ -36,7 +36,7 @@ static struct filter *parse(struct filters *filters, const char *text, struct er
 
 static void write_code(const struct filter_program *program, struct buffer *code)
 {
-	struct plan_filter head = { .members = program->members };
+	struct plan_filter head = { .members = program->members, .precheck = program->precheck };
 	struct error err;
 
 	buffer_append(code, &head, sizeof(head));

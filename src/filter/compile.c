@@ -8,6 +8,7 @@
 #include "bpf/helpers.h"
 #include "filter/access.h"
 #include "filter/check.h"
+#include "filter/ranges.h"
 
 #define VALUE BPF_REG_0
 #define OPERAND BPF_REG_3
@@ -292,6 +293,8 @@ int filter_compile(const struct filter *const *filters, size_t count,
 	}
 	if (!result)
 		result = emit_program(filters, typings, count, program, err);
+	if (program->code && count == 1)
+		program->precheck = ranges_find(filters[0], &typings[0]);
 	for (size_t i = 0; i < count; i++)
 		free(typings[i].locations);
 	free(typings);

@@ -7,6 +7,7 @@
 
 #include "base/list.h"
 #include "bpf/program.h"
+#include "event/precheck.h"
 #include "filter/path.h"
 
 #define FILTER_MAX_LENGTH 65535
@@ -40,6 +41,7 @@ int filter_check(const struct filter *filter, const struct sillage_class *class,
 struct filter_program {
 	struct ebpf_program *code; /* for free(); NULL if no event can pass */
 	uint32_t members;	   /* the enum firing_member that it reads; if none, pass NULL */
+	struct precheck precheck;
 };
 
 /* Makes one program that is true if any filter is. One that fails filter_check() is false. */

@@ -171,7 +171,7 @@ static route_follower follower_of(const struct target *route)
 {
 	if (!route->is_last || route->members)
 		return route_follow_and_leave;
-	if (route->filter)
+	if (route->filter && !route->precheck.is_whole)
 		return route->native_filter ? just_filter : route_follow_and_leave;
 	if (route->action == PLAN_COUNT)
 		return NULL;
@@ -183,5 +183,10 @@ static route_follower follower_of(const struct target *route)
 
 void route_tune(struct target *route)
 {
-	route->follow = follower_of(route);
+	if (route->is_last && route->filter && route->filter->precheck.is_set) {
+		route->precheck = route->filter->precheck;
+		route->beyond_precheck = follower_of(route);
+	} else {
+		route->follow = follower_of(route);
+	}
 }

@@ -17,7 +17,9 @@ typedef void (*route_follower)(const struct target *route, const void *image, co
 			       struct thread *self);
 
 struct target {
-	/* In the first target of a route: the quickest way to follow this one. NULL to just count.
+	/*
+	 * In the first target of a route: the quickest way to follow this one. Without one,
+	 * sillage_fire() makes the precheck, if any, and then counts, or takes `beyond_precheck`.
 	 */
 	route_follower follow;
 	ebpf_native native_filter; /* or NULL, even with a filter */
@@ -40,6 +42,9 @@ struct target {
 	bool is_last;
 	const struct plan_filter *filter; /* or NULL */
 	uint32_t members;		  /* of the firing context, for the filter and captures */
+
+	struct precheck precheck;
+	route_follower beyond_precheck;
 };
 
 /* Sets `follow`, once the targets are in place. */
@@ -51,11 +56,12 @@ void route_follow(const struct target *route, const void *image, const void *cal
 void route_follow_and_leave(const struct target *route, const void *image, const void *caller,
 			    struct thread *self);
 
-/* What a route with no `follow` does. */
-static ALWAYS_INLINE void route_count_and_leave(const struct target *route, struct thread *self)
+/* What a route does when it has no follower. */
+static ALWAYS_INLINE void route_count_and_leave(const struct target *route, const void *image,
+						struct thread *self)
 {
 	if (likely(rseq_increment(&route->counter)))
 		thread_leave(self);
 	else
-		route_follow_and_leave(route, NULL, NULL, self);
+		route_follow_and_leave(route, image, NULL, self);
 }

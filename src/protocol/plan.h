@@ -10,6 +10,7 @@
 
 #include "bpf/program.h"
 #include "event/context.h"
+#include "event/precheck.h"
 #include "event/steps.h"
 #include "ring/counters.h"
 #include "ring/layout.h"
@@ -107,7 +108,8 @@ struct plan_target {
 struct plan_filter {
 	uint32_t members; /* of the firing context, that it reads */
 	uint32_t native;  /* where its machine code is, from the start of this structure; or 0 */
-			  /* A struct ebpf_program follows. */
+	struct precheck precheck;
+	/* A struct ebpf_program follows. */
 };
 
 struct plan_captures {

@@ -208,3 +208,13 @@ def test_large_map_takes_memory_only_for_what_it_counts(sillage, daemon, puppet)
     assert path.stat().st_blocks * 512 <= 4 << 20
     sillage("destroy")
     assert not shared_files(daemon, "counters")
+
+
+@pytest.mark.parametrize("expression, passing", [
+    ("n >= 2 && 5 > n", [2, 3, 4]), ("n != 1 && n < 5 && n != 3", [0, 2, 4]),
+    ('n > 5 && $ctx.procname == "puppet"', [6, 7]), ("n < 6 && n & 1", [1, 3, 5])])
+def test_precheck_and_compiled_code_share_a_filter(sillage, app, ring_kind, expression, passing):
+    options = ["--event=test:tick", f"--filter={expression}"]
+    assert sillage.record(app("puppet"), "emit 8", options=options).integers("n") == passing
+    counted = sillage("record", "--count", *options, app("puppet"), "emit 8").stderr
+    assert f"Counted {len(passing)} events" in counted
