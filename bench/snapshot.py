@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import subprocess
 import time
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Iterator
@@ -25,20 +27,36 @@ def create(tracer: Tracer) -> None:
     tracer.control("enable-event", "-u", "-c", "c", "bench:*")
 
 
-def milliseconds(tracer: Tracer, is_stopped: bool) -> float:
+@contextmanager
+def state_of(tracer: Tracer, state: str) -> Iterator[None]:
+    """Takes a started session to a state, and leaves it stopped."""
+    if state == "stopped":
+        tracer.control("stop")
+        yield
+        return
+    load = subprocess.Popen([str(tracer.program), "numbers", str(10**12), str(THREADS)],
+                            env=tracer.env) if state == "under full load" else None
+    try:
+        time.sleep(0.1)
+        yield
+    finally:
+        if load:
+            load.kill()
+            load.wait()
+        tracer.control("stop")
+
+
+def milliseconds(tracer: Tracer, state: str) -> float:
     """LTTng gives up a sub-buffer for each snapshot, so the buffers are filled each time."""
     shutil.rmtree(tracer.trace, ignore_errors=True)
     tracer.control("start")
     tracer.fire("numbers", EVENTS_PER_MIB * SIZE_MIB // THREADS, THREADS)
-    if is_stopped:
-        tracer.control("stop")
-    start = time.perf_counter()
-    tracer.control("snapshot", "record")
-    elapsed = time.perf_counter() - start
-    if not is_stopped:
-        tracer.control("stop")
+    with state_of(tracer, state):
+        start = time.perf_counter()
+        tracer.control("snapshot", "record")
+        elapsed = time.perf_counter() - start
     size = sum(path.stat().st_size for path in tracer.trace.rglob("c_*")) / 2**20
-    if size < 0.9 * SIZE_MIB:
+    if size < (0.4 if state == "under full load" else 0.9) * SIZE_MIB:
         raise SystemExit(f"the snapshot of {tracer.client.name} has only {size:.0f} MiB")
     return 1000 * elapsed * SIZE_MIB / size
 
@@ -46,9 +64,8 @@ def milliseconds(tracer: Tracer, is_stopped: bool) -> float:
 def measure(tracers: list[Tracer], _: Path) -> Iterator[Row]:
     for tracer in tracers:
         create(tracer)
-    for state in "started", "stopped":
-        ours, peer = medians(RUNS, *(partial(milliseconds, tracer, state == "stopped")
-                                     for tracer in tracers))
+    for state in "stopped", "started", "under full load":
+        ours, peer = medians(RUNS, *(partial(milliseconds, tracer, state) for tracer in tracers))
         if not count_events(tracers[0].trace)[0]:
             raise SystemExit("the snapshot holds no event")
         yield Row(f"{SIZE_MIB} MiB, of a session that is {state}", "ms", ours, peer, "no longer",

@@ -1,6 +1,9 @@
 /*
  * Writers may overwrite a ring in less time than it takes to write one file. So every ring is
  * first surveyed, which fixes the moment; then all are copied; and only then is the disk touched.
+ *
+ * Fresh memory can be slower than a file, though. So if the large rings are all calm, a draft takes
+ * them from where they are; should writers catch up, the work starts again with every ring copied.
  */
 #include "output/excerpt.h"
 
@@ -17,6 +20,11 @@
 
 /* Of copying a ring, when the thread is held up for long enough to lose most of it. */
 #define MOST_ATTEMPTS 8
+/* A ring is calm if its last record is this old, and large if this much is taken of it. */
+#define CALM_NS (20 * NS_PER_US)
+#define LARGE_SIZE (1 << 20)
+/* How much is written between two looks at the rings whose turn has not come. */
+#define WATCH_PERIOD_SIZE (256 << 10)
 
 struct extract {
 	struct ring_run run;
@@ -35,6 +43,8 @@ struct part {
 	struct extract *extracts;
 	size_t first, count; /* those before the first are left out */
 	char *copy;
+	size_t copy_size;
+	bool is_exposed; /* to writers: it has no copy */
 };
 
 struct excerpt {
@@ -43,6 +53,10 @@ struct excerpt {
 	size_t part_count;
 	struct table folders; /* the copies, by the address of the original */
 	uint64_t metadata_size;
+
+	bool may_expose, was_overtaken;
+	struct list exposed; /* the parts that are, in their order */
+	uint64_t unwatched_size;
 };
 
 #define for_each_part(part, excerpt)               \
@@ -57,11 +71,6 @@ static const struct ring_geometry *geometry_of(const struct part *part)
 static size_t most_extracts(const struct part *part)
 {
 	return (size_t)geometry_of(part)->subbuf_count + 1;
-}
-
-static size_t copy_size(const struct part *part)
-{
-	return most_extracts(part) * geometry_of(part)->subbuf_size;
 }
 
 static int plan(struct excerpt *excerpt, const struct excerpt_source *sources, size_t count,
@@ -131,17 +140,26 @@ static void copy_extracts(struct part *part)
 	}
 }
 
-static int secure(struct part *part, struct error *err)
+static bool is_large(const struct part *part)
+{
+	return (part->count - part->first) * geometry_of(part)->subbuf_size >= LARGE_SIZE;
+}
+
+static int secure(struct excerpt *excerpt, struct part *part, struct error *err)
 {
 	size_t wanted = part->count - part->first;
 
 	if (!wanted || !part->source->is_live || !geometry_of(part)->overwrites)
 		return 0;
-	part->copy = raw_allocate(copy_size(part));
+	part->is_exposed = excerpt->may_expose && is_large(part);
+	if (part->is_exposed)
+		return list_append(&excerpt->exposed, part, err);
+	part->copy_size = wanted * geometry_of(part)->subbuf_size;
+	part->copy = raw_allocate(part->copy_size);
 	if (!part->copy)
 		return error_no_memory(err);
-	/* Faults on small pages are slower than a busy writer. */
-	madvise(part->copy, copy_size(part), MADV_HUGEPAGE);
+	/* Not huge pages: a virtual machine may have given its free ones back to the host. */
+	madvise(part->copy, part->copy_size, MADV_POPULATE_WRITE);
 	copy_extracts(part);
 	for (int i = 1; i < MOST_ATTEMPTS && 2 * (part->count - part->first) < wanted; i++) {
 		survey(part);
@@ -251,12 +269,16 @@ static struct trace_folder *copy_folder(struct excerpt *excerpt, struct trace_fo
 
 static int take(struct excerpt *excerpt, uint64_t max_size, struct error *err)
 {
-	for_each_part(part, excerpt)
+	for_each_part(part, excerpt) {
+		uint64_t now = monotonic_ns();
+
 		survey(part);
+		excerpt->may_expose &= !is_large(part) || part->end.time < now - CALM_NS;
+	}
 	if (trim(excerpt, max_size, err))
 		return -1;
 	for_each_part(part, excerpt)
-		if (secure(part, err))
+		if (secure(excerpt, part, err))
 			return -1;
 	for_each_part(part, excerpt) {
 		part->folder = part->source->folder;
@@ -267,8 +289,29 @@ static int take(struct excerpt *excerpt, uint64_t max_size, struct error *err)
 	return trim(excerpt, max_size, err) ? -1 : check_fits(excerpt, max_size, err);
 }
 
-static int write_runs(struct part *part, struct stream_file *stream, struct snapshot *result,
-		      struct error *err)
+/* After an extract was written: whether it was whole, and the rings to come still are. */
+static int check_not_overtaken(struct excerpt *excerpt, const struct extract *written,
+			       struct error *err)
+{
+	const struct part *part = written->part;
+
+	excerpt->was_overtaken =
+		part->is_exposed && !ring_reader_holds(part->start, written->sequence);
+	excerpt->unwatched_size += written->run.records.size;
+	if (excerpt->unwatched_size >= WATCH_PERIOD_SIZE) {
+		excerpt->unwatched_size = 0;
+		list_for_each(part, &excerpt->exposed)
+			if (part > written->part &&
+			    !ring_reader_holds(part->start, part->extracts[part->first].sequence))
+				excerpt->was_overtaken = true;
+	}
+	return excerpt->was_overtaken
+		       ? error_set(err, EAGAIN, "events were overwritten as they were read")
+		       : 0;
+}
+
+static int write_runs(struct excerpt *excerpt, struct part *part, struct stream_file *stream,
+		      struct snapshot *result, struct error *err)
 {
 	const struct ring_run *oldest =
 		part->first < part->count ? &part->extracts[part->first].run : NULL;
@@ -287,7 +330,8 @@ static int write_runs(struct part *part, struct stream_file *stream, struct snap
 		struct ring_run *run = &part->extracts[i].run;
 
 		run->lost += left_out;
-		if (stream_file_append(stream, run, err))
+		if (stream_file_append(stream, run, err) ||
+		    check_not_overtaken(excerpt, &part->extracts[i], err))
 			return -1;
 		result->events += run->count;
 	}
@@ -296,7 +340,8 @@ static int write_runs(struct part *part, struct stream_file *stream, struct snap
 	return stream_file_report_loss(stream, part->lost + left_out, part->end.time, err);
 }
 
-static int write_part(struct part *part, struct snapshot *result, struct error *err)
+static int write_part(struct excerpt *excerpt, struct part *part, struct snapshot *result,
+		      struct error *err)
 {
 	const uint32_t ring = part->start->index;
 	const struct stream_identity identity = { part->source->channel, part->source->class_id,
@@ -305,7 +350,7 @@ static int write_part(struct part *part, struct snapshot *result, struct error *
 	int failure;
 
 	stream_file_init(&stream, part->folder, &identity);
-	failure = write_runs(part, &stream, result, err);
+	failure = write_runs(excerpt, part, &stream, result, err);
 	result->size += stream.written;
 	stream_file_release(&stream);
 	return failure;
@@ -316,22 +361,34 @@ static void free_folder(void *folder)
 	trace_folder_free(folder);
 }
 
+static int attempt(struct excerpt *excerpt, const struct excerpt_source *sources, size_t count,
+		   uint64_t max_size, struct snapshot *result, struct error *err)
+{
+	int failure = plan(excerpt, sources, count, err) ? -1 : take(excerpt, max_size, err);
+
+	for_each_part(part, excerpt) {
+		if (!failure && has_stream(part))
+			failure = write_part(excerpt, part, result, err);
+		if (part->copy)
+			munmap(part->copy, part->copy_size);
+		free(part->extracts);
+	}
+	free(excerpt->parts);
+	list_release(&excerpt->exposed, NULL);
+	table_release(&excerpt->folders, free_folder);
+	return failure;
+}
+
 int excerpt_write(struct trace_store *store, const struct excerpt_source *sources, size_t count,
 		  uint64_t max_size, struct snapshot *result, struct error *err)
 {
-	struct excerpt excerpt = { store };
-	int failure = plan(&excerpt, sources, count, err) ? -1 : take(&excerpt, max_size, err);
+	struct excerpt excerpt = { store, .may_expose = store->is_draft };
+	const struct snapshot before = *result;
+	int failure = attempt(&excerpt, sources, count, max_size, result, err);
 
-	for (size_t i = 0; i < excerpt.part_count; i++) {
-		struct part *part = &excerpt.parts[i];
-
-		if (!failure && has_stream(part))
-			failure = write_part(part, result, err);
-		if (part->copy)
-			munmap(part->copy, copy_size(part));
-		free(part->extracts);
-	}
-	free(excerpt.parts);
-	table_release(&excerpt.folders, free_folder);
-	return failure;
+	if (!excerpt.was_overtaken)
+		return failure;
+	/* Each trace replaces what the first attempt has left of it. */
+	*result = before;
+	return attempt(&(struct excerpt){ store }, sources, count, max_size, result, err);
 }

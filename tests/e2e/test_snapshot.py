@@ -58,6 +58,16 @@ def test_snapshot_under_full_load_has_no_gap(sillage, daemon, puppet, ring_kind,
         assert trace.has_no_gap and trace.lost == trace.numbers[0] + 1
 
 
+def test_snapshot_of_a_large_ring_that_fills_in_bursts_has_no_gap(sillage, daemon, puppet):
+    """Between bursts the ring looks calm, and is written without a copy until it is overtaken."""
+    start(sillage, "--num-subbuf=512")
+    puppet(*PINNED)("flood 1 500")
+    wait_until(lambda: "overwritten" in sillage("view", "--event=none", snapshot(sillage)).stderr)
+    for _ in range(3):
+        trace = Reading(snapshot(sillage))
+        assert trace.has_no_gap and trace.lost == trace.numbers[0] + 1
+
+
 def test_books_balance_under_threads_and_signals(sillage, daemon, puppet, ring_kind):
     start(sillage)
     app = puppet()
