@@ -28,8 +28,9 @@ def daemon(sillage):
     process = sillage.start_daemon()
     yield process
     if process.returncode is None:
-        process.terminate()
+        # In this order: a later SIGCONT would cancel the stop that LeakSanitizer waits for at exit.
         process.send_signal(signal.SIGCONT)
+        process.terminate()
         assert process.wait(PATIENCE) == 0
 
 
