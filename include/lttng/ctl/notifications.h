@@ -101,7 +101,10 @@ enum lttng_event_field_value_status {
 	LTTNG_EVENT_FIELD_VALUE_STATUS_UNAVAILABLE = -2
 };
 
-/* The getters of integers take enumerations too. */
+/*
+ * Only a negative integer has a signed type, whatever its field. The signed getter takes any that
+ * fits, and both take enumerations.
+ */
 enum lttng_event_field_value_type
 lttng_event_field_value_get_type(const struct lttng_event_field_value *value);
 enum lttng_event_field_value_status

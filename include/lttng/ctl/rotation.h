@@ -101,13 +101,14 @@ lttng_rotation_schedule_periodic_set_period(struct lttng_rotation_schedule *sche
 					    uint64_t period_us);
 void lttng_rotation_schedule_destroy(struct lttng_rotation_schedule *schedule);
 
-/* A session has at most one schedule of each type, and the type alone says which to remove. */
+/* A session has at most one schedule of each type. */
 enum lttng_rotation_status
 lttng_session_add_rotation_schedule(const char *session_name,
 				    const struct lttng_rotation_schedule *schedule);
 enum lttng_rotation_status
 lttng_session_remove_rotation_schedule(const char *session_name,
 				       const struct lttng_rotation_schedule *schedule);
+/* Unlike the other commands that return an int, this one gives LTTNG_OK on success. */
 int lttng_session_list_rotation_schedules(const char *session_name,
 					  struct lttng_rotation_schedules **schedules);
 enum lttng_rotation_status

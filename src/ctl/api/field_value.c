@@ -4,6 +4,7 @@
 
 #define TYPE(name) LTTNG_EVENT_FIELD_VALUE_TYPE_##name
 #define IS(value, name) ((value) && (value)->type == TYPE(name))
+#define IS_UNSIGNED(value) (IS(value, UNSIGNED_INT) || IS(value, UNSIGNED_ENUM))
 
 static bool make_array(struct lttng_event_field_value *array, size_t length)
 {
@@ -13,34 +14,44 @@ static bool make_array(struct lttng_event_field_value *array, size_t length)
 	return array->elements;
 }
 
-static bool export_integers(const struct buffer *data, enum lttng_event_field_value_type type,
+/* As in LTTng, the type follows the value and not the field: only a negative one is signed. */
+static struct lttng_event_field_value integer_value(uint64_t bits, bool is_signed,
+						    bool is_enumeration)
+{
+	static const enum lttng_event_field_value_type types[2][2] = {
+		{ TYPE(UNSIGNED_INT), TYPE(SIGNED_INT) },
+		{ TYPE(UNSIGNED_ENUM), TYPE(SIGNED_ENUM) },
+	};
+
+	return (struct lttng_event_field_value){
+		types[is_enumeration][is_signed && bits > INT64_MAX], .integer = bits
+	};
+}
+
+static bool export_integers(const struct buffer *data, bool is_signed,
 			    struct lttng_event_field_value *array)
 {
 	if (!make_array(array, data->size / sizeof(uint64_t)))
 		return false;
 	for (size_t i = 0; i < array->length; i++) {
-		array->elements[i].type = type;
-		memcpy(&array->elements[i].integer, data->data + i * sizeof(uint64_t),
-		       sizeof(uint64_t));
+		uint64_t bits;
+
+		memcpy(&bits, data->data + i * sizeof(bits), sizeof(bits));
+		array->elements[i] = integer_value(bits, is_signed, false);
 	}
 	return true;
 }
 
 static bool export_value(const struct captured_value *captured, struct lttng_event_field_value *out)
 {
-	bool is_enum = captured->is_enumeration;
-
 	switch (captured->kind) {
 	case CAPTURED_UNAVAILABLE:
 		out->type = TYPE(INVALID);
 		break;
 	case CAPTURED_UNSIGNED:
-		out->type = is_enum ? TYPE(UNSIGNED_ENUM) : TYPE(UNSIGNED_INT);
-		out->integer = captured->integer;
-		break;
 	case CAPTURED_SIGNED:
-		out->type = is_enum ? TYPE(SIGNED_ENUM) : TYPE(SIGNED_INT);
-		out->integer = captured->integer;
+		*out = integer_value(captured->integer, captured->kind == CAPTURED_SIGNED,
+				     captured->is_enumeration);
 		break;
 	case CAPTURED_REAL:
 		out->type = TYPE(REAL);
@@ -53,9 +64,9 @@ static bool export_value(const struct captured_value *captured, struct lttng_eve
 		out->length = captured->data.size;
 		break;
 	case CAPTURED_UNSIGNED_ARRAY:
-		return export_integers(&captured->data, TYPE(UNSIGNED_INT), out);
 	case CAPTURED_SIGNED_ARRAY:
-		return export_integers(&captured->data, TYPE(SIGNED_INT), out);
+		return export_integers(&captured->data, captured->kind == CAPTURED_SIGNED_ARRAY,
+				       out);
 	}
 	return true;
 }
@@ -94,16 +105,16 @@ enum lttng_event_field_value_status
 lttng_event_field_value_unsigned_int_get_value(const struct lttng_event_field_value *value,
 					       uint64_t *integer)
 {
-	return status(
-		give(IS(value, UNSIGNED_INT) || IS(value, UNSIGNED_ENUM), integer, value->integer));
+	return status(give(IS_UNSIGNED(value), integer, value->integer));
 }
 
 enum lttng_event_field_value_status
 lttng_event_field_value_signed_int_get_value(const struct lttng_event_field_value *value,
 					     int64_t *integer)
 {
-	return status(
-		give(IS(value, SIGNED_INT) || IS(value, SIGNED_ENUM), integer, value->integer));
+	return status(give(IS(value, SIGNED_INT) || IS(value, SIGNED_ENUM) ||
+				   (IS_UNSIGNED(value) && value->integer <= INT64_MAX),
+			   integer, value->integer));
 }
 
 enum lttng_event_field_value_status

@@ -85,40 +85,52 @@ void lttng_rotation_schedule_destroy(struct lttng_rotation_schedule *schedule)
 	free(schedule);
 }
 
+static uint64_t *value_in(struct rotation_schedules *plain, enum lttng_rotation_schedule_type type)
+{
+	return type == TYPE(PERIODIC) ? &plain->period_us : &plain->size;
+}
+
 static enum lttng_rotation_status change(const char *session_name,
 					 const struct lttng_rotation_schedule *schedule,
-					 uint64_t value,
 					 __typeof__(ctl_add_rotation_schedules) *command)
 {
 	struct rotation_schedules plain = { 0 };
 	struct error err;
 
-	if (!session_name || !value)
-		return LTTNG_ROTATION_STATUS_INVALID;
-	*(schedule->type == TYPE(PERIODIC) ? &plain.period_us : &plain.size) = value;
+	*value_in(&plain, schedule->type) = schedule->value;
 	if (!command(session_name, plain, &err))
 		return LTTNG_ROTATION_STATUS_OK;
-	api_set_cause("%s", err.message);
-	if (err.code == EEXIST)
-		return LTTNG_ROTATION_STATUS_SCHEDULE_ALREADY_SET;
-	return err.code == ENOENT ? LTTNG_ROTATION_STATUS_SCHEDULE_NOT_SET
-				  : LTTNG_ROTATION_STATUS_ERROR;
+	return api_refuse(err.code == EEXIST ? LTTNG_ROTATION_STATUS_SCHEDULE_ALREADY_SET
+					     : LTTNG_ROTATION_STATUS_ERROR,
+			  "%s", err.message);
 }
 
 enum lttng_rotation_status
 lttng_session_add_rotation_schedule(const char *session_name,
 				    const struct lttng_rotation_schedule *schedule)
 {
-	return change(session_name, schedule, schedule ? schedule->value : 0,
-		      ctl_add_rotation_schedules);
+	if (!session_name || !schedule || !schedule->value)
+		return LTTNG_ROTATION_STATUS_INVALID;
+	return change(session_name, schedule, ctl_add_rotation_schedules);
 }
 
 enum lttng_rotation_status
 lttng_session_remove_rotation_schedule(const char *session_name,
 				       const struct lttng_rotation_schedule *schedule)
 {
-	/* The type alone says which one is meant. */
-	return change(session_name, schedule, schedule != NULL, ctl_remove_rotation_schedules);
+	struct session *session;
+	bool is_set;
+
+	if (!session_name || !schedule || !schedule->value)
+		return LTTNG_ROTATION_STATUS_INVALID;
+	if (api_get_session(session_name, &session) != LTTNG_OK)
+		return LTTNG_ROTATION_STATUS_ERROR;
+	is_set = *value_in(&session->rotation_schedules, schedule->type) == schedule->value;
+	session_free(session);
+	if (!is_set)
+		return api_refuse(LTTNG_ROTATION_STATUS_SCHEDULE_NOT_SET,
+				  "session `%s` has no such rotation schedule", session_name);
+	return change(session_name, schedule, ctl_remove_rotation_schedules);
 }
 
 int lttng_session_list_rotation_schedules(const char *session_name,
@@ -143,7 +155,7 @@ int lttng_session_list_rotation_schedules(const char *session_name,
 							  session->rotation_schedules.size };
 	session_free(session);
 	*schedules = api_duplicate(&found, sizeof(found));
-	return *schedules ? 0 : api_int(api_no_memory());
+	return *schedules ? LTTNG_OK : api_int(api_no_memory());
 }
 
 enum lttng_rotation_status
