@@ -199,6 +199,26 @@ def test_wrong_messages_get_an_error(sillage, daemon):
     assert sillage("list", "s").stdout == before and sillage("list").stdout == before
 
 
+@pytest.mark.parametrize("member", [b"triggers", b"names"])
+def test_largest_request_of_empty_items_is_refused_before_they_take_memory(sillage, daemon, member):
+    count = (32 << 20) - 100
+    assert b"too many items" in ask(sillage, message(
+        member + b"\0" + struct.pack("I", count) + bytes(count + 1)))
+    status = Path(f"/proc/{daemon.pid}/status").read_text()
+    assert SANITIZE or int(re.search(r"VmHWM:\s+(\d+) kB", status)[1]) < 128 * 1024
+
+
+def test_client_that_reads_no_reply_holds_up_nobody(sillage, daemon):
+    sillage("create", "s")
+    for part in "abcd":
+        sillage("enable-event", "-u", ",".join(f"{part}:{n:0200}" for n in range(500)))
+    with connect(sillage) as deaf:
+        deaf.sendall(message(b"command\0list-sessions\0\0"))
+        size = struct.unpack("8xI", deaf.recv(12))[0]
+        assert size > deaf.getsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF)
+        sillage("destroy", "s")
+
+
 def test_client_cannot_choose_the_state_of_a_session(sillage, daemon):
     assert b"error" not in ask(sillage, message(CREATE + b"t\0active\0output_error\0x\0\0\0"))
     done = sillage("list", "t")

@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* One byte can stand for an item of hundreds, so a message's size alone is no bound on memory. */
+#define LIST_ROOM (128ULL << 20)
+#define LIST_ROOM_PER_BYTE 4
+#define ITEM_OVERHEAD 32ULL
+
 static bool is_zero(const struct schema_field *field, const void *member)
 {
 	const char *bytes = member;
@@ -89,21 +94,27 @@ void wire_encode(const struct schema *schema, const void *object, struct buffer 
 	put_text("", out);
 }
 
-static const void *take(struct bytes *input, size_t size, struct error *err)
+struct source {
+	struct bytes rest;
+	size_t list_room; /* the memory that the items of lists may still take */
+};
+
+static const void *take(struct source *input, size_t size, struct error *err)
 {
-	const void *data = bytes_take(input, size);
+	const void *data = bytes_take(&input->rest, size);
 
 	if (!data)
 		error_format(err, EPROTO, "it is cut short");
 	return data;
 }
 
-static const char *take_text(struct bytes *input, struct error *err)
+static const char *take_text(struct source *input, struct error *err)
 {
-	return take(input, (input->size ? strnlen(input->data, input->size) : 0) + 1, err);
+	return take(input, (input->rest.size ? strnlen(input->rest.data, input->rest.size) : 0) + 1,
+		    err);
 }
 
-static int take_number(struct bytes *input, void *number, size_t size, struct error *err)
+static int take_number(struct source *input, void *number, size_t size, struct error *err)
 {
 	const void *data = take(input, size, err);
 
@@ -113,7 +124,7 @@ static int take_number(struct bytes *input, void *number, size_t size, struct er
 	return 0;
 }
 
-static int take_bytes(struct bytes *input, struct buffer *bytes, struct error *err)
+static int take_bytes(struct source *input, struct buffer *bytes, struct error *err)
 {
 	const void *data;
 	uint64_t size;
@@ -127,7 +138,7 @@ static int take_bytes(struct bytes *input, struct buffer *bytes, struct error *e
 	return buffer_check(bytes, err);
 }
 
-static int take_choice(const struct schema_field *field, struct bytes *input, unsigned int *value,
+static int take_choice(const struct schema_field *field, struct source *input, unsigned int *value,
 		       struct error *err)
 {
 	const char *name = take_text(input, err);
@@ -140,10 +151,10 @@ static int take_choice(const struct schema_field *field, struct bytes *input, un
 	return error_set(err, EPROTO, "`%.64s` is not a known %s", name, field->name);
 }
 
-static int take_members(const struct schema *schema, struct bytes *input, void *object,
+static int take_members(const struct schema *schema, struct source *input, void *object,
 			struct error *err);
 
-static int take_value(const struct schema_field *field, struct bytes *input, void *slot,
+static int take_value(const struct schema_field *field, struct source *input, void *slot,
 		      struct error *err)
 {
 	void **pointer = slot;
@@ -174,16 +185,20 @@ static int take_value(const struct schema_field *field, struct bytes *input, voi
 	}
 }
 
-static int take_list(const struct schema_field *field, struct bytes *input, struct list *list,
+static int take_list(const struct schema_field *field, struct source *input, struct list *list,
 		     struct error *err)
 {
 	uint32_t count;
+	uint64_t size;
 
 	if (take_number(input, &count, sizeof(count), err))
 		return -1;
-	/* Each item takes a byte at least, which bounds what a false count can allocate. */
-	if (!count || count > input->size)
+	if (!count || count > input->rest.size)
 		return error_set(err, EPROTO, "`%s` has a wrong length", field->name);
+	size = count * (ITEM_OVERHEAD + (field->schema ? field->schema->size : 0));
+	if (size > input->list_room)
+		return error_set(err, EMSGSIZE, "`%s` has too many items", field->name);
+	input->list_room -= size;
 	list->items = calloc(count, sizeof(*list->items));
 	if (!list->items)
 		return error_no_memory(err);
@@ -193,7 +208,7 @@ static int take_list(const struct schema_field *field, struct bytes *input, stru
 	return 0;
 }
 
-static int take_member(const struct schema *schema, const char *name, struct bytes *input,
+static int take_member(const struct schema *schema, const char *name, struct source *input,
 		       void *object, struct error *err)
 {
 	schema_for_each(field, schema) {
@@ -209,7 +224,7 @@ static int take_member(const struct schema *schema, const char *name, struct byt
 	return error_set(err, EPROTO, "`%.64s` is not a known part of a %s", name, schema->name);
 }
 
-static int take_members(const struct schema *schema, struct bytes *input, void *object,
+static int take_members(const struct schema *schema, struct source *input, void *object,
 			struct error *err)
 {
 	const char *name;
@@ -227,9 +242,10 @@ static int take_members(const struct schema *schema, struct bytes *input, void *
 
 int wire_decode(const struct schema *schema, struct bytes input, void *object, struct error *err)
 {
-	int result = take_members(schema, &input, object, err);
+	struct source source = { input, LIST_ROOM + LIST_ROOM_PER_BYTE * input.size };
+	int result = take_members(schema, &source, object, err);
 
-	if (!result && input.size)
+	if (!result && source.rest.size)
 		result = error_set(err, EPROTO, "bytes follow its end");
 	if (!result)
 		return 0;
