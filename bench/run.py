@@ -12,6 +12,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Callable, Iterable
 
+import control
 import counting
 import loading
 import locking
@@ -30,6 +31,7 @@ PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "recording": ("LTTng", recording.measure),
     "counting": ("LTTng", counting.measure),
     "tables": ("", tables.measure),
+    "control": ("LTTng", control.measure),
     "loading": ("LTTng", loading.measure),
     "snapshot": ("LTTng", snapshot.measure),
     "processes": ("", scale.measure_processes),
