@@ -59,8 +59,8 @@ struct excerpt {
 	uint64_t unwatched_size;
 };
 
-#define for_each_part(part, excerpt)               \
-	for (struct part *part = (excerpt)->parts; \
+#define for_each_part(part, excerpt)                  \
+	for (struct part * (part) = (excerpt)->parts; \
 	     (part) < (excerpt)->parts + (excerpt)->part_count; (part)++)
 
 static const struct ring_geometry *geometry_of(const struct part *part)
@@ -313,17 +313,18 @@ static int check_not_overtaken(struct excerpt *excerpt, const struct extract *wr
 static int write_runs(struct excerpt *excerpt, struct part *part, struct stream_file *stream,
 		      struct snapshot *result, struct error *err)
 {
-	const struct ring_run *oldest =
-		part->first < part->count ? &part->extracts[part->first].run : NULL;
-	struct ring_run older = { .begin =
-					  instant_before(oldest ? oldest->begin : part->end.time) };
+	const struct ring_run oldest =
+		part->first < part->count
+			? part->extracts[part->first].run
+			: (struct ring_run){ .begin = part->end.time, .lost = part->lost };
+	struct ring_run older = { .begin = instant_before(oldest.begin) };
 	uint64_t left_out = 0;
 
 	for (size_t i = 0; i < part->first; i++)
 		left_out += part->extracts[i].run.count;
 	older.end = older.begin;
 	if (left_out || part->end.overwritten)
-		older.lost = left_out + (oldest ? oldest->lost : part->lost);
+		older.lost = left_out + oldest.lost;
 	if (stream_file_append(stream, &older, err))
 		return -1;
 	for (size_t i = part->first; i < part->count; i++) {

@@ -2,7 +2,7 @@ output = declare_dependency(
   dependencies: [ctf_write, model, ring, threads],
   link_with: static_library('output',
     'excerpt.c', 'loss_tally.c', 'packet_file.c', 'recovery.c', 'retention.c', 'stored_buffer.c',
-    'stream_file.c', 'trace_folder.c', 'trace_store.c',
+    'stream_file.c', 'trace_files.c', 'trace_folder.c', 'trace_store.c',
     dependencies: [ctf_write, model, ring, threads],
   ),
 )

@@ -1,7 +1,5 @@
 #include "output/trace_folder.h"
 
-#include <dirent.h>
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +11,6 @@
 #include "base/raw.h"
 
 #define WORD_BITS (8 * sizeof(long))
-#define INDEX_FOLDER "index"
-#define INDEX_SUFFIX ".idx"
 #define TALLY_FOLDER TRACE_DOMAIN "/overwritten"
 /* That of a folder that was on disk, and was pruned. */
 #define NO_CHUNK UINT64_MAX
@@ -239,63 +235,12 @@ size_t trace_folder_metadata_size(struct trace_folder *folder)
 	return folder->preamble.size + trace_folder_declared_size(folder);
 }
 
-static struct path index_of(const char *folder, const char *name)
-{
-	struct path path;
-
-	snprintf(path.text, sizeof(path.text), "%s/" INDEX_FOLDER "/%s" INDEX_SUFFIX, folder, name);
-	return path;
-}
-
-/* The index goes first: a stream can be read without it. Returns -1 with errno set. */
-static int remove_stream(const char *folder, const char *name)
-{
-	unlink(index_of(folder, name).text);
-	return unlink(path_join(folder, name).text) && errno != ENOENT ? -1 : 0;
-}
-
-/* The streams of a trace are those that its indexes name. Returns -1 with errno set. */
-static int remove_trace(const char *folder)
-{
-	struct path path = path_join(folder, INDEX_FOLDER);
-	DIR *indexes = opendir(path.text);
-	struct dirent *entry;
-	int cause = 0;
-
-	while (indexes && (entry = readdir(indexes))) {
-		char *suffix = strrchr(entry->d_name, '.');
-
-		if (suffix && !strcmp(suffix, INDEX_SUFFIX)) {
-			*suffix = '\0';
-			cause = remove_stream(folder, entry->d_name) ? errno : cause;
-		}
-	}
-	if (indexes)
-		closedir(indexes);
-	rmdir(path.text);
-	if (!cause)
-		unlink(path_join(folder, TRACE_METADATA).text);
-	errno = cause;
-	return cause ? -1 : 0;
-}
-
-static int remove_visited(const char *path, const struct stat *status UNUSED, int kind,
-			  struct FTW *place UNUSED)
-{
-	if (kind != FTW_DP)
-		return 0;
-	if (remove_trace(path))
-		return -1;
-	rmdir(path);
-	return 0;
-}
-
 int trace_folders_remove(const struct trace_store *store, struct error *err)
 {
 	struct path chunk = path_join(store->path, TRACE_DOMAIN);
 
 	folder_remove(path_join(store->path, TALLY_FOLDER).text);
-	if (nftw(chunk.text, remove_visited, 8, FTW_DEPTH | FTW_PHYS) && errno != ENOENT)
+	if (trace_files_remove_all(chunk.text))
 		return error_errno(err, "cannot remove the traces in %s", chunk.text);
 	return 0;
 }
@@ -310,7 +255,7 @@ static int create_afresh(struct trace_folder *folder, struct error *err)
 	store->has_files = true;
 	if (folder_create(folder->path, TRACE_FOLDER_MODE, err))
 		return -1;
-	if (remove_trace(folder->path))
+	if (trace_files_remove(folder->path))
 		return error_errno(err, "cannot replace the trace in %s", folder->path);
 	store_relaxed(&folder->chunk, store->chunk);
 	folder->metadata_written = folder->file_count = 0;
@@ -381,15 +326,15 @@ int trace_folder_add_stream(struct trace_folder *folder, const char *name, int *
 	int result = trace_folder_sync(folder, err);
 
 	if (!folder->file_count++)
-		mkdir(path_join(folder->path, INDEX_FOLDER).text, TRACE_FOLDER_MODE);
-	if (result || create_file(index_of(folder->path, name).text, index_fd, err))
+		mkdir(path_join(folder->path, TRACE_INDEX_FOLDER).text, TRACE_FOLDER_MODE);
+	if (result || create_file(trace_files_index(folder->path, name).text, index_fd, err))
 		return -1;
 	return create_file(path_join(folder->path, name).text, fd, err);
 }
 
 void trace_folder_remove_stream(struct trace_folder *folder, const char *name)
 {
-	remove_stream(folder->path, name);
+	trace_files_remove_stream(folder->path, name);
 	folder->file_count--;
 }
 
@@ -399,7 +344,7 @@ void trace_folder_prune(struct trace_folder *folder)
 
 	if (!trace_folder_exists(folder) || folder->file_count)
 		return;
-	remove_trace(folder->path);
+	trace_files_remove(folder->path);
 	rmdir(folder->path);
 	parent = path_join(folder->store->path, folder->name);
 	*strrchr(parent.text, '/') = '\0';

@@ -12,10 +12,10 @@
 #include <sys/types.h>
 
 #include "base/units.h"
+#include "output/trace_files.h"
 #include "output/trace_store.h"
 
 #define TRACE_DOMAIN "ust"
-#define TRACE_METADATA "metadata"
 
 struct traced_process {
 	uint32_t vpid;

@@ -35,7 +35,8 @@ void recording_let_go(struct tracer *tracer, struct recording *recording)
 struct visit {
 	void (*function)(struct channel_buffer *buffer, void *context);
 	void *context;
-	struct channel_buffer *buffers[BUFFERS_PER_CALL]; /* of one consumer */
+	struct consumer *consumer;
+	struct channel_buffer *buffers[BUFFERS_PER_CALL];
 	size_t count;
 };
 
@@ -45,6 +46,13 @@ static void visit_some(void *argument)
 
 	for (size_t i = 0; i < visit->count; i++)
 		visit->function(visit->buffers[i], visit->context);
+}
+
+static void pay_visit(struct visit *visit)
+{
+	if (visit->count)
+		consumer_call(visit->consumer, visit_some, visit);
+	visit->count = 0;
 }
 
 void recording_visit(struct tracer *tracer, const struct recording *recording,
@@ -57,18 +65,17 @@ void recording_visit(struct tracer *tracer, const struct recording *recording,
 	tracer_lock(tracer);
 	count = recording->buffers.count;
 	tracer_unlock(tracer);
-	for (size_t i = 0; i <= count; i++) {
-		struct channel_buffer *next =
-			i < count ? recording_item(tracer, &recording->buffers, i) : NULL;
-		struct consumer *consumer = visit.count ? visit.buffers[0]->setting.consumer : NULL;
+	for (size_t i = 0; i < count; i++) {
+		struct channel_buffer *buffer = recording_item(tracer, &recording->buffers, i);
 
-		if (consumer && (!next || next->setting.consumer != consumer ||
-				 visit.count == BUFFERS_PER_CALL)) {
-			consumer_call(consumer, visit_some, &visit);
-			visit.count = 0;
-		}
-		visit.buffers[visit.count++] = next;
+		if (!buffer)
+			break;
+		if (buffer->setting.consumer != visit.consumer || visit.count == BUFFERS_PER_CALL)
+			pay_visit(&visit);
+		visit.consumer = buffer->setting.consumer;
+		visit.buffers[visit.count++] = buffer;
 	}
+	pay_visit(&visit);
 }
 
 static void flush(struct channel_buffer *buffer, void *context UNUSED)
