@@ -60,6 +60,24 @@ def test_app_in_a_container_that_shares_the_home_is_listed(namespaces, machine):
     assert "`test:tick`" in machine.root("list", "-u").stdout
 
 
+@needs_root
+def test_app_whose_clock_is_ahead_pushes_nobody_out_of_a_capped_channel(namespaces, machine):
+    root, eve, joe = machine.root, machine.eve, machine.joe
+    ahead = ["unshare", "--time", "--monotonic=100000", "--fork", "--kill-child"]
+    if run(*ahead, "true", status=None).returncode:
+        pytest.skip("time namespaces cannot be made here")
+    machine.start()
+    output = root.start_session("--subbuf-size=16k", "--num-subbuf=256", "--max-disk-size=2M",
+                                create=["--clock=monotonic", f"--output={root.files}/s"])
+    root.run(*ahead, *as_user(eve.uid), machine.app("puppet"), "emit 250000")
+    root("stop")
+    assert "Overwritten event records" in root("status").stdout
+    root("start")
+    joe.emit(30000)
+    root("stop")
+    assert Trace(output / f"ust/uid/{joe.uid}").integers("n") == list(range(30000))
+
+
 def count_by_process(sillage):
     sillage("--no-sessiond", "create", "s", "--no-output")
     sillage("add-map-channel", "-t", "user", "--buffer-ownership=process",

@@ -91,21 +91,6 @@ def test_scribbler_with_buffers_of_its_own_spares_its_users_other_apps(machine, 
     assert Trace(*output.glob("ust/pid/puppet-*")).integers("n") == list(range(1000))
 
 
-def test_scribbled_times_push_nobody_out_of_a_capped_channel(machine):
-    root, joe = machine.root, machine.joe
-    machine.start()
-    output = root.start_session("--subbuf-size=4k", "--max-disk-size=1M", "--switch-timer=1000")
-    scribbler = Puppet(machine.eve.spawn(machine.app("scribbler"), 2))
-    scribbler.answer()
-    wait_until(lambda: list(output.glob("ust/overwritten/c*")))
-    scribbler.finish()
-    root("stop")
-    root("start")
-    joe.emit(100)
-    root("stop")
-    assert Trace(output / f"ust/uid/{joe.uid}").integers("n") == list(range(100))
-
-
 def test_app_cannot_keep_commands_from_waking_its_consumer(machine):
     """Without a wake-up each command would take a second."""
     root = machine.root
@@ -209,7 +194,8 @@ def test_member_has_a_share_of_triggers(machine):
     machine.ada("save", "s", "--output-path=.")
     path = machine.ada.files / "s.lttng"
     before, trigger, after = re.split("(<trigger>.*</trigger>)", path.read_text(), flags=re.S)
-    path.write_text(before + "".join(trigger.replace(">t<", f">t{n}<") for n in range(8192)) + after)
+    many = "".join(trigger.replace(">t<", f">t{n}<") for n in range(8192))
+    path.write_text(before + many + after)
     done = machine.ada("load", "--force", f"--input-path={path}", status=1)
     assert "at most 8,192 triggers" in done.stderr
     machine.root("load", "--force", f"--input-path={path}")
