@@ -136,7 +136,10 @@ static void charge(struct connection *connection)
 	tenant->descriptors += connection->descriptors;
 	tenant->memory += connection->memory;
 	while (tenant->connections.count > 1 && is_overdrawn(tenant)) {
-		hang_up(tenant->connections.items[0]);
+		struct connection *oldest = tenant->connections.items[0];
+
+		list_remove(&tenant->connections, oldest);
+		connection_free(oldest);
 		note_impatience(tenant);
 	}
 }
