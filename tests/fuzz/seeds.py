@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import ctf_samples as ctf
+from conversations import conversations
 
 TIMED_DATA = (ctf.packet(0, 50, ctf.tick(1, 1), ctf.tick(2, 2, compact=True), ctf.note(3, b"a"),
                          ctf.tick(4, 3, compact=True), ctf.note(5, b"b" * 20), padding=3)
@@ -23,6 +24,7 @@ def main(corpus):
     traces += [(ctf.TIMED_METADATA, TIMED_DATA), (ctf.TIMED_CTF2, ctf.TIMED_CTF2_DATA)]
     seeds = [("tsdl", ctf.in_packets(ctf.tsdl("u8 a;"), order)) for order in "<>"]
     seeds += [("filter", text.encode()) for text in FILTERS]
+    seeds += [("protocol", content) for content in conversations()]
     for metadata, data in traces:
         seeds.append(("json" if metadata.startswith("\x1e") else "tsdl", metadata.encode()))
         seeds.append(("decoder", metadata.encode() + b"\0" + data))
