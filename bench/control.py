@@ -35,6 +35,6 @@ def cycle_ms(tracer: Tracer, with_app: bool) -> float:
 
 
 def measure(tracers: list[Tracer], scratch: Path) -> Iterator[Row]:
-    for name, with_app in ("create to destroy, with events", True), ("create to destroy, no app", False):
+    for name, with_app in ("with events", True), ("no app", False):
         ours, peer = medians(RUNS, *(partial(cycle_ms, tracer, with_app) for tracer in tracers))
-        yield at_most_a_share(name, "ms", ours, peer, 5)
+        yield at_most_a_share(f"create to destroy, {name}", "ms", ours, peer, 5)

@@ -72,7 +72,8 @@ def test_one_client_prints_the_same_with_lttng(sillage, daemon):
 
 @pytest.fixture(scope="module")
 def newer(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("api") / "newer_control", APPS / "newer_control.c")
+    return build(tmp_path_factory.mktemp("api") / "newer_control",
+                 *(APPS / "newer_control").glob("*.c"))
 
 
 @pytest.mark.parametrize("part", ["maps", "overflow", "settings", "exclusions", "absent",

@@ -195,7 +195,7 @@ static int take_list(const struct schema_field *field, struct source *input, str
 		return -1;
 	if (!count || count > input->rest.size)
 		return error_set(err, EPROTO, "`%s` has a wrong length", field->name);
-	size = count * (ITEM_OVERHEAD + (field->schema ? field->schema->size : 0));
+	size = count * (ITEM_OVERHEAD + (field->kind == SCHEMA_OBJECT ? field->schema->size : 0));
 	if (size > input->list_room)
 		return error_set(err, EMSGSIZE, "`%s` has too many items", field->name);
 	input->list_room -= size;
