@@ -16,6 +16,7 @@ RUNS = 7
 EVENTS = 10_000_000
 PEER_EVENTS = 2_000_000
 OTHER_TRIGGERS = 1000
+NOISE = 1.25
 # The first term always holds, so both are worked out.
 REJECTING = "count >= 0 && status == 500"
 # One that takes compiled code, since a term is not a plain comparison.
@@ -75,6 +76,7 @@ def measure(tracers: list[Tracer], scratch: Path) -> Iterator[Row]:
     for name, cost in zip(trials, costs):
         yield at_most_a_share(name, "ns", cost, peer, 8)
     yield Row("counting what a two-term filter accepts", "ns", filtered, peer)
+    shares = [cost / peer for cost in costs]
     # Two CPUs may be halves of one core, which slows both tracers.
     peer, count = medians(RUNS, partial(rejecting_cost, lttng, PEER_EVENTS, 2),
                           partial(counting_cost, ours, 2))
@@ -83,5 +85,6 @@ def measure(tracers: list[Tracer], scratch: Path) -> Iterator[Row]:
     with triggers(ours, [f"other:event{n}{'*' * (n % 2)}" for n in range(OTHER_TRIGGERS)]):
         peer, count, reject = medians(RUNS, baseline, partial(counting_cost, ours),
                                       partial(rejecting_cost, ours, EVENTS))
-    yield at_most_a_share("counting, with 1,000 other triggers", "ns", count, peer, 8)
-    yield at_most_a_share("rejecting, with 1,000 other triggers", "ns", reject, peer, 8)
+    for name, cost, share in ("counting", count, shares[0]), ("rejecting", reject, shares[1]):
+        yield Row(f"{name}, with 1,000 other triggers", "ns", cost, peer,
+                  "the same ratio as with none", cost / peer <= share * NOISE)

@@ -8,7 +8,8 @@ import struct
 
 import pytest
 from harness import Trace, freeze, thaw, wait_until
-from triggering import EVENT, TICK, add, count_in, entries, overwrite, shared_files, totals
+from triggering import EVENT, TICK, add, count_in, entries, overwrite, shared_file
+from triggering import shared_files, totals
 
 PER_PROCESS = "--buffer-ownership=process"
 
@@ -167,19 +168,39 @@ def test_counter_wraps_around_and_says_so(sillage, daemon, puppet, bits):
     program = puppet("taskset", "-c", cpu)
     program("emit 1")
     # Counting that far would take seconds, or centuries.
-    [path] = shared_files(daemon, "counters")
+    path = shared_file(daemon, "counters")
     overwrite(path, path.read_bytes().index(struct.pack("Q", 1)), struct.pack("Q", limit - 3))
     program("emit 2")
     assert counter() == [(limit - 1, False)]
     program("emit 2")
     assert counter() == [(-limit + 1, True)]
+    sillage("clear")
+    program("emit 2")
+    assert counter() == [(2, False)]
+
+
+def test_clear_zeroes_every_owner_and_what_a_full_map_missed(sillage, daemon, app, puppet):
+    start(sillage, PER_PROCESS, user=[], tiny=["--max-key-count=1"])
+    sillage.run(app("puppet"), "emit 7", "blob 1")
+    program = puppet()
+    program("emit 5")
+    keys = {row["key"] for row in entries(sillage)}
+    assert "missed 0" not in sillage("show-maps").stderr
+    sillage("clear")
+    assert totals(sillage) == totals(sillage, "user") == totals(sillage, "tiny") == {}
+    assert {row["key"] for row in entries(sillage)} == keys
+    assert "missed 0 increments" in sillage("show-maps").stderr
+    program("emit 3")
+    program.finish()
+    wait_until(lambda: not owners(sillage))
+    assert totals(sillage) == totals(sillage, "user") == {"test:tick": 3}
 
 
 def test_scribbled_counters_harm_no_other_map(sillage, daemon, puppet):
     start(sillage, PER_PROCESS)
     vandal, bystander = puppet(), puppet()
     vandal("emit 1")
-    [path] = shared_files(daemon, "counters")
+    path = shared_file(daemon, "counters")
     bystander("emit 3")
     overwrite(path, 0, random.Random(1).randbytes(path.stat().st_size))
     vandal("emit 1")
@@ -204,7 +225,7 @@ def test_large_map_takes_memory_only_for_what_it_counts(sillage, daemon, puppet)
     start(sillage, "--max-key-count=10000000")
     puppet()("emit 1")
     assert totals(sillage) == {"test:tick": 1}
-    [path] = shared_files(daemon, "counters")
+    path = shared_file(daemon, "counters")
     assert path.stat().st_blocks * 512 <= 4 << 20
     sillage("destroy")
     assert not shared_files(daemon, "counters")

@@ -8,7 +8,7 @@ import struct
 import pytest
 from harness import APPS, Trace, compile_app, freeze, thaw, wait_until
 from test_daemon import ask, message
-from triggering import EVENT, TICK, Listener, add, count_in, is_active, overwrite, shared_files
+from triggering import EVENT, TICK, Listener, add, count_in, is_active, overwrite, shared_file
 from triggering import totals
 
 NOTIFY_TICKS = f"--name=tick {TICK} --capture=n --action=notify"
@@ -165,7 +165,7 @@ def test_scribbled_notices_do_not_harm_the_daemon(sillage, daemon, puppet, seed)
     listener, program, chance = Listener(sillage), puppet(), random.Random(seed)
     freeze(listener.process)
     program("emit 1")
-    [rings], [losses] = shared_files(daemon, "rings"), shared_files(daemon, "losses")
+    rings, losses = shared_file(daemon, "rings"), shared_file(daemon, "losses")
     for turn in range(12):
         freeze(daemon)
         program("threads 1 100")
@@ -219,6 +219,54 @@ def test_consumed_size_fires_once_for_each_session_of_the_name(sillage, daemon, 
         assert totals(sillage, session="tally", group_type="shared") == {"{big}": turn}
         sillage("destroy", "s")
         (sillage.home / "trace-s").rename(sillage.home / f"old-{turn}")
+
+
+def test_rotation_conditions_fire_in_order_with_their_archive(sillage, daemon, puppet):
+    sillage.start_session(pattern="test:tick")
+    sillage("add-map-channel", "--type=user", "m")
+    add(sillage, f"{TICK} --action=rotate-session s --rate-policy=every:5")
+    add(sillage, "--name=starts --condition=session-rotation-starts -s s --action=notify")
+    add(sillage, f"--name=ends --condition=session-rotation-finishes -s s {count_in('turns')} "
+        "--action=notify")
+    listener, program = Listener(sillage), puppet()
+    for turn in range(2):
+        program(f"emit 5 {5 * turn}")
+        starts, ends = listener(), listener()
+        assert [(item["trigger"], item["rotation_id"]) for item in (starts, ends)] == [
+            ("starts", turn), ("ends", turn)]
+        assert Trace(ends["archive"]).integers("n") == list(range(5 * turn, 5 * turn + 5))
+    assert totals(sillage, group_type="shared") == {"turns": 2}
+
+
+def test_rotation_that_sets_off_rotations_leaves_room_for_commands(sillage, daemon):
+    sillage.start_session()
+    add(sillage, "--name=loop --condition=session-rotation-finishes -s s "
+        "--action=rotate-session s --action=notify")
+    listener = Listener(sillage)
+    sillage("rotate")
+    assert [listener()["rotation_id"] for _ in range(3)] == [0, 1, 2]
+    sillage("remove-trigger", "loop")
+    sillage("destroy")
+
+
+def test_snapshot_action_follows_its_rate_policy_or_says_why_it_failed(sillage, daemon, puppet):
+    output = sillage.start_session(pattern="test:tick", create=["--snapshot"])
+    sillage("create", "mute", "--no-output")
+    add(sillage, f"--name=t {TICK} --action=snapshot-session s --rate-policy=once-after:3 "
+        "--action=snapshot-session mute --action=rotate-session s --action=notify")
+    listener, program = Listener(sillage), puppet()
+    for n in range(5):
+        program(f"emit 1 {n}")
+        listener()
+    [snapshot] = output.iterdir()
+    assert Trace(snapshot).integers("n") == [0, 1, 2]
+    listing = sillage("list-triggers").stdout
+    assert listing.count("execution failures: 5") == 2 and "it is in snapshot mode" in listing
+
+
+def test_trigger_on_the_state_dump_gets_a_warning(sillage, daemon):
+    assert "never fire" in add(sillage, f"{EVENT} -n lttng_ust_lib:* --action=notify").stderr
+    assert not add(sillage, f"{EVENT} --action=notify").stderr
 
 
 def add_many(sillage, names):

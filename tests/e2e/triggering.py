@@ -8,7 +8,7 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-from harness import SILLAGE
+from harness import SILLAGE, wait_until
 
 EVENT = "--condition=event-rule-matches --type=user"
 TICK = f"{EVENT} --name=test:tick"
@@ -68,6 +68,11 @@ def shared_files(daemon, name):
             return False
 
     return [path for path in Path(f"/proc/{daemon.pid}/fd").iterdir() if is_wanted(path)]
+
+
+def shared_file(daemon, name):
+    """The only one. While the daemon sends a file to an app, it has two descriptors of it."""
+    return wait_until(lambda: len(paths := shared_files(daemon, name)) == 1 and paths[0])
 
 
 def overwrite(path, offset, data):

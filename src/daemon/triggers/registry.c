@@ -12,6 +12,7 @@
 #include "daemon/tracer/triggers.h"
 #include "daemon/triggers/listeners.h"
 #include "daemon/triggers/watchers.h"
+#include "event/class.h"
 #include "filter/rule.h"
 
 struct full_name {
@@ -135,6 +136,20 @@ static int warn_of_targets(struct call *call, const struct trigger *trigger, str
 	return schema_append_text(&call->reply.warnings, warning.message, err);
 }
 
+/* Apps make a state dump only for the channels that record it. */
+static int warn_of_dump(struct call *call, const struct trigger *trigger, struct error *err)
+{
+	const struct event_rule *rule = trigger->condition.rule;
+	struct error warning;
+
+	if (!rule || !class_is_state(&(struct sillage_class){ .name = rule->pattern }))
+		return 0;
+	error_format(&warning, 0,
+		     "trigger `%s` will never fire: the state dump can only be recorded",
+		     trigger->name);
+	return schema_append_text(&call->reply.warnings, warning.message, err);
+}
+
 static int warn(struct call *call, struct error *err)
 {
 	const struct trigger *trigger;
@@ -142,7 +157,7 @@ static int warn(struct call *call, struct error *err)
 	int result = 0;
 
 	list_for_each(trigger, &call->request.triggers)
-		if (warn_of_targets(call, trigger, err) ||
+		if (warn_of_targets(call, trigger, err) || warn_of_dump(call, trigger, err) ||
 		    (trigger->condition.rule && list_append(&rules, trigger->condition.rule, err)))
 			result = -1;
 	if (!result)
