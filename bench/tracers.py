@@ -39,6 +39,7 @@ class Tracer:
         home.mkdir()
         self.trace = home / "trace"
         self.client = client
+        self.flags = flags
         self.env = {**os.environ, "HOME": str(home), "LTTNG_HOME": str(home),
                     "SILLAGE_HOME": str(home)}
         self.program = build(home / "fire", SOURCES / "provider.c", *flags)
