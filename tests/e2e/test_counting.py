@@ -110,7 +110,8 @@ def test_update_policy_decides_how_often_an_event_counts_for_one_key(sillage, da
     sillage("create", "s", "--no-output")
     sillage("add-map-channel", "--type=user", "--update-policy=per-event", "m")
     sillage("add-map-channel", "--type=user", "--update-policy=per-rule-match", "each")
-    for rule, key in [("--filter='n < 6'", "{provider_name}"), ("--filter='n > 3 && n < 8'", "test"),
+    for rule, key in [("--filter='n < 6'", "{provider_name}"),
+                      ("--filter='n > 3 && n < 8'", "test"),
                       ("--filter='n == 0'", "all"), ("", "all")]:
         add(sillage, f"{TICK} {rule} {count_in(key)} {count_in(key, 'each')}")
     sillage("start")

@@ -248,7 +248,8 @@ OTHER_MISTAKES = [
 def test_mistakes_name_their_cause_and_change_nothing(sillage, daemon):
     add(sillage, f"--name=t {EVENT} --action=stop-session s")
     before = sillage("list-triggers").stdout
-    for line, cause in [(f"add-trigger {line}", cause) for line, cause in MISTAKES] + OTHER_MISTAKES:
+    additions = [(f"add-trigger {line}", cause) for line, cause in MISTAKES]
+    for line, cause in additions + OTHER_MISTAKES:
         done = sillage(*shlex.split(line), status=1)
         assert done.stderr.startswith("Error: ") and cause in done.stderr, line
         assert done.stdout == "", line
