@@ -40,7 +40,7 @@ def bytes_per_event(tracer: Tracer) -> float:
 
 def run_ms(program: Path, env: dict[str, str]) -> float:
     start = time.perf_counter()
-    os.waitpid(os.posix_spawn(program, [program], env), 0)
+    os.waitpid(os.posix_spawn(program, (program,), env), 0)
     return (time.perf_counter() - start) * 1000
 
 
