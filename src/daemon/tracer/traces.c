@@ -115,7 +115,7 @@ int tracer_snapshot(struct tracer *tracer, const struct session *session, const 
 	if (store && name && !result->path)
 		trace_store_discard(store);
 	trace_store_free(store);
-	if (result->path != draft)
+	if (name || !result->path)
 		free(draft);
 	return result->path ? 0 : -1;
 }

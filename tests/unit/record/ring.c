@@ -12,8 +12,8 @@
 
 /* One CPU's rings, a writer, and a reader on the ring that the writer will use. */
 static struct {
-	void *memory;
 	struct ring_hub hub;
+	void *memory;
 	struct ring_writer writer;
 	struct ring_reader reader;
 	char scratch[SUBBUF_SIZE];
@@ -44,7 +44,7 @@ static void rig_init(uint32_t overwrites)
 					   &rig.hub, .app = 1 };
 	ring_reader_init(&rig.reader, &rig.writer.set,
 			 rseq_cpu() == cpu ? cpu : geometry_lane(&geometry, cpu, 0), 1000);
-	ring_reader_ring(&rig.reader)->is_open = true;
+	rig.writer.set.rings[rig.reader.index].is_open = true;
 }
 
 /* A payload that says its own size, in its first two bytes. */
