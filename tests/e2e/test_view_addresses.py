@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from flight import PINNED
 from harness import Trace, compile_app
 
 PROGRAM = """#include <dlfcn.h>
@@ -49,6 +50,21 @@ def test_address_is_a_function_and_a_line(sillage, compiler, flag):
     assert places(sillage) == [("app", "greet", "app.c:6")]
     assert places(sillage, "--no-debug-info") == []
     assert sillage("view", "--no-debug-info", sillage.output).stdout == Trace(sillage.output).text
+
+
+@pytest.mark.parametrize("patterns", [[], ["-e", "app:greeting"]])
+def test_last_moments_keep_their_names_when_the_ring_wraps(sillage, patterns):
+    source = PROGRAM.replace("greet(1);", "for (int n = 0; n < 5000; n++) greet(n);")
+    done = sillage("record", "-o", sillage.output, "--snapshot", "--subbuf-size=4k", "--context=ip",
+                   *patterns, *PINNED, build(sillage, "app", source))
+    assert "older events were overwritten" in done.stderr
+    assert set(places(sillage)) == {("app", "greet", "app.c:6")}
+
+
+def test_last_moments_have_the_state_dump_once(sillage):
+    sillage("record", "-o", sillage.output, "--snapshot", "--context=ip",
+            build(sillage, "app", PROGRAM))
+    assert Trace(sillage.output).text.count("lttng_ust_statedump:start") == 1
 
 
 def test_trace_of_another_tracer_is_explained_only_on_request(sillage):

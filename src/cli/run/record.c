@@ -68,41 +68,35 @@ static int read_rules(const struct arguments *arguments, struct list *rules, str
 	return rules_complete(rules, filter, arguments_find(arguments, PTHREAD), err);
 }
 
-/* Patterns and filters must not leave out the events that explain addresses. */
-static bool lacks_objects(const struct arguments *arguments, const struct channel *channel)
+static struct channel *new_channel(struct session *session, const char *name, struct error *err)
 {
-	bool has_addresses = arguments_find(arguments, PTHREAD);
-	const struct channel_context *context;
+	struct channel *channel = channel_create(name);
 
-	list_for_each(context, &channel->contexts)
-		has_addresses |= !strcmp(context->name, "ip");
-	return has_addresses &&
-	       (arguments_find(arguments, EVENT) || arguments_find(arguments, FILTER));
+	if (!channel || list_append(&session->channels, channel, err)) {
+		channel_free(channel);
+		(void)error_no_memory(err);
+		return NULL;
+	}
+	channel->is_on_demand = true; /* so that the command starts at once */
+	return settings_add_contexts(&channel->contexts, "vpid,vtid", NULL, err) ? NULL : channel;
 }
 
 static int add_channel(const struct arguments *arguments, struct session *session,
 		       struct error *err)
 {
-	struct channel *channel = channel_create(DEFAULT_CHANNEL_NAME);
+	struct channel *channel = new_channel(session, DEFAULT_CHANNEL_NAME, err);
 
-	if (!channel || list_append(&session->channels, channel, err)) {
-		channel_free(channel);
-		return error_no_memory(err);
-	}
+	if (!channel)
+		return -1;
 	channel->subbuf_size = SUBBUF_SIZE;
-	channel->is_on_demand = true; /* so that the command starts at once */
 	channel->switch_timer_us = SWITCH_TIMER_US;
 	channel->blocking_timeout_us = arguments_find(arguments, DISCARD) ? 0 : BLOCK_FOREVER;
-	if (settings_add_contexts(&channel->contexts, "vpid,vtid", NULL, err))
-		return -1;
 	arguments_for_each(option, arguments)
 		if (option->id == CONTEXT &&
 		    settings_add_contexts(&channel->contexts, option->value, NULL, err))
 			return -1;
-	if (contexts_check_machine(&channel->contexts, err))
-		return -1;
-	if (read_rules(arguments, &channel->rules, err) ||
-	    (lacks_objects(arguments, channel) && rules_add_objects(&channel->rules, err)))
+	if (contexts_check_machine(&channel->contexts, err) ||
+	    read_rules(arguments, &channel->rules, err))
 		return -1;
 	return settings_read_buffer_size(arguments, channel, err)
 		       ? -1
@@ -125,6 +119,38 @@ static int read_mode(const struct arguments *arguments, struct recorder *recorde
 	channel->blocking_timeout_us = 0;
 	channel->switch_timer_us = channel->limits.disk_size = 0;
 	return 0;
+}
+
+static bool has_addresses(const struct arguments *arguments, const struct channel *channel)
+{
+	const struct channel_context *context;
+
+	list_for_each(context, &channel->contexts)
+		if (!strcmp(context->name, "ip"))
+			return true;
+	return arguments_find(arguments, PTHREAD);
+}
+
+/*
+ * The events that explain addresses must not be left out by patterns and filters, nor overwritten
+ * by the others. A snapshot with a limit drops the oldest events whatever their channel.
+ */
+static int keep_objects(const struct arguments *arguments, struct recorder *recorder,
+			struct error *err)
+{
+	struct channel *channel = recorder->session->channels.items[0], *objects;
+
+	if (!has_addresses(arguments, channel))
+		return 0;
+	if (!recorder->session->is_snapshot || recorder->snapshot_size)
+		return arguments_find(arguments, EVENT) || arguments_find(arguments, FILTER)
+			       ? rules_add_objects(&channel->rules, err)
+			       : 0;
+	objects = new_channel(recorder->session, "objects", err);
+	if (!objects || rules_exclude_objects(&channel->rules, err))
+		return -1;
+	objects->loss_mode = LOSS_OVERWRITE;
+	return rules_add_objects(&objects->rules, err);
 }
 
 static int use_output(struct session *session, const char *path, struct error *err)
@@ -196,9 +222,9 @@ static int configure_recording(const struct arguments *arguments, struct recorde
 			       struct error *err)
 {
 	if (settings_read_trace(arguments, recorder->session, err) ||
-	    add_channel(arguments, recorder->session, err))
+	    add_channel(arguments, recorder->session, err) || read_mode(arguments, recorder, err))
 		return -1;
-	return read_mode(arguments, recorder, err);
+	return keep_objects(arguments, recorder, err);
 }
 
 static int configure(const struct arguments *arguments, struct recorder *recorder,

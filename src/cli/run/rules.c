@@ -8,6 +8,8 @@
 #include "filter/rule.h"
 #include "model/validate.h"
 
+#define OBJECT_EVENTS CLASS_DUMP_PREFIX "*," CLASS_LIB_PREFIX "*"
+
 int rules_add(struct list *rules, const char *patterns, const char *filter, struct error *err)
 {
 	struct list split = { 0 };
@@ -39,5 +41,16 @@ int rules_complete(struct list *rules, const char *filter, bool wants_threads, s
 
 int rules_add_objects(struct list *rules, struct error *err)
 {
-	return rules_add(rules, CLASS_DUMP_PREFIX "*," CLASS_LIB_PREFIX "*", NULL, err);
+	return rules_add(rules, OBJECT_EVENTS, NULL, err);
+}
+
+int rules_exclude_objects(struct list *rules, struct error *err)
+{
+	struct event_rule *rule;
+
+	list_for_each(rule, rules)
+		if (glob_has_wildcard(rule->pattern) &&
+		    names_split(OBJECT_EVENTS, &rule->exclusions, err))
+			return -1;
+	return 0;
 }

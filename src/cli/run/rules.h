@@ -11,3 +11,5 @@ int rules_add(struct list *rules, const char *patterns, const char *filter, stru
 int rules_complete(struct list *rules, const char *filter, bool wants_threads, struct error *err);
 /* Adds the events that say what is loaded where, which no filter is to leave out. */
 int rules_add_objects(struct list *rules, struct error *err);
+/* Keeps those events out of the rules that have a `*`. */
+int rules_exclude_objects(struct list *rules, struct error *err);
