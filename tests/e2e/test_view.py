@@ -136,6 +136,8 @@ def test_patterns_and_limit_select_events(sillage, busy):
     lines = sillage("view", "--no-delta", busy).stdout.splitlines()
     notes = [line for line in lines if "app:note" in line]
     assert sillage("view", "--no-delta", "-e", "*:n*", busy).stdout.splitlines() == notes
+    assert sillage("view", "--no-delta", "-e", "*:note, *:tick", busy).stdout.splitlines() == lines
+    assert "empty name" in sillage("view", "-e", "*:note,", busy, status=1).stderr
     done = sillage("view", "--no-delta", "-e", "*:note", "-e", "*:tick", "-e", "typo", "--limit=9",
                    busy)
     assert done.stdout.splitlines() == lines[:9]

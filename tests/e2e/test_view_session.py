@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 
+from flight import PATIENT, PINNED, WAITS, Reading
 from harness import PATIENCE, SILLAGE, Trace
 from tracemaker import U64, one_class
 
@@ -55,3 +56,12 @@ def test_running_session_is_followed(sillage, daemon, puppet):
     follower.send_signal(signal.SIGINT)
     assert follower.communicate(timeout=PATIENCE) == ("", "")
     assert follower.returncode == 0
+
+
+def test_follower_of_a_file_ring_is_told_that_the_count_is_a_total(sillage, daemon, puppet):
+    output = sillage.start_session(*PATIENT, "--stream-chunks-num=2", pattern="test:tick")
+    puppet(*PINNED, env=WAITS)("emit 5000")
+    sillage("stop")
+    lost = Reading(output).lost
+    assert f"discarded {lost} events in all " in sillage("view", "-f", "--limit=1").stderr
+    assert f"discarded {lost} events before " in sillage("view").stderr

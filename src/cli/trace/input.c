@@ -10,6 +10,7 @@
 #include "base/glob.h"
 #include "base/units.h"
 #include "cli/report.h"
+#include "cli/session/options.h"
 
 #define MOST_DAMAGE_SHOWN 20
 
@@ -25,6 +26,8 @@ static void report_loss(void *context, const struct ctf_loss *loss)
 	struct moment_format format = { .gmt = input->gmt };
 	const uint64_t count = loss->events + loss->packets;
 	const bool is_before = loss->earlier || loss->overwritten;
+	/* A file ring's count is rewritten as it grows, and a follower meets each version. */
+	const bool is_total = loss->overwritten && input->follow;
 	char when[3 * MOMENT_ROOM] = "", *at = when;
 
 	*(loss->earlier ? &input->lost_earlier : &input->lost_events) += loss->events;
@@ -41,10 +44,11 @@ static void report_loss(void *context, const struct ctf_loss *loss)
 		stpcpy(at, "]");
 	}
 	prepare_report(input);
-	report_warning("the tracer %sdiscarded %" PRIu64 " %s%s%s in %s%s",
+	report_warning("the tracer %sdiscarded %" PRIu64 " %s%s%s%s in %s%s%s",
 		       loss->earlier ? "had " : "", count, loss->events ? "event" : "packet",
-		       plural(count), when, loss->stream->path,
-		       loss->overwritten ? ": overwritten by newer ones" : "");
+		       plural(count), is_total ? " in all" : "", when, loss->stream->path,
+		       loss->overwritten ? ": overwritten by newer ones" : "",
+		       is_total ? ", perhaps after they were shown" : "");
 }
 
 /* Damage is told after the events, where it is seen; but following has no after. */
@@ -67,10 +71,12 @@ static void note_damage(void *context, const struct error *damage)
 
 static bool matches_a_pattern(const struct input *input, const struct ctf_event_class *class)
 {
-	arguments_for_each(option, input->arguments)
-		if (option->id == INPUT_EVENT && glob_match(option->value, class->name))
+	const char *pattern;
+
+	list_for_each(pattern, &input->patterns)
+		if (glob_match(pattern, class->name))
 			return true;
-	return !arguments_find(input->arguments, INPUT_EVENT);
+	return !input->patterns.count;
 }
 
 static bool is_wanted(void *context, const struct ctf_event_class *class)
@@ -151,15 +157,19 @@ static int read_bound(const struct input *input, int id, int64_t *time, struct e
 static int select_events(struct input *input, struct error *err)
 {
 	struct ctf_selection selection = { CTF_ALL_TIME, is_wanted, input, input->event_headers };
+	const char *pattern;
 
+	arguments_for_each(option, input->arguments)
+		if (option->id == INPUT_EVENT && names_split(option->value, &input->patterns, err))
+			return error_prefix(err, "`--event`");
 	if (read_bound(input, INPUT_BEGIN, &selection.span.begin, err) ||
 	    read_bound(input, INPUT_END, &selection.span.end, err))
 		return -1;
 	if (selection.span.begin > selection.span.end)
 		return error_set(err, EINVAL, "`--begin` is later than `--end`");
-	arguments_for_each(option, input->arguments)
-		if (option->id == INPUT_EVENT && !input->follow)
-			warn_of_unmatched(input, option->value);
+	if (!input->follow)
+		list_for_each(pattern, &input->patterns)
+			warn_of_unmatched(input, pattern);
 	ctf_reader_select(input->reader, &selection);
 	return 0;
 }
@@ -300,6 +310,7 @@ int input_close(struct input *input, int result)
 		report_damage(input);
 	ctf_reader_close(input->reader);
 	list_release(&input->damage, free);
+	list_release(&input->patterns, free);
 	places_release(&input->places);
 	sieve_free(input->sieve);
 	symbols_free(input->symbols);

@@ -56,6 +56,7 @@ struct input {
 
 	const struct arguments *arguments;
 	struct places places;
+	struct list patterns;
 	struct sieve *sieve;
 	struct list damage;
 	size_t damage_count;
