@@ -43,24 +43,54 @@ static struct ctf_place find(const struct ctf_event_class *class, const char *na
 	return place.type && place.type->kind == kind ? place : (struct ctf_place){ 0 };
 }
 
-struct lock_probe lock_probe_of(const struct ctf_event_class *class)
+static const struct row *row_of(const struct ctf_event_class *class)
 {
 	if (strncmp(class->name, LOCK_EVENT_PREFIX, strlen(LOCK_EVENT_PREFIX)) != 0)
+		return NULL;
+	for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
+		if (!strcmp(class->name + strlen(LOCK_EVENT_PREFIX), row->name) &&
+		    find(class, row->address, CTF_UNSIGNED).type)
+			return row;
+	return NULL;
+}
+
+struct lock_probe lock_probe_of(const struct ctf_event_class *class)
+{
+	const struct row *row = row_of(class);
+
+	if (!row)
 		return (struct lock_probe){ LOCK_NOTHING };
-	for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++) {
-		if (strcmp(class->name + strlen(LOCK_EVENT_PREFIX), row->name) != 0 ||
-		    !find(class, row->address, CTF_UNSIGNED).type)
-			continue;
-		return (struct lock_probe){
-			.action = row->action,
-			.kind = row->kind,
-			.reads = row->reads,
-			.address = find(class, row->address, CTF_UNSIGNED),
-			.caller = find(class, "caller", CTF_UNSIGNED),
-			.result = find(class, "result", CTF_UNSIGNED),
-			.how = find(class, "how", CTF_UNSIGNED),
-			.frames = find(class, "frames", CTF_ARRAY),
-		};
-	}
-	return (struct lock_probe){ LOCK_NOTHING };
+	return (struct lock_probe){
+		.action = row->action,
+		.kind = row->kind,
+		.reads = row->reads,
+		.address = find(class, row->address, CTF_UNSIGNED),
+		.caller = find(class, "caller", CTF_UNSIGNED),
+		.result = find(class, "result", CTF_UNSIGNED),
+		.how = find(class, "how", CTF_UNSIGNED),
+		.frames = find(class, "frames", CTF_ARRAY),
+	};
+}
+
+static bool is_paired(enum lock_action action)
+{
+	return action == LOCK_WAIT || action == LOCK_ACQUIRE || action == LOCK_FAIL ||
+	       action == LOCK_RELEASE;
+}
+
+static bool is_among(const struct row *row, const struct list *classes)
+{
+	const struct ctf_event_class *class;
+
+	list_for_each(class, classes)
+		if (row_of(class) == row)
+			return true;
+	return false;
+}
+
+void lock_probes_append_missing(const struct list *classes, struct buffer *names)
+{
+	for (const struct row *row = rows; row < rows + ARRAY_SIZE(rows); row++)
+		if (is_paired(row->action) && !is_among(row, classes))
+			buffer_printf(names, "%s%s", names->size ? ", " : "", row->name);
 }

@@ -44,6 +44,12 @@ struct lock_probe {
 /* Its action is LOCK_NOTHING for any other class. */
 struct lock_probe lock_probe_of(const struct ctf_event_class *class);
 
+/*
+ * Appends the names, with commas, of the probes that begin or end a wait or a hold and that are
+ * not among `classes`, of struct ctf_event_class.
+ */
+void lock_probes_append_missing(const struct list *classes, struct buffer *names);
+
 /* 0 for a field that the class lacks. */
 static inline uint64_t lock_field(const struct ctf_event *event, struct ctf_place place)
 {

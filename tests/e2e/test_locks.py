@@ -222,6 +222,17 @@ def test_trace_without_what_the_report_needs_is_explained(sillage):
         assert advice in sillage("locks", maker.write(), status=1).stderr
 
 
+@pytest.mark.parametrize("choice, missing", [
+    ("--event=pthread:*", None),
+    ("--filter=result == 0", "lll_lock_wait, lll_lock_wait_private"),
+    ("--event=pthread:l*,pthread:*lock_*,pthread:mutex_acquired", "mutex_release"),
+])
+def test_probes_that_were_left_out_of_the_trace_are_named(sillage, planted, choice, missing):
+    sillage("record", "--pthread", choice, "-o", sillage.output, "--", planted, "inversion")
+    warnings = sillage("locks", sillage.output).stderr
+    assert re.findall(r"recorded without (.*), so", warnings) == ([missing] if missing else [])
+
+
 @pytest.mark.parametrize("arguments, status, message", [
     (["--format=xml", "--", "true"], 1, "xml"),
     (["--top=many", "--", "true"], 1, "`--top`"),

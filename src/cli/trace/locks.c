@@ -98,6 +98,23 @@ static int write_report(const struct input *input, struct ledger *ledger,
 	return result;
 }
 
+/* Without them, a report shows no contention, or waits and holds that never end. */
+static int warn_of_missing_probes(const struct input *input, struct error *err)
+{
+	struct buffer names = { 0 };
+	int result;
+
+	lock_probes_append_missing(ctf_reader_classes(input->reader), &names);
+	result = buffer_check(&names, err);
+	if (!result && names.size)
+		report_warning(
+			"the trace was recorded without %s, so the report may be wrong\n"
+			"Record all of `pthread:*`. A filter leaves out the events that lack its fields.",
+			names.data);
+	buffer_release(&names);
+	return result;
+}
+
 static int report_on_trace(const struct arguments *arguments, const struct request *request,
 			   struct error *err)
 {
@@ -117,6 +134,8 @@ static int report_on_trace(const struct arguments *arguments, const struct reque
 	if (!result)
 		result = fill_ledger(&input, &ledger, &progress, err);
 	progress_clear(&progress);
+	if (!result)
+		result = warn_of_missing_probes(&input, err);
 	if (!result)
 		result = write_report(&input, &ledger, request, err);
 	ledger_release(&ledger);
