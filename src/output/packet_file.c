@@ -76,7 +76,8 @@ size_t packet_file_size(size_t records_size)
 int packet_file_append(int fd, off_t offset, struct packet_header *header, struct bytes records,
 		       bool is_draft)
 {
-	static const char zeros[PACKET_ALIGNMENT];
+	/* The size allows for the longest header, so a shorter one leaves more padding. */
+	static const char zeros[PACKET_ALIGNMENT + sizeof(*header)];
 	size_t content = packet_header_size(header) + records.size,
 	       size = packet_file_size(records.size);
 	struct packet_header claim = emptied(*header, size);

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from harness import PREFIX, SANITIZE, Trace, freeze, run, thaw
 
-unsanitized = pytest.mark.skipif(SANITIZE, reason="the sanitizer's runtime is in the way")
+unsanitized = pytest.mark.skipif(bool(SANITIZE), reason="the sanitizer's runtime is in the way")
 as_root = pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
 
 

@@ -114,6 +114,7 @@ def test_each_library_uses_its_own_copy_of_a_provider(sillage, build):
 
 def test_site_shared_by_two_objects_outlives_one_of_them(sillage, build):
     library = build("whole-1.so", *LIBRARY, "-DORIGIN=1", SITES, PROVIDER)
+    sillage.env["ASAN_OPTIONS"] = "detect_odr_violation=0"  # two definitions are the point
     program = build("exporting", "-rdynamic", WALKER, SITES, PROVIDER)
     assert steps(sillage, program, f"+{library}", f"-{library}", "a") == [
         "first/0", "first/0", "last/0", "a/0", "last/0"]

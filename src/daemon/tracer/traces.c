@@ -109,14 +109,16 @@ int tracer_snapshot(struct tracer *tracer, const struct session *session, const 
 		return error_no_memory(err);
 	if (store)
 		store->is_draft = name;
-	if (store && !write_snapshot(tracer, store, max_size, result, err))
+	if (store && !write_snapshot(tracer, store, max_size, result, err)) {
 		result->path = name ? trace_store_publish(store, path_join(folder, name).text, err)
-				    : draft;
+				    : strdup(draft);
+		if (!name && !result->path)
+			error_no_memory(err);
+	}
 	if (store && name && !result->path)
 		trace_store_discard(store);
 	trace_store_free(store);
-	if (name || !result->path)
-		free(draft);
+	free(draft);
 	return result->path ? 0 : -1;
 }
 
