@@ -4,7 +4,7 @@ import re
 
 import pytest
 from flight import PINNED
-from harness import Trace, compile_app
+from harness import Trace, compile_app, run
 
 PROGRAM = """#include <dlfcn.h>
 #include <sillage/trace.h>
@@ -59,6 +59,7 @@ def test_last_moments_keep_their_names_when_the_ring_wraps(sillage, patterns):
                    *patterns, *PINNED, build(sillage, "app", source))
     assert "older events were overwritten" in done.stderr
     assert set(places(sillage)) == {("app", "greet", "app.c:6")}
+    assert 'func = "greet' in run("babeltrace2", "--debug-info", sillage.output).stdout
 
 
 def test_last_moments_have_the_state_dump_once(sillage):

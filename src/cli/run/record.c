@@ -147,7 +147,9 @@ static int keep_objects(const struct arguments *arguments, struct recorder *reco
 			       ? rules_add_objects(&channel->rules, err)
 			       : 0;
 	objects = new_channel(recorder->session, "objects", err);
-	if (!objects || rules_exclude_objects(&channel->rules, err))
+	/* Babeltrace heeds a dump only in a stream that has addresses. */
+	if (!objects || settings_add_contexts(&objects->contexts, "ip", NULL, err) ||
+	    rules_exclude_objects(&channel->rules, err))
 		return -1;
 	objects->loss_mode = LOSS_OVERWRITE;
 	return rules_add_objects(&objects->rules, err);
