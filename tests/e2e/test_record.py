@@ -108,7 +108,8 @@ def test_discard_never_waits_and_counts_its_losses(sillage, app):
     puppet.finish()
     trace = Trace(sillage.output)
     assert trace.lost > 0 and len(trace.lines) + trace.lost == 10000
-    assert f"{trace.lost:,} lost" in recorder.stderr.read()
+    said = recorder.stderr.read()
+    assert f"{trace.lost:,} lost" in said and "leave out `--discard`" in said
 
 
 def test_waiting_writer_goes_on_when_the_recorder_dies(sillage, app):

@@ -97,7 +97,7 @@ void summary_warn(const struct recorder *recorder, const char *program)
 
 	list_for_each(warning, &recorder->warnings)
 		report_warning("%s", warning);
-	losses_warn(recorder->session);
+	losses_warn_of_recorder(recorder->session);
 	if (recorder->child.left_processes)
 		report_warning("`%s` left processes running, which are no longer recorded",
 			       program);

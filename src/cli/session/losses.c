@@ -3,16 +3,18 @@
 #include "base/units.h"
 #include "cli/report.h"
 
-static void warn_of_channel(const struct session *session, const struct channel *channel)
+#define FULL "its buffers were full\nUse a larger `--subbuf-size` or `--num-subbuf`"
+
+static void warn_of_channel(const struct session *session, const struct channel *channel,
+			    bool is_recorder)
 {
 	const struct losses *lost = &channel->stats.lost;
 	const struct {
 		uint64_t count;
 		const char *explanation;
 	} causes[] = {
-		{ lost->buffer_full,
-		  "its buffers were full\n"
-		  "Use a larger `--subbuf-size` or `--num-subbuf`, or `--blocking-timeout`." },
+		{ lost->buffer_full, is_recorder ? FULL ", or leave out `--discard`."
+						 : FULL ", or `--blocking-timeout`." },
 		{ lost->too_large, "too large for a sub-buffer\nUse a larger `--subbuf-size`." },
 		{ lost->overwritten, "overwritten by newer ones\n"
 				     "Use a larger `--subbuf-size` or `--num-subbuf`." },
@@ -48,7 +50,7 @@ void losses_warn_of_unplanned(const struct session *session)
 			       plural(session->unplanned));
 }
 
-void losses_warn(const struct session *session)
+static void warn(const struct session *session, bool is_recorder)
 {
 	const struct map_channel *map;
 	const struct channel *channel;
@@ -59,10 +61,20 @@ void losses_warn(const struct session *session)
 	if (session->rotation_error)
 		report_warning("%s", session->rotation_error);
 	list_for_each(channel, &session->channels)
-		warn_of_channel(session, channel);
+		warn_of_channel(session, channel, is_recorder);
 	list_for_each(map, &session->map_channels)
 		losses_warn_of_map(session, map);
 	losses_warn_of_unplanned(session);
+}
+
+void losses_warn(const struct session *session)
+{
+	warn(session, false);
+}
+
+void losses_warn_of_recorder(const struct session *session)
+{
+	warn(session, true);
 }
 
 void losses_conclude(const char *outcome, const struct session *session)

@@ -8,6 +8,8 @@
 /* Warns of everything that was fired and is not in the trace or the counters, by cause, with the
  * way out. */
 void losses_warn(const struct session *session);
+/* The same, with the options of `record` as the way out. */
+void losses_warn_of_recorder(const struct session *session);
 /* Two parts of that. */
 void losses_warn_of_map(const struct session *session, const struct map_channel *map);
 void losses_warn_of_unplanned(const struct session *session);
