@@ -97,3 +97,13 @@ def test_stopped_program_that_predates_the_daemon_is_listed(sillage, program):
     assert ("    🞂 `test:tick` — Log level: TRACE_DEBUG_LINE (13)\n"
             "      🞂 Fields:\n"
             "        ┆ `n`: Integer\n") in text
+
+
+def test_create_warns_of_the_trace_that_it_will_replace(sillage, daemon, puppet):
+    output = sillage.start_session()
+    puppet()("emit 1")
+    sillage("destroy")
+    assert f"replaces the trace in {output}" in sillage("create", "-o", output).stderr
+    sillage("destroy")
+    assert not sillage("create", "--snapshot", "-o", output).stderr
+    assert not sillage("create", "fresh", "-o", output / "new").stderr

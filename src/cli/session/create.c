@@ -1,6 +1,8 @@
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "base/file.h"
 #include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/autostart.h"
@@ -11,6 +13,7 @@
 #include "ctl/client.h"
 #include "ctl/creation.h"
 #include "model/validate.h"
+#include "output/trace_folder.h"
 
 enum {
 	OUTPUT = 'o',
@@ -85,6 +88,10 @@ static int submit(struct session *session, bool needs_folder, struct error *err)
 		report_progress("Its trace goes to %s", session->output_path);
 	else
 		report_progress("It writes no trace.");
+	if (session->output_path && !session->is_snapshot &&
+	    !access(path_join(session->output_path, TRACE_DOMAIN).text, F_OK))
+		report_warning("what session `%s` records replaces the trace in %s", session->name,
+			       session->output_path);
 	return 0;
 }
 
