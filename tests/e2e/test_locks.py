@@ -242,6 +242,7 @@ def test_probes_that_were_left_out_of_the_trace_are_named(sillage, planted, choi
     (["--lock=absent", "trace"], 1, "no lock is named like `absent`"),
     (["--", "./absent"], 127, "cannot run ./absent"),
     (["--", "true"], 0, "`true` used no thread and no lock"),
+    (["--", "env", "-i", "true"], 0, "does not inherit the environment"),
 ])
 def test_wrong_request_names_its_cause(sillage, arguments, status, message):
     script = Script(sillage.output)

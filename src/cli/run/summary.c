@@ -8,6 +8,8 @@
 #include "cli/session/losses.h"
 
 #define MOST_NAMES 8
+#define UNSEEN_PROGRAMS \
+	"A setuid program, or one that does not inherit the environment, is not seen.\n"
 
 static void print_names(const struct list *names)
 {
@@ -26,12 +28,13 @@ static void explain_nothing(const struct recorder *recorder, const char *program
 				? "`%s` used no thread and no lock.\n"
 				: "`%s` ran no program that loaded the thread probes.\n",
 			program);
+		fputs(UNSEEN_PROGRAMS, stderr);
 	} else if (!recorder->met_tracepoints) {
 		fprintf(stderr,
 			"`%s` ran no program that has tracepoints.\n"
-			"Add some with <sillage/trace.h>, and link with `pkg-config --libs sillage`.\n"
-			"A setuid program, or one that does not inherit the environment, is not seen.\n",
+			"Add some with <sillage/trace.h>, and link with `pkg-config --libs sillage`.\n",
 			program);
+		fputs(UNSEEN_PROGRAMS, stderr);
 	} else if (!recorder->class_names.count) {
 		fprintf(stderr, "`%s` has tracepoints, but never came to one.\n", program);
 	} else if (!recorder->has_match) {
