@@ -4,8 +4,6 @@
 #include "probe/routes.h"
 #include "probe/state.h"
 
-/* For all the daemons together; the promise is 100 ms, and waking up takes some of that. */
-#define PATIENCE_NS (80 * NS_PER_MS)
 /*
  * A daemon that finds that an app gave up on it writes to the board, so there is no need to
  * wait for it again. These brief tries are for faults on our side, such as no free descriptor.
@@ -139,10 +137,10 @@ static bool renew(uint64_t patience_ns)
 static uint64_t patience_for(const struct plan *plan, const struct sillage_binding *binding)
 {
 	if (plan->generation != load_relaxed(process.board))
-		return PATIENCE_NS;
+		return process.patience_ns;
 	if (binding->index >= plan->class_count ||
 	    plan->token != load_relaxed(&process.life->token))
-		return plan->retry_at ? RETRY_PATIENCE_NS : PATIENCE_NS;
+		return plan->retry_at ? RETRY_PATIENCE_NS : process.patience_ns;
 	if (plan->retry_at && clock_ns(CLOCK_MONOTONIC_COARSE) >= plan->retry_at)
 		return RETRY_PATIENCE_NS;
 	return 0;

@@ -114,6 +114,18 @@ static void map_board(int folder_fd, uid_t owner)
 	raw_close(fd);
 }
 
+/* The promise is 100 ms, and waking up takes some of that. */
+#define PATIENCE_MS 80
+
+/* LTTng's variable may only lengthen the wait, as events are lost for as long as there is no plan. */
+static uint64_t read_patience(void)
+{
+	const char *text = secure_getenv("LTTNG_UST_REGISTER_TIMEOUT");
+	long ms = text ? strtol(text, NULL, 10) : 0;
+
+	return (uint64_t)(ms < 0 ? INT32_MAX : MAX(MIN(ms, INT32_MAX), PATIENCE_MS)) * NS_PER_MS;
+}
+
 static void set_up(void)
 {
 	struct life *life = process_allocate_wiped(sizeof(*life));
@@ -121,6 +133,7 @@ static void set_up(void)
 	if (life)
 		process.life = life;
 	process.allows_blocking = secure_getenv("LTTNG_UST_ALLOW_BLOCKING") != NULL;
+	process.patience_ns = read_patience();
 	find_sources(process.sources);
 	for (enum source_kind kind = 0; kind < SOURCE_COUNT; kind++) {
 		struct source *source = &process.sources[kind];

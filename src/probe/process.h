@@ -36,6 +36,7 @@ extern struct process {
 	struct life *life;
 	struct source sources[SOURCE_COUNT];
 	bool allows_blocking;
+	uint64_t patience_ns; /* for a plan, from all the daemons together */
 } process;
 
 /* Reads the environment and maps the board, the first time. */

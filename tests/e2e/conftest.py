@@ -23,6 +23,12 @@ def sillage(tmp_path):
 
 
 @pytest.fixture
+def impatient(sillage):
+    """Apps wait for the daemon no longer than they do by default."""
+    del sillage.env["LTTNG_UST_REGISTER_TIMEOUT"]
+
+
+@pytest.fixture
 def daemon(sillage):
     """The instance's daemon, which must end cleanly unless the test has waited for it."""
     process = sillage.start_daemon()

@@ -83,6 +83,8 @@ class Instance:
         self.home = home
         self.output = home / "trace"
         self.env = {**os.environ, "SILLAGE_HOME": str(home), "TZ": "UTC", "LC_ALL": "C.UTF-8"}
+        # On a loaded machine, a daemon may take longer to answer than an app waits by default.
+        self.env["LTTNG_UST_REGISTER_TIMEOUT"] = str(PATIENCE * 1000)
         self.processes = []
 
     def __call__(self, *arguments, **options):

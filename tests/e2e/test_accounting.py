@@ -134,6 +134,7 @@ def test_killed_daemon_leaves_a_readable_trace_and_a_living_app(sillage, puppet)
     app.finish()
 
 
+@pytest.mark.usefixtures("impatient")
 def test_frozen_daemon_is_waited_for_once_and_told_what_it_missed(sillage, daemon, puppet):
     output = sillage.start_session()
     lasting, brief = puppet(), puppet()

@@ -102,6 +102,7 @@ def test_daemon_in_a_container_sees_the_exit_of_an_app_outside(namespaces, machi
     wait_until(lambda: not re.search("4,?321", root("show-maps").stdout))
 
 
+@pytest.mark.usefixtures("impatient")
 def test_app_that_ended_before_its_answer_keeps_no_buffer(sillage, daemon, app):
     sillage.start_session("--buffers-pid")
     freeze(daemon)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import select
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,7 @@ def test_firing_is_not_a_cancellation_point(sillage, app):
     assert sillage.record(app("puppet"), "cancel").integers("n") == [300, 301]
 
 
+@pytest.mark.usefixtures("impatient")
 def test_frozen_daemon_holds_the_app_only_until_a_deadline(sillage, daemon, app):
     """Counts the time that the app asks the kernel to wait, which no load can stretch."""
     sillage.start_session()
@@ -68,6 +70,18 @@ def test_frozen_daemon_holds_the_app_only_until_a_deadline(sillage, daemon, app)
     thaw(daemon)
     waits = [int(s) + int(ns) / 1e9 for s, ns in re.findall(r"tv_sec=(\d+), tv_nsec=(\d+)", log)]
     assert waits and sum(waits) < 0.1
+
+
+def test_app_that_asks_to_wait_longer_misses_nothing(sillage, daemon, puppet):
+    output = sillage.start_session()
+    freeze(daemon)
+    app = puppet(env={"LTTNG_UST_REGISTER_TIMEOUT": "-1"})
+    app.tell("emit 3")
+    assert not select.select([app.process.stdout], [], [], 0.3)[0]
+    thaw(daemon)
+    app.answer()
+    sillage("stop")
+    assert Trace(output).integers("n") == [0, 1, 2]
 
 
 @unsanitized
