@@ -1,0 +1,6 @@
+libbpf = dependency('libbpf')
+
+# Each folder adds its own.
+kernel_parts = []
+
+kernel = declare_dependency(dependencies: kernel_parts)
