@@ -110,7 +110,7 @@ void ebpf_alu_imm(struct ebpf_emitter *emitter, int op, int dst, int32_t imm)
 	ebpf_emit(emitter, make(BPF_ALU64 | op | BPF_K, dst, 0, 0, imm));
 }
 
-static void set_wide(struct ebpf_emitter *emitter, int dst, int source, uint64_t value)
+void ebpf_set_wide(struct ebpf_emitter *emitter, int dst, int source, uint64_t value)
 {
 	ebpf_emit(emitter, make(EBPF_LOAD_WIDE, dst, source, 0, (int32_t)value));
 	ebpf_emit(emitter, make(0, 0, 0, 0, (int32_t)(value >> 32)));
@@ -121,14 +121,14 @@ void ebpf_set(struct ebpf_emitter *emitter, int dst, uint64_t value)
 	if ((int64_t)value == (int32_t)value)
 		ebpf_alu_imm(emitter, BPF_MOV, dst, (int32_t)value);
 	else
-		set_wide(emitter, dst, 0, value);
+		ebpf_set_wide(emitter, dst, 0, value);
 }
 
 void ebpf_set_data(struct ebpf_emitter *emitter, int dst, struct bytes data)
 {
 	if (emitter->unreachable)
 		return;
-	set_wide(emitter, dst, BPF_PSEUDO_MAP_IDX_VALUE, (uint64_t)emitter->data.size << 32);
+	ebpf_set_wide(emitter, dst, BPF_PSEUDO_MAP_IDX_VALUE, (uint64_t)emitter->data.size << 32);
 	buffer_append(&emitter->data, data.data, data.size);
 }
 
@@ -146,6 +146,14 @@ void ebpf_extend_sign(struct ebpf_emitter *emitter, int dst, unsigned size)
 		return;
 	ebpf_alu_imm(emitter, BPF_LSH, dst, 64 - size * 8);
 	ebpf_alu_imm(emitter, BPF_ARSH, dst, 64 - size * 8);
+}
+
+void ebpf_extend_zero(struct ebpf_emitter *emitter, int dst, unsigned size)
+{
+	if (size == 4)
+		ebpf_emit(emitter, make(BPF_ALU | BPF_MOV | BPF_X, dst, dst, 0, 0));
+	else if (size < 4)
+		ebpf_alu_imm(emitter, BPF_AND, dst, (1 << size * 8) - 1);
 }
 
 static int size_code(struct ebpf_emitter *emitter, unsigned size)
@@ -178,6 +186,12 @@ void ebpf_store(struct ebpf_emitter *emitter, unsigned size, int base, int16_t o
 {
 	ebpf_emit(emitter,
 		  make(BPF_STX | BPF_MEM | size_code(emitter, size), base, src, offset, 0));
+}
+
+void ebpf_store_imm(struct ebpf_emitter *emitter, unsigned size, int base, int16_t offset,
+		    int32_t imm)
+{
+	ebpf_emit(emitter, make(BPF_ST | BPF_MEM | size_code(emitter, size), base, 0, offset, imm));
 }
 
 void ebpf_atomic(struct ebpf_emitter *emitter, int op, unsigned size, int base, int16_t offset,

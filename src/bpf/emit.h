@@ -36,16 +36,21 @@ void ebpf_emit_jump(struct ebpf_emitter *emitter, struct bpf_insn insn, struct e
 void ebpf_alu(struct ebpf_emitter *emitter, int op, int dst, int src);
 void ebpf_alu_imm(struct ebpf_emitter *emitter, int op, int dst, int32_t imm);
 void ebpf_set(struct ebpf_emitter *emitter, int dst, uint64_t value);
+/* A 64-bit immediate that the loader resolves; `source` is BPF_PSEUDO_MAP_FD or the like. */
+void ebpf_set_wide(struct ebpf_emitter *emitter, int dst, int source, uint64_t value);
 /* Adds bytes to the program's constants, and puts their address in dst. */
 void ebpf_set_data(struct ebpf_emitter *emitter, int dst, struct bytes data);
 /* Converts the low `size` bytes of dst from or to network order, and clears the others. */
 void ebpf_big_endian(struct ebpf_emitter *emitter, int dst, unsigned size);
 void ebpf_extend_sign(struct ebpf_emitter *emitter, int dst, unsigned size);
+void ebpf_extend_zero(struct ebpf_emitter *emitter, int dst, unsigned size);
 
 void ebpf_load(struct ebpf_emitter *emitter, unsigned size, int dst, int base, int16_t offset);
 void ebpf_load_signed(struct ebpf_emitter *emitter, unsigned size, int dst, int base,
 		      int16_t offset);
 void ebpf_store(struct ebpf_emitter *emitter, unsigned size, int base, int16_t offset, int src);
+void ebpf_store_imm(struct ebpf_emitter *emitter, unsigned size, int base, int16_t offset,
+		    int32_t imm);
 /* `op` is BPF_XCHG, BPF_CMPXCHG, or BPF_ADD, _AND, _OR or _XOR with or without BPF_FETCH. */
 void ebpf_atomic(struct ebpf_emitter *emitter, int op, unsigned size, int base, int16_t offset,
 		 int src);

@@ -1,7 +1,5 @@
 #include "filter/access.h"
 
-#include "bpf/helpers.h"
-
 #define SCRATCH BPF_REG_5
 
 struct address {
@@ -12,20 +10,9 @@ struct address {
 static const struct sillage_field pointer = { .type = SILLAGE_TYPE_UNSIGNED,
 					      .size = sizeof(void *) };
 
-void access_begin(struct access *access, struct ebpf_emitter *emitter, bool calls_helpers)
-{
-	*access = (struct access){ emitter, BPF_REG_1, BPF_REG_2 };
-	if (!calls_helpers)
-		return;
-	access->image = BPF_REG_6;
-	access->context = BPF_REG_7;
-	ebpf_alu(emitter, BPF_MOV, access->image, BPF_REG_1);
-	ebpf_alu(emitter, BPF_MOV, access->context, BPF_REG_2);
-}
-
 static struct address address_of(struct access *access, const struct field_location *location)
 {
-	if (!access->emitter->unreachable)
+	if (!access->source.emitter->unreachable)
 		access->members |= location->member;
 	return (struct address){ location->member ? access->context : access->image,
 				 location->offset };
@@ -80,15 +67,15 @@ static void load_element(struct ebpf_emitter *emitter, const struct field_locati
 	ebpf_label_place(emitter, done);
 }
 
-void access_number(struct access *access, const struct field_location *location, int dst,
-		   struct ebpf_label absent)
+static void load_number(struct filter_source *source, const struct field_location *location,
+			int dst, int kept UNUSED, struct ebpf_label absent)
 {
-	struct address from = address_of(access, location);
+	struct address from = address_of(container_of(source, struct access, source), location);
 
 	if (location->is_element)
-		load_element(access->emitter, location, dst, from, absent);
+		load_element(source->emitter, location, dst, from, absent);
 	else
-		load(access->emitter, location->field, dst, from);
+		load(source->emitter, location->field, dst, from);
 }
 
 static void replace_null(struct ebpf_emitter *emitter, int dst)
@@ -100,9 +87,9 @@ static void replace_null(struct ebpf_emitter *emitter, int dst)
 	ebpf_label_place(emitter, is_set);
 }
 
-void access_text(struct access *access, const struct field_location *location, int dst)
+static void load_text_field(struct access *access, const struct field_location *location, int dst)
 {
-	struct ebpf_emitter *emitter = access->emitter;
+	struct ebpf_emitter *emitter = access->source.emitter;
 	const struct sillage_field *field = location->field;
 	struct address from = address_of(access, location);
 
@@ -120,4 +107,44 @@ void access_text(struct access *access, const struct field_location *location, i
 	} else {
 		ebpf_set(emitter, dst + 1, field->length);
 	}
+}
+
+/* Fills two arguments of a helper. */
+static void load_text(struct filter_source *source, const struct filter_text *text, int dst)
+{
+	if (text->location) {
+		load_text_field(container_of(source, struct access, source), text->location, dst);
+		return;
+	}
+	ebpf_set_data(source->emitter, dst, text->pieces);
+	ebpf_set(source->emitter, dst + 1, text->stars ? text->stars : EBPF_NO_LIMIT);
+}
+
+static void compare_texts(struct filter_source *source, const struct filter_text *left,
+			  const struct filter_text *right)
+{
+	load_text(source, left, BPF_REG_1);
+	load_text(source, right, BPF_REG_3);
+	ebpf_call(source->emitter, right->stars ? EBPF_MATCH_TEXT : EBPF_COMPARE_TEXTS);
+}
+
+static void compare_numbers(struct filter_source *source, enum ebpf_number left,
+			    enum ebpf_number right)
+{
+	ebpf_set(source->emitter, BPF_REG_2, left);
+	ebpf_set(source->emitter, BPF_REG_4, right);
+	ebpf_call(source->emitter, EBPF_COMPARE_NUMBERS);
+}
+
+void access_begin(struct access *access, struct ebpf_emitter *emitter, bool calls_helpers)
+{
+	*access = (struct access){ { emitter, load_number, compare_numbers, compare_texts },
+				   BPF_REG_1,
+				   BPF_REG_2 };
+	if (!calls_helpers)
+		return;
+	access->image = BPF_REG_6;
+	access->context = BPF_REG_7;
+	ebpf_alu(emitter, BPF_MOV, access->image, BPF_REG_1);
+	ebpf_alu(emitter, BPF_MOV, access->context, BPF_REG_2);
 }

@@ -5,7 +5,6 @@
  */
 #include <stdlib.h>
 
-#include "bpf/helpers.h"
 #include "filter/access.h"
 #include "filter/check.h"
 
@@ -14,7 +13,7 @@
 
 struct compiler {
 	struct ebpf_emitter *emitter;
-	struct access *access;
+	struct filter_source *source;
 	const struct typing *typing;
 	struct ebpf_label reject; /* this filter is false */
 	int spills;		  /* values waiting on the stack */
@@ -40,11 +39,12 @@ static int sign_bit(enum value_type type)
 	return type == TYPE_FLOAT32 ? 31 : 63;
 }
 
-static void load_leaf(const struct compiler *compiler, const struct node *node, int dst)
+static void load_leaf(const struct compiler *compiler, const struct node *node, int dst, int kept)
 {
 	if (node->kind == TOKEN_NAME)
-		access_number(compiler->access, &compiler->typing->locations[node->value], dst,
-			      compiler->reject);
+		compiler->source->load_number(compiler->source,
+					      &compiler->typing->locations[node->value], dst, kept,
+					      compiler->reject);
 	else
 		ebpf_set(compiler->emitter, dst, node->value);
 }
@@ -60,10 +60,10 @@ static void compute_pair(struct compiler *compiler, const struct node *left,
 
 	compute(compiler, left_first ? left : right);
 	if (!right->first) {
-		load_leaf(compiler, right, OPERAND);
+		load_leaf(compiler, right, OPERAND, VALUE);
 	} else if (!left->first) {
 		ebpf_alu(emitter, BPF_MOV, OPERAND, VALUE);
-		load_leaf(compiler, left, VALUE);
+		load_leaf(compiler, left, VALUE, OPERAND);
 	} else {
 		ebpf_store(emitter, 8, BPF_REG_10, slot, VALUE);
 		compiler->spills++;
@@ -125,7 +125,7 @@ static void compute(struct compiler *compiler, const struct node *node)
 	enum operator_family family = operators[node->kind].family;
 
 	if (family == OPERATOR_NONE)
-		load_leaf(compiler, node, VALUE);
+		load_leaf(compiler, node, VALUE, NO_REGISTER);
 	else if (family == OPERATOR_SHIFT || family == OPERATOR_BITWISE)
 		compute_bits(compiler, node);
 	else if (family == OPERATOR_UNARY && node->kind != TOKEN_NOT)
@@ -134,36 +134,31 @@ static void compute(struct compiler *compiler, const struct node *node)
 		compute_truth(compiler, node);
 }
 
-/* Fills two arguments of a helper. */
-static void load_text(const struct compiler *compiler, const struct node *node, int dst)
+static struct filter_text text_of(const struct compiler *compiler, const struct node *node)
 {
-	if (node->kind == TOKEN_NAME) {
-		access_text(compiler->access, &compiler->typing->locations[node->value], dst);
-		return;
-	}
-	ebpf_set_data(compiler->emitter, dst, buffer_bytes(&node->pieces));
-	ebpf_set(compiler->emitter, dst + 1, node->stars ? node->stars : EBPF_NO_LIMIT);
+	if (node->kind == TOKEN_NAME)
+		return (struct filter_text){ &compiler->typing->locations[node->value] };
+	return (struct filter_text){ NULL, buffer_bytes(&node->pieces), node->stars };
 }
 
 /* Leaves an enum ebpf_order in R0. */
 static void call_comparison(struct compiler *compiler, const struct node *left,
 			    const struct node *right)
 {
-	struct ebpf_emitter *emitter = compiler->emitter;
+	struct filter_source *source = compiler->source;
 	enum value_type left_type = type_of(compiler->typing, left);
 
 	if (type_is_text(left_type)) {
-		load_text(compiler, left->stars ? right : left, BPF_REG_1);
-		load_text(compiler, left->stars ? left : right, BPF_REG_3);
-		ebpf_call(emitter,
-			  left->stars || right->stars ? EBPF_MATCH_TEXT : EBPF_COMPARE_TEXTS);
+		const struct filter_text text = text_of(compiler, left->stars ? right : left);
+		const struct filter_text other = text_of(compiler, left->stars ? left : right);
+
+		source->compare_texts(source, &text, &other);
 		return;
 	}
 	compute_pair(compiler, left, right);
-	ebpf_alu(emitter, BPF_MOV, BPF_REG_1, VALUE);
-	ebpf_set(emitter, BPF_REG_2, number_kinds[left_type]);
-	ebpf_set(emitter, BPF_REG_4, number_kinds[type_of(compiler->typing, right)]);
-	ebpf_call(emitter, EBPF_COMPARE_NUMBERS);
+	ebpf_alu(compiler->emitter, BPF_MOV, BPF_REG_1, VALUE);
+	source->compare_numbers(source, number_kinds[left_type],
+				number_kinds[type_of(compiler->typing, right)]);
 }
 
 static void branch_on_comparison(struct compiler *compiler, const struct node *node, bool when,
@@ -235,14 +230,26 @@ static void give_verdict(struct ebpf_emitter *emitter, bool verdict)
 }
 
 /* Rejection is what has to be cheap, so it is the way that takes no jump. */
-static void emit_filter(struct access *access, const struct filter *filter,
+static void emit_filter(struct filter_source *source, const struct filter *filter,
 			const struct typing *typing, struct ebpf_label accept)
 {
-	struct ebpf_emitter *emitter = access->emitter;
-	struct compiler compiler = { emitter, access, typing, ebpf_label_create(emitter) };
+	struct ebpf_emitter *emitter = source->emitter;
+	struct compiler compiler = { emitter, source, typing, ebpf_label_create(emitter) };
 
 	branch(&compiler, filter->root, true, accept);
 	ebpf_label_place(emitter, compiler.reject);
+}
+
+int filter_emit(const struct filter *filter, const struct sillage_class *class,
+		struct filter_source *source, struct ebpf_label accept, struct error *err)
+{
+	struct typing typing;
+
+	if (check_class(filter, class, &typing, err))
+		return err->code == ENOMEM ? -1 : 0;
+	emit_filter(source, filter, &typing, accept);
+	free(typing.locations);
+	return 0;
 }
 
 /* A filter that does not apply to the class has no locations. */
@@ -259,7 +266,7 @@ static int emit_program(const struct filter *const *filters, const struct typing
 	access_begin(&access, &emitter, calls_helpers);
 	for (size_t i = 0; i < count; i++) {
 		if (typings[i].locations)
-			emit_filter(&access, filters[i], &typings[i], accept);
+			emit_filter(&access.source, filters[i], &typings[i], accept);
 	}
 	give_verdict(&emitter, false);
 	ebpf_label_place(&emitter, accept);
