@@ -7,7 +7,7 @@
  *
  * Descriptors hold everything, so nothing stays attached once the process has ended, however it
  * ends. Programs wake nobody: look at the rings on a timer. Times are CLOCK_MONOTONIC.
- * An object is for one thread at a time, and must outlive the probes that were given it.
+ * An object is for one thread at a time, and must stay as long as any probes are set to use it.
  */
 #pragma once
 
@@ -29,10 +29,13 @@ struct kernel_engine;
 /* The log of a program that the verifier rejects is saved in `log_folder`; NULL is $TMPDIR. */
 struct kernel_engine *kernel_engine_create(const char *log_folder, struct error *err);
 void kernel_engine_destroy(struct kernel_engine *engine);
+/* After closing rings: waits for the records that are being written. Any thread may call it. */
+void kernel_engine_settle(const struct kernel_engine *engine);
 
 /*
  * Rings for each CPU, all zeros and so closed. Read them with ring_set_at(address, geometry).
  * A program that interrupts another writes to a lane, whose sub-buffers close early.
+ * Only the probes of one engine may write to them.
  */
 struct kernel_rings;
 
@@ -41,8 +44,6 @@ void kernel_rings_destroy(struct kernel_rings *rings);
 void *kernel_rings_address(const struct kernel_rings *rings);
 /* The memory that they take, all of it from the start. */
 size_t kernel_rings_size(const struct kernel_rings *rings);
-/* After closing them: waits for the records that are being written. */
-void kernel_rings_settle(const struct kernel_rings *rings);
 
 /* For counters_read(). With a `cpu_count` of 1, all CPUs add atomically to one plain array. */
 struct kernel_counters;

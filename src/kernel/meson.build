@@ -2,5 +2,6 @@ libbpf = dependency('libbpf')
 
 # Each folder adds its own.
 kernel_parts = []
+subdir('engine')
 
 kernel = declare_dependency(dependencies: kernel_parts)

@@ -1,0 +1,153 @@
+#include "kernel/engine/hook.h"
+
+#include <bpf/bpf.h>
+#include <linux/perf_event.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+
+#include "base/file.h"
+#include "kernel/engine/program.h"
+
+/* In the `config` of a probe's perf event. */
+#define PROBE_IS_RETURN 1
+#define PROBE_SEMAPHORE_SHIFT 32
+
+static const struct site_kind {
+	struct program_kind program;
+	const char *device,
+		*option; /* of a probe: its source of perf events, and what builds that */
+	bool is_return, is_in_file;
+} kinds[] = {
+	[KERNEL_RAW_TRACEPOINT] = { { BPF_PROG_TYPE_RAW_TRACEPOINT } },
+	[KERNEL_TRACEPOINT] = { { BPF_PROG_TYPE_TRACEPOINT } },
+	[KERNEL_SYSCALL_ENTRY] = { { BPF_PROG_TYPE_TRACING, "sys_enter" } },
+	[KERNEL_SYSCALL_EXIT] = { { BPF_PROG_TYPE_TRACING, "sys_exit" } },
+	[KERNEL_UPROBE] = { { BPF_PROG_TYPE_KPROBE },
+			    "uprobe",
+			    "CONFIG_UPROBE_EVENTS",
+			    false,
+			    true },
+	[KERNEL_URETPROBE] = { { BPF_PROG_TYPE_KPROBE },
+			       "uprobe",
+			       "CONFIG_UPROBE_EVENTS",
+			       true,
+			       true },
+	[KERNEL_KPROBE] = { { BPF_PROG_TYPE_KPROBE }, "kprobe", "CONFIG_KPROBE_EVENTS" },
+	[KERNEL_KRETPROBE] = { { BPF_PROG_TYPE_KPROBE }, "kprobe", "CONFIG_KPROBE_EVENTS", true },
+};
+
+struct stub {
+	int table, result;
+};
+
+struct program_kind hook_program_kind(const struct kernel_site *site)
+{
+	return kinds[site->kind].program;
+}
+
+static void emit_stub(struct builder *builder, const void *subject)
+{
+	const struct stub *stub = subject;
+
+	emit_map(&builder->emitter, R2, stub->table);
+	ebpf_set(&builder->emitter, R3, 0);
+	ebpf_call(&builder->emitter, BPF_FUNC_tail_call);
+	emit_return(&builder->emitter, stub->result);
+}
+
+static int find_device(const struct site_kind *kind, uint32_t *type, struct error *err)
+{
+	struct path folder = path_join("/sys/bus/event_source/devices", kind->device);
+	struct buffer text = { 0 };
+	int result = file_read(path_join(folder.text, "type").text, 32, &text, err);
+
+	if (!result && text.size)
+		*type = strtoul(text.data, NULL, 10);
+	buffer_release(&text);
+	if (result && err->code == ENOENT)
+		return error_set(err, ENOTSUP,
+				 "this kernel has no %ss\nThey take one built with %s.",
+				 kind->device, kind->option);
+	return result;
+}
+
+static int describe_probe(const struct kernel_site *site, struct perf_event_attr *event,
+			  struct error *err)
+{
+	const struct site_kind *kind = &kinds[site->kind];
+
+	if (site->semaphore > UINT32_MAX)
+		return error_set(err, ERANGE, "the semaphore is too far into its file");
+	event->config = (kind->is_return ? PROBE_IS_RETURN : 0) | site->semaphore
+									  << PROBE_SEMAPHORE_SHIFT;
+	event->config1 = (uintptr_t)site->name;
+	event->config2 = site->offset;
+	return find_device(kind, &event->type, err);
+}
+
+/* The event itself stays disabled, and on one CPU: its program runs all the same, on any. */
+static int attach_to_event(struct hook *hook, const struct kernel_site *site, pid_t process,
+			   struct error *err)
+{
+	struct perf_event_attr event = { PERF_TYPE_TRACEPOINT, sizeof(event), site->id,
+					 .disabled = true };
+	bool is_everywhere = !process || !kinds[site->kind].is_in_file;
+
+	if (kinds[site->kind].device && describe_probe(site, &event, err))
+		return -1;
+	hook->link = (int)syscall(SYS_perf_event_open, &event, is_everywhere ? -1 : process,
+				  is_everywhere ? sched_getcpu() : -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (hook->link < 0)
+		return error_refused(err, kinds[site->kind].device ? "place the probe"
+								   : "open the tracepoint");
+	if (ioctl(hook->link, PERF_EVENT_IOC_SET_BPF, hook->stub))
+		return error_refused(err, "attach an eBPF program");
+	return 0;
+}
+
+int hook_attach(struct hook *hook, const struct kernel_engine *engine,
+		const struct kernel_site *site, pid_t process, struct error *err)
+{
+	struct stub stub = { .result = program_result(site->kind) };
+
+	hook->table = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, "sillage_hook", sizeof(uint32_t),
+				     sizeof(uint32_t), 1, NULL);
+	if (hook->table < 0)
+		return error_refused(err, "make an eBPF map");
+	stub.table = hook->table;
+	hook->stub = routine_load((struct routine){ emit_stub, &stub, ROUTINE_STATIC }, engine,
+				  hook_program_kind(site), "attaching", err);
+	if (hook->stub < 0)
+		return -1;
+	if (site->kind != KERNEL_RAW_TRACEPOINT && !site_is_syscall(site))
+		return attach_to_event(hook, site, process, err);
+	hook->link = bpf_raw_tracepoint_open(site_is_syscall(site) ? NULL : site->name, hook->stub);
+	return hook->link < 0 ? error_refused(err, "attach to the tracepoint") : 0;
+}
+
+int hook_run(const struct hook *hook, int program, struct error *err)
+{
+	if (bpf_map_update_elem(hook->table, &(uint32_t){ 0 }, &program, BPF_ANY))
+		return error_refused(err, "install an eBPF program");
+	return 0;
+}
+
+uint64_t hook_take_misses(struct hook *hook)
+{
+	struct bpf_prog_info info = { 0 };
+	uint64_t before = hook->misses;
+
+	if (!bpf_obj_get_info_by_fd(hook->stub, &info, &(uint32_t){ sizeof(info) }))
+		hook->misses = info.recursion_misses;
+	return hook->misses - before;
+}
+
+void hook_release(struct hook *hook)
+{
+	descriptor_close(hook->link);
+	descriptor_close(hook->stub);
+	descriptor_close(hook->table);
+	*hook = HOOK_UNATTACHED;
+}

@@ -1,0 +1,301 @@
+/*
+ * A change is made in two steps, so that a failure leaves things as they were: all programs are
+ * loaded and all new places hooked, and only then is anything made to run.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "filter/filter.h"
+#include "kernel/engine/hook.h"
+#include "kernel/engine/program.h"
+
+/* Where a missed firing is counted: in rings, or else in a counter. */
+struct loser {
+	struct ring *ring;
+	uint64_t *counter;
+};
+
+/* What runs at a place. */
+struct duty {
+	struct buffer instructions;
+	struct buffer losers;
+};
+
+struct place {
+	struct buffer key;
+	struct hook hook;
+	struct duty duty;
+
+	/* During a change. */
+	struct buffer uses;
+	struct duty next;
+	int next_program; /* -1 if the code stays the same */
+};
+
+struct kernel_probes {
+	const struct kernel_engine *engine;
+	struct list places;
+	struct table place_by_key;
+	struct gate gate;
+};
+
+struct change {
+	struct kernel_probes *probes;
+	struct gate gate;
+	pid_t probed_process;
+	struct table filters;
+};
+
+static void duty_release(struct duty *duty)
+{
+	buffer_release(&duty->instructions);
+	buffer_release(&duty->losers);
+}
+
+static void make_key(const struct kernel_site *site, pid_t process, struct buffer *key)
+{
+	bool is_in_file = site->kind == KERNEL_UPROBE || site->kind == KERNEL_URETPROBE;
+	const uint64_t numbers[] = { site->kind, site->id, site->offset, site->semaphore,
+				     is_in_file ? process : 0 };
+
+	buffer_append(key, numbers, site_is_syscall(site) ? sizeof(*numbers) : sizeof(numbers));
+	if (site->name && !site_is_syscall(site))
+		buffer_puts(key, site->name);
+}
+
+/* Takes the key, if it succeeds. */
+static struct place *add_place(struct kernel_probes *probes, struct buffer *key, struct error *err)
+{
+	struct place *place = malloc(sizeof(*place));
+
+	if (!place) {
+		error_no_memory(err);
+		return NULL;
+	}
+	if (list_reserve(&probes->places, err) ||
+	    table_add(&probes->place_by_key, buffer_bytes(key), place, err)) {
+		free(place);
+		return NULL;
+	}
+	*place = (struct place){ *key, HOOK_UNATTACHED, .next_program = -1 };
+	*key = (struct buffer){ 0 };
+	list_append(&probes->places, place, err);
+	return place;
+}
+
+static int add_use(const struct change *change, const struct use *use, struct error *err)
+{
+	struct buffer key = { 0 };
+	struct place *place = NULL;
+
+	make_key(use->site, change->probed_process, &key);
+	if (!buffer_check(&key, err)) {
+		place = table_find(&change->probes->place_by_key, buffer_bytes(&key));
+		if (!place)
+			place = add_place(change->probes, &key, err);
+	}
+	buffer_release(&key);
+	if (!place)
+		return -1;
+	buffer_append(&place->uses, use, sizeof(*use));
+	return buffer_check(&place->uses, err);
+}
+
+static struct loser loser_of(const struct kernel_target *target)
+{
+	if (target->action == KERNEL_ACTION_RECORD)
+		return (struct loser){ kernel_rings_address(target->rings) };
+	return (struct loser){ NULL,
+			       kernel_counters_address(target->counters) + target->loss_counter };
+}
+
+/* Each once: nobody knows which of its events a skipped program would have found. */
+static void find_losers(const struct program_order *order, struct buffer *losers)
+{
+	for (size_t i = 0; i < order->use_count; i++) {
+		const struct loser loser = loser_of(order->uses[i].target),
+				   *known = (void *)losers->data;
+		size_t count = losers->size / sizeof(loser);
+
+		while (count && (known[count - 1].ring != loser.ring ||
+				 known[count - 1].counter != loser.counter))
+			count--;
+		if (!count)
+			buffer_append(losers, &loser, sizeof(loser));
+	}
+}
+
+static bool is_same(const struct buffer *a, const struct buffer *b)
+{
+	return a->size == b->size && !memcmp(a->data, b->data, a->size);
+}
+
+static int load(const struct change *change, struct place *place, const struct program_order *order,
+		const char *purpose, struct error *err)
+{
+	const struct kernel_engine *engine = change->probes->engine;
+	struct code code;
+	int result = program_build(&code, engine, order, err);
+
+	if (!result && !is_same(&code.instructions, &place->duty.instructions)) {
+		place->next_program = code_load(&code, engine, hook_program_kind(order->uses->site),
+						purpose, err);
+		result = place->next_program < 0 ? -1 : 0;
+	}
+	place->next.instructions = code.instructions;
+	buffer_release(&code.functions);
+	return result;
+}
+
+static int prepare_place(struct change *change, struct place *place, struct error *err)
+{
+	const struct program_order order = { (const struct use *)place->uses.data,
+					     place->uses.size / sizeof(struct use), &change->gate,
+					     &change->filters };
+	const struct kernel_site *site = order.uses->site;
+	char purpose[CLASS_MAX_NAME + 3] = "system calls";
+
+	if (!site_is_syscall(site))
+		snprintf(purpose, sizeof(purpose), "`%s`", order.uses->target->event->class.name);
+	if (load(change, place, &order, purpose, err))
+		return -1;
+	if (place->hook.link < 0 &&
+	    hook_attach(&place->hook, change->probes->engine, site, change->probed_process, err))
+		return error_prefix(err, "%s", purpose);
+	find_losers(&order, &place->next.losers);
+	return buffer_check(&place->next.losers, err);
+}
+
+static int prepare(struct change *change, const struct kernel_target *targets, size_t count,
+		   struct error *err)
+{
+	struct place *place;
+
+	for (const struct kernel_target *target = targets; count; target++, count--)
+		for (size_t i = 0; i < target->event->site_count; i++)
+			if (add_use(change, &(struct use){ target, &target->event->sites[i] }, err))
+				return -1;
+	list_for_each(place, &change->probes->places)
+		if (place->uses.size && prepare_place(change, place, err))
+			return -1;
+	return 0;
+}
+
+static void collect_misses(struct place *place)
+{
+	const struct loser *losers = (const struct loser *)place->duty.losers.data;
+	uint64_t misses = hook_take_misses(&place->hook);
+
+	for (size_t i = 0; misses && i < place->duty.losers.size / sizeof(*losers); i++) {
+		if (!losers[i].ring)
+			fetch_add(losers[i].counter, misses);
+		else if (load_relaxed(&losers[i].ring->is_open))
+			fetch_add(&losers[i].ring->lost_full, misses);
+	}
+}
+
+void kernel_probes_collect_misses(struct kernel_probes *probes)
+{
+	struct place *place;
+
+	list_for_each(place, &probes->places)
+		collect_misses(place);
+}
+
+/* A place whose program cannot be installed is given up: its old one may write anywhere. */
+static int commit(struct kernel_probes *probes, struct error *err)
+{
+	struct place *place;
+	int result = 0;
+
+	list_for_each(place, &probes->places) {
+		collect_misses(place);
+		duty_release(&place->duty);
+		if (place->next_program >= 0 && hook_run(&place->hook, place->next_program, err)) {
+			result = -1;
+			continue;
+		}
+		place->duty = place->next;
+		place->next = (struct duty){ 0 };
+	}
+	return result;
+}
+
+static void free_place(struct kernel_probes *probes, struct place *place)
+{
+	hook_release(&place->hook);
+	table_remove(&probes->place_by_key, buffer_bytes(&place->key));
+	buffer_release(&place->key);
+	duty_release(&place->duty);
+	free(place);
+}
+
+/* Forgets a change, and the places where nothing runs. */
+static void tidy(struct kernel_probes *probes)
+{
+	struct place *place;
+	size_t kept = 0;
+
+	list_for_each(place, &probes->places) {
+		buffer_release(&place->uses);
+		duty_release(&place->next);
+		descriptor_close(place->next_program);
+		place->next_program = -1;
+		if (place->duty.instructions.size)
+			probes->places.items[kept++] = place;
+		else
+			free_place(probes, place);
+	}
+	probes->places.count = kept;
+}
+
+static void free_filter(void *filter)
+{
+	filter_free(filter);
+}
+
+int kernel_probes_set(struct kernel_probes *probes, const struct kernel_target *targets,
+		      size_t count, const struct kernel_audience *audience, struct error *err)
+{
+	struct change change = { probes, .probed_process = audience->probed_process };
+	int result = -1;
+
+	if (gate_init(&change.gate, audience, &probes->gate, err) ||
+	    prepare(&change, targets, count, err)) {
+		gate_release(&change.gate, &probes->gate);
+	} else {
+		result = commit(probes, err);
+		gate_release(&probes->gate, &change.gate);
+		probes->gate = change.gate;
+	}
+	tidy(probes);
+	table_release(&change.filters, free_filter);
+	return result;
+}
+
+struct kernel_probes *kernel_probes_create(struct kernel_engine *engine, struct error *err)
+{
+	struct kernel_probes *probes = calloc(1, sizeof(*probes));
+
+	if (!probes) {
+		error_no_memory(err);
+		return NULL;
+	}
+	probes->engine = engine;
+	gate_init(&probes->gate, &(struct kernel_audience){ 0 }, NULL, err);
+	return probes;
+}
+
+void kernel_probes_destroy(struct kernel_probes *probes)
+{
+	struct place *place;
+
+	if (!probes)
+		return;
+	list_for_each(place, &probes->places)
+		duty_release(&place->duty);
+	tidy(probes);
+	list_release(&probes->places, NULL);
+	gate_release(&probes->gate, NULL);
+	free(probes);
+}

@@ -1,0 +1,27 @@
+/* The whole program for one place in the kernel: whose event it is, which, and what to do. */
+#pragma once
+
+#include "base/table.h"
+#include "kernel/engine/audience.h"
+
+struct use {
+	const struct kernel_target *target;
+	const struct kernel_site *site;
+};
+
+struct program_order {
+	const struct use *uses; /* all of one kind of site; at least one */
+	size_t use_count;
+	const struct gate *gate;
+	struct table *filters; /* struct filter by text, which this adds to */
+};
+
+/* Release the code even after a failure. */
+int program_build(struct code *code, const struct kernel_engine *engine,
+		  const struct program_order *order, struct error *err);
+
+/* The events of a tracepoint are shared: to return 0 would hide them from perf. */
+static inline int program_result(enum kernel_site_kind kind)
+{
+	return kind == KERNEL_TRACEPOINT;
+}
