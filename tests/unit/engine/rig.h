@@ -33,6 +33,7 @@
 #define ENTRY(call) KERNEL_SYSCALL_ENTRY, .first = SYS_##call, .last = SYS_##call
 
 #define COUNTERS 1024
+#define INITIAL_PID_NAMESPACE 0xeffffffcU
 
 struct rig {
 	struct kernel_engine *engine;
