@@ -13,9 +13,11 @@ from pathlib import Path
 from typing import Callable, Iterable
 
 import counting
+import loading
 import locking
 import reading
 import recording
+import scale
 import snapshot
 import tables
 from report import Row, print_heading, print_row
@@ -28,7 +30,10 @@ PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
     "recording": ("LTTng", recording.measure),
     "counting": ("LTTng", counting.measure),
     "tables": ("", tables.measure),
+    "loading": ("LTTng", loading.measure),
     "snapshot": ("LTTng", snapshot.measure),
+    "processes": ("", scale.measure_processes),
+    "sessions": ("", scale.measure_sessions),
     "locking": ("LTTng", locking.measure),
     "reading": ("Babeltrace", reading.measure),
     "growth": ("", reading.measure_growth),

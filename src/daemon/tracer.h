@@ -10,6 +10,7 @@
 
 #include <uv.h>
 
+#include "base/rights.h"
 #include "model/trigger.h"
 
 struct tracer;
@@ -32,8 +33,12 @@ void tracer_destroy(struct tracer *tracer);
 void tracer_lock(struct tracer *tracer);
 void tracer_unlock(struct tracer *tracer);
 
-/* The session stays the caller's, and like its channels must not move until it is removed. */
+/*
+ * The session stays the caller's, and like its channels must not move until it is removed. Its
+ * files are written with the rights that the calling thread has now.
+ */
 int tracer_add_session(struct tracer *tracer, struct session *session, struct error *err);
+struct rights *tracer_rights(const struct tracer *tracer, const struct session *session);
 /*
  * Puts a changed session into effect: when this returns, apps follow it, and a session that is
  * not active is all on disk. On failure, undo the change and call it again.
@@ -55,7 +60,8 @@ int tracer_add_triggers(struct tracer *tracer, const struct list *triggers, stru
 void tracer_remove_triggers(struct tracer *tracer, const struct list *triggers);
 /* Fills zeroed contents, for schema_release() even on failure, from a session that is added. */
 int tracer_read_map(struct tracer *tracer, struct session *session, struct map_channel *channel,
-		    struct map_contents *contents, struct error *err);
+		    const struct map_extent *extent, struct map_contents *contents,
+		    struct error *err);
 
 /* On the loop's thread. Takes the requests that are waiting, as the loop would. */
 void tracer_serve_apps(struct tracer *tracer);

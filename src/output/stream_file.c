@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/raw.h"
 #include "output/packet_file.h"
 #include "output/retention.h"
 #include "ring/record.h"
@@ -151,7 +152,8 @@ static int write_packet(struct stream_file *stream, struct packet_header *header
 	if (stream->fd < 0 ? create_files(stream, err) : trace_folder_sync(stream->folder, err))
 		return -1;
 	/* The index comes last: whoever follows the trace reads only what it lists. */
-	if (packet_file_append(stream->fd, (off_t)stream->size, header, records) ||
+	if (packet_file_append(stream->fd, (off_t)stream->size, header, records,
+			       stream->folder->store->is_draft) ||
 	    write_index(stream, stream->file_packets, header, stream->size))
 		return write_error(stream, err);
 	return 0;
@@ -202,7 +204,8 @@ static int put(struct stream_file *stream, const struct ring_run *run, struct er
 	struct packet_header header = header_for(stream, run);
 	const struct packet_facts facts = {
 		.size = packet_file_size(run->records.size),
-		.end = run->end,
+		/* A time that an app has scribbled must not make a file the newest for ever. */
+		.end = MIN(run->end, monotonic_ns()),
 		.events = run->count,
 		.losses = header.events_discarded - stream->last.events_discarded,
 	};

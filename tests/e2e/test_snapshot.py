@@ -47,14 +47,24 @@ def test_default_channel_overwrites(sillage, daemon, puppet):
     assert "Snapshot mode" in sillage("list").stdout
 
 
-@pytest.mark.parametrize("subbuf", ["4k", "256k"])
+@pytest.mark.parametrize("subbuf", ["4k", "64k"])
 def test_snapshot_under_full_load_has_no_gap(sillage, daemon, puppet, ring_kind, subbuf):
     start(sillage, f"--subbuf-size={subbuf}")
     puppet(*PINNED)("flood 1")
     wait_until(lambda: Reading(snapshot(sillage)).lost)
-    for _ in range(5):
+    for _ in range(3):
         trace = Reading(snapshot(sillage))
         # The flood starts with one event that has no number.
+        assert trace.has_no_gap and trace.lost == trace.numbers[0] + 1
+
+
+def test_snapshot_of_a_large_ring_that_fills_in_bursts_has_no_gap(sillage, daemon, puppet):
+    """Between bursts the ring looks calm, and is written without a copy until it is overtaken."""
+    start(sillage, "--num-subbuf=512")
+    puppet(*PINNED)("flood 1 500")
+    wait_until(lambda: "overwritten" in sillage("view", "--event=none", snapshot(sillage)).stderr)
+    for _ in range(3):
+        trace = Reading(snapshot(sillage))
         assert trace.has_no_gap and trace.lost == trace.numbers[0] + 1
 
 

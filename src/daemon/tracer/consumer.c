@@ -1,9 +1,11 @@
 #include "daemon/tracer/consumer.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/rights.h"
 #include "ring/calibrator.h"
 
 /* An app that scribbles on the hub can make the thread miss a wake-up, but not for longer. */
@@ -11,6 +13,8 @@
 
 /* How long jobs may follow one another before the buffers have their turn. */
 #define JOBS_TURN_NS NS_PER_MS
+/* Jobs free the buffers of processes, and the heap keeps what a crowd of them has needed. */
+#define JOBS_BETWEEN_TRIMS 64
 
 struct call {
 	struct consumer *consumer;
@@ -22,6 +26,8 @@ struct consumer {
 	struct shared_file hub_file;
 	struct ring_hub *hub;
 	pthread_t thread;
+	struct consumer_load load;
+	uint32_t inner_bell; /* for jobs, which no app may keep the thread from hearing */
 
 	pthread_mutex_t lock; /* over the next three; never held during work */
 	pthread_cond_t call_done;
@@ -31,6 +37,7 @@ struct consumer {
 	/* The thread's own. */
 	struct duty *duties;
 	bool is_ending;
+	size_t untrimmed_jobs;
 	struct calibrator calibrator;
 	struct robust_list_head robust_head;
 	struct robust_list robust_entry;
@@ -77,8 +84,13 @@ static bool do_jobs(struct consumer *consumer)
 
 	for (const struct job *job; (job = take_job(consumer));) {
 		job->function(job->argument);
+		consumer->untrimmed_jobs++;
 		if (monotonic_ns() >= end)
 			return true;
+	}
+	if (consumer->untrimmed_jobs >= JOBS_BETWEEN_TRIMS) {
+		consumer->untrimmed_jobs = 0;
+		malloc_trim(0);
 	}
 	return false;
 }
@@ -103,6 +115,23 @@ static uint64_t do_round(struct consumer *consumer)
 	return due;
 }
 
+static void sleep_until(struct consumer *consumer, uint32_t bell, uint32_t inner_bell, uint64_t due)
+{
+	const struct futex_waitv bells[] = {
+		{ bell, (uintptr_t)&consumer->hub->bell, FUTEX_32 },
+		{ inner_bell, (uintptr_t)&consumer->inner_bell, FUTEX_32 },
+	};
+	const struct timespec end = timespec_from_ns(due);
+
+	/* Linux has it since 5.16. */
+	if (syscall(SYS_futex_waitv, bells, ARRAY_SIZE(bells), 0, &end, CLOCK_MONOTONIC) < 0 &&
+	    (errno == ENOSYS || errno == EPERM)) {
+		uint64_t now = monotonic_ns();
+
+		futex_wait(&consumer->hub->bell, bell, MAX(due, now) - now);
+	}
+}
+
 static void *run(void *argument)
 {
 	struct consumer *consumer = argument;
@@ -111,23 +140,24 @@ static void *run(void *argument)
 	pledge_liveness(consumer);
 	for (;;) {
 		uint32_t bell = load_acquire(&hub->bell);
-		uint64_t due, now;
+		uint32_t inner_bell = load_acquire(&consumer->inner_bell);
+		uint64_t due;
 		bool has_jobs = do_jobs(consumer);
 
 		if (consumer->is_ending)
 			return NULL;
 		due = do_round(consumer);
-		now = monotonic_ns();
-		if (has_jobs || due <= now)
+		if (has_jobs || due <= monotonic_ns())
 			continue;
 		exchange(&hub->consumer_sleeps, true);
-		futex_wait(&hub->bell, bell, due - now);
+		sleep_until(consumer, bell, inner_bell, due);
 		store_relaxed(&hub->consumer_sleeps, false);
 	}
 }
 
 static int start_thread(struct consumer *consumer, struct error *err)
 {
+	struct rights *before = rights_assume(NULL);
 	pthread_attr_t attributes;
 	sigset_t all;
 
@@ -139,6 +169,7 @@ static int start_thread(struct consumer *consumer, struct error *err)
 	consumer->hub->consumer_tid = (uint32_t)gettid();
 	errno = pthread_create(&consumer->thread, &attributes, run, consumer);
 	pthread_attr_destroy(&attributes);
+	rights_assume(before);
 	if (errno)
 		return error_errno(err, "cannot start a consumer");
 	pthread_setname_np(consumer->thread, "consumer");
@@ -184,6 +215,11 @@ const struct shared_file *consumer_hub(const struct consumer *consumer)
 	return &consumer->hub_file;
 }
 
+struct consumer_load *consumer_load(struct consumer *consumer)
+{
+	return &consumer->load;
+}
+
 void consumer_wake(struct consumer *consumer)
 {
 	fetch_add(&consumer->hub->bell, 1);
@@ -204,6 +240,8 @@ void consumer_post(struct consumer *consumer, struct job *job)
 	pthread_mutex_lock(&consumer->lock);
 	STAILQ_INSERT_TAIL(&consumer->jobs, job, link);
 	pthread_mutex_unlock(&consumer->lock);
+	fetch_add(&consumer->inner_bell, 1);
+	futex_wake_all(&consumer->inner_bell);
 	consumer_wake(consumer);
 }
 
