@@ -48,6 +48,8 @@ void code_release(struct code *code);
 struct program_kind {
 	enum bpf_prog_type type;
 	const char *tracepoint; /* for BPF_PROG_TYPE_TRACING */
+	bool may_sleep;
+	bool is_trial; /* the kernel may well refuse it: no log is saved */
 };
 
 /* These return a descriptor. `purpose` is for messages. */

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/raw.h"
+#include "kernel/engine/hook.h"
 #include "kernel/engine/task.h"
 
 /* A writer that was preempted may wait long for its CPU; a caller does not wait for ever. */
@@ -115,6 +116,7 @@ static int start(struct kernel_engine *engine, const char *log_folder, struct er
 	if (make_scratch(engine, err) || load_types(engine, err) ||
 	    ask(engine, level, &engine->pid_level, err))
 		return -1;
+	engine->can_sleep = hook_can_sleep(engine);
 	return engine->pid_level ? ask(engine, namespace, &engine->pid_namespace, err) : 0;
 }
 

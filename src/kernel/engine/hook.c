@@ -2,17 +2,24 @@
 
 #include <bpf/bpf.h>
 #include <linux/perf_event.h>
+#include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
 #include "base/file.h"
+#include "base/raw.h"
 #include "kernel/engine/program.h"
 
 /* In the `config` of a probe's perf event. */
 #define PROBE_IS_RETURN 1
 #define PROBE_SEMAPHORE_SHIFT 32
+
+#define MOST_CLOSERS 32
+/* A part of each wait is under one lock, which new hooks need too. */
+#define BACKGROUND_CLOSERS 2
+#define MOST_AWAITED_TRACEPOINTS 8
 
 static const struct site_kind {
 	struct program_kind program;
@@ -42,9 +49,12 @@ struct stub {
 	int table, result;
 };
 
-struct program_kind hook_program_kind(const struct kernel_site *site)
+struct program_kind hook_program_kind(const struct hook_place *place)
 {
-	return kinds[site->kind].program;
+	struct program_kind kind = kinds[place->site->kind].program;
+
+	kind.may_sleep = place->may_sleep;
+	return kind;
 }
 
 static void emit_stub(struct builder *builder, const void *subject)
@@ -107,10 +117,15 @@ static int attach_to_event(struct hook *hook, const struct kernel_site *site, pi
 	return 0;
 }
 
-int hook_attach(struct hook *hook, const struct kernel_engine *engine,
-		const struct kernel_site *site, pid_t process, struct error *err)
+static bool is_perf_event(enum kernel_site_kind kind)
 {
-	struct stub stub = { .result = program_result(site->kind) };
+	return kind == KERNEL_TRACEPOINT || kinds[kind].device;
+}
+
+static int load_stub(struct hook *hook, const struct kernel_engine *engine,
+		     struct program_kind kind, struct error *err)
+{
+	struct stub stub = { .result = program_result(hook->kind) };
 
 	hook->table = bpf_map_create(BPF_MAP_TYPE_PROG_ARRAY, "sillage_hook", sizeof(uint32_t),
 				     sizeof(uint32_t), 1, NULL);
@@ -118,11 +133,33 @@ int hook_attach(struct hook *hook, const struct kernel_engine *engine,
 		return error_refused(err, "make an eBPF map");
 	stub.table = hook->table;
 	hook->stub = routine_load((struct routine){ emit_stub, &stub, ROUTINE_STATIC }, engine,
-				  hook_program_kind(site), "attaching", err);
-	if (hook->stub < 0)
+				  kind, "attaching", err);
+	return hook->stub < 0 ? -1 : 0;
+}
+
+bool hook_can_sleep(const struct kernel_engine *engine)
+{
+	struct program_kind kind = kinds[KERNEL_SYSCALL_ENTRY].program;
+	struct hook hook = HOOK_UNATTACHED;
+	struct error refusal;
+	bool is_loaded;
+
+	kind.may_sleep = kind.is_trial = true;
+	is_loaded = !load_stub(&hook, engine, kind, &refusal);
+	hook_release(&hook);
+	return is_loaded;
+}
+
+int hook_attach(struct hook *hook, const struct kernel_engine *engine,
+		const struct hook_place *place, struct error *err)
+{
+	const struct kernel_site *site = place->site;
+
+	hook->kind = site->kind;
+	if (load_stub(hook, engine, hook_program_kind(place), err))
 		return -1;
-	if (site->kind != KERNEL_RAW_TRACEPOINT && !site_is_syscall(site))
-		return attach_to_event(hook, site, process, err);
+	if (is_perf_event(site->kind))
+		return attach_to_event(hook, site, place->process, err);
 	hook->link = bpf_raw_tracepoint_open(site_is_syscall(site) ? NULL : site->name, hook->stub);
 	return hook->link < 0 ? error_refused(err, "attach to the tracepoint") : 0;
 }
@@ -150,4 +187,94 @@ void hook_release(struct hook *hook)
 	descriptor_close(hook->stub);
 	descriptor_close(hook->table);
 	*hook = HOOK_UNATTACHED;
+}
+
+struct closing {
+	const struct list *hooks;
+	size_t next;
+};
+
+static void *release_some(void *argument)
+{
+	struct closing *closing = argument;
+
+	for (size_t i; (i = fetch_add(&closing->next, 1)) < closing->hooks->count;)
+		hook_release(closing->hooks->items[i]);
+	return NULL;
+}
+
+/* Signals are for the program's own threads. */
+static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+{
+	uint64_t signals = raw_block_signals();
+	bool is_started = !pthread_create(thread, NULL, run, argument);
+
+	raw_restore_signals(signals);
+	return is_started;
+}
+
+static void release_together(const struct list *hooks, size_t most_closers)
+{
+	struct closing closing = { hooks };
+	pthread_t closers[MOST_CLOSERS - 1];
+	size_t slow = 0, count = 0;
+	struct hook *hook;
+
+	list_for_each(hook, hooks)
+		slow += hook->link >= 0 && is_perf_event(hook->kind);
+	while (count + 1 < MIN(slow, most_closers) &&
+	       start_thread(&closers[count], release_some, &closing))
+		count++;
+	release_some(&closing);
+	while (count)
+		pthread_join(closers[--count], NULL);
+}
+
+/* Frees the list too, and its hooks. */
+static void *release_copies(void *copies)
+{
+	release_together(copies, BACKGROUND_CLOSERS);
+	list_release(copies, free);
+	free(copies);
+	return NULL;
+}
+
+/* Any that there is no memory for stay with the caller. */
+static void release_tracepoints_later(const struct list *hooks)
+{
+	struct list *copies = calloc(1, sizeof(*copies));
+	struct hook *hook, *copy;
+	struct error ignored;
+	pthread_t thread;
+
+	if (!copies)
+		return;
+	list_for_each(hook, hooks) {
+		if (hook->kind != KERNEL_TRACEPOINT || list_reserve(copies, &ignored) ||
+		    !(copy = malloc(sizeof(*copy))))
+			continue;
+		*copy = *hook;
+		*hook = HOOK_UNATTACHED;
+		list_append(copies, copy, &ignored);
+	}
+	if (start_thread(&thread, release_copies, copies))
+		pthread_detach(thread);
+	else
+		release_copies(copies);
+}
+
+void hooks_release(const struct list *hooks)
+{
+	size_t tracepoints = 0;
+	struct hook *hook;
+
+	/* A table is emptied as it is closed, so no program runs while its turn comes. */
+	list_for_each(hook, hooks) {
+		descriptor_close(hook->table);
+		hook->table = -1;
+		tracepoints += hook->kind == KERNEL_TRACEPOINT;
+	}
+	if (tracepoints > MOST_AWAITED_TRACEPOINTS)
+		release_tracepoints_later(hooks);
+	release_together(hooks, MOST_CLOSERS);
 }

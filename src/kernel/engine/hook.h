@@ -4,20 +4,36 @@
  */
 #pragma once
 
+#include "base/list.h"
 #include "kernel/engine/builder.h"
 
 struct hook {
 	int table, stub, link;
+	enum kernel_site_kind kind;
 	uint64_t misses; /* that have been told of */
 };
 
 #define HOOK_UNATTACHED ((struct hook){ -1, -1, -1 })
 
-struct program_kind hook_program_kind(const struct kernel_site *site);
-/* Nothing runs there yet. `process` is as in struct kernel_audience. Release it even on failure. */
+struct hook_place {
+	const struct kernel_site *site;
+	pid_t process; /* as in struct kernel_audience */
+	bool may_sleep;
+};
+
+struct program_kind hook_program_kind(const struct hook_place *place);
+/* Whether this kernel has hooks that may sleep at KERNEL_SYSCALL_ENTRY. */
+bool hook_can_sleep(const struct kernel_engine *engine);
+/* Nothing runs there yet. Hooks run in the order of attaching. Release it even on failure. */
 int hook_attach(struct hook *hook, const struct kernel_engine *engine,
-		const struct kernel_site *site, pid_t process, struct error *err);
+		const struct hook_place *place, struct error *err);
 int hook_run(const struct hook *hook, int program, struct error *err);
 /* How many firings the kernel has skipped since this was last asked. */
 uint64_t hook_take_misses(struct hook *hook);
+/* Takes long for a perf event: the kernel waits until no CPU can be running its program. */
 void hook_release(struct hook *hook);
+/*
+ * The same for a list of struct hook. The kernel takes tracepoints' perf events away one at a time,
+ * a dozen or so a second: if they are many, they stop running now and go in the background.
+ */
+void hooks_release(const struct list *hooks);

@@ -91,6 +91,7 @@ int code_load(const struct code *code, const struct kernel_engine *engine, struc
 	      const char *purpose, struct error *err)
 {
 	LIBBPF_OPTS(bpf_prog_load_opts, options, .prog_btf_fd = btf__fd(engine->routine_types),
+		    .prog_flags = kind.may_sleep ? BPF_F_SLEEPABLE : 0,
 		    .func_info = code->functions.data,
 		    .func_info_cnt = code->functions.size / sizeof(struct bpf_func_info),
 		    .func_info_rec_size = sizeof(struct bpf_func_info));
@@ -105,6 +106,8 @@ int code_load(const struct code *code, const struct kernel_engine *engine, struc
 		options.attach_btf_id = id;
 	}
 	fd = submit(code, kind.type, &options);
+	if (fd < 0 && kind.is_trial)
+		return error_refused(err, "load an eBPF program");
 	return fd >= 0 ? fd : explain(code, engine, kind.type, &options, purpose, err);
 }
 

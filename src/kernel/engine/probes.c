@@ -4,6 +4,7 @@
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #include "filter/filter.h"
 #include "kernel/engine/hook.h"
@@ -22,8 +23,9 @@ struct duty {
 };
 
 struct place {
-	struct buffer key;
 	struct hook hook;
+	struct buffer key;
+	bool only_touches; /* see struct program_order */
 	struct duty duty;
 
 	/* During a change. */
@@ -52,15 +54,27 @@ static void duty_release(struct duty *duty)
 	buffer_release(&duty->losers);
 }
 
-static void make_key(const struct kernel_site *site, pid_t process, struct buffer *key)
+/* A file is known by its inode, as one path may lead to another file by the next change. */
+static int make_key(const struct hook_place *at, struct buffer *key, struct error *err)
 {
-	bool is_in_file = site->kind == KERNEL_UPROBE || site->kind == KERNEL_URETPROBE;
-	const uint64_t numbers[] = { site->kind, site->id, site->offset, site->semaphore,
-				     is_in_file ? process : 0 };
+	const struct kernel_site *site = at->site;
+	const uint64_t kind[] = { site->kind, at->may_sleep };
+	const uint64_t numbers[] = { site->id, site->offset, site->semaphore };
+	struct stat file;
 
-	buffer_append(key, numbers, site_is_syscall(site) ? sizeof(*numbers) : sizeof(numbers));
-	if (site->name && !site_is_syscall(site))
+	buffer_append(key, kind, sizeof(kind));
+	if (site_is_syscall(site))
+		return buffer_check(key, err);
+	buffer_append(key, numbers, sizeof(numbers));
+	if (site->kind == KERNEL_UPROBE || site->kind == KERNEL_URETPROBE) {
+		if (stat(site->name, &file))
+			return error_errno(err, "cannot probe %s", site->name);
+		buffer_append(key, (uint64_t[]){ file.st_dev, file.st_ino, at->process },
+			      3 * sizeof(uint64_t));
+	} else if (site->name) {
 		buffer_puts(key, site->name);
+	}
+	return buffer_check(key, err);
 }
 
 /* Takes the key, if it succeeds. */
@@ -77,19 +91,20 @@ static struct place *add_place(struct kernel_probes *probes, struct buffer *key,
 		free(place);
 		return NULL;
 	}
-	*place = (struct place){ *key, HOOK_UNATTACHED, .next_program = -1 };
+	*place = (struct place){ HOOK_UNATTACHED, *key, .next_program = -1 };
 	*key = (struct buffer){ 0 };
 	list_append(&probes->places, place, err);
 	return place;
 }
 
-static int add_use(const struct change *change, const struct use *use, struct error *err)
+static int add_use(const struct change *change, const struct use *use, bool only_touches,
+		   struct error *err)
 {
+	const struct hook_place at = { use->site, change->probed_process, only_touches };
 	struct buffer key = { 0 };
 	struct place *place = NULL;
 
-	make_key(use->site, change->probed_process, &key);
-	if (!buffer_check(&key, err)) {
+	if (!make_key(&at, &key, err)) {
 		place = table_find(&change->probes->place_by_key, buffer_bytes(&key));
 		if (!place)
 			place = add_place(change->probes, &key, err);
@@ -97,6 +112,7 @@ static int add_use(const struct change *change, const struct use *use, struct er
 	buffer_release(&key);
 	if (!place)
 		return -1;
+	place->only_touches = only_touches;
 	buffer_append(&place->uses, use, sizeof(*use));
 	return buffer_check(&place->uses, err);
 }
@@ -131,15 +147,14 @@ static bool is_same(const struct buffer *a, const struct buffer *b)
 }
 
 static int load(const struct change *change, struct place *place, const struct program_order *order,
-		const char *purpose, struct error *err)
+		struct program_kind kind, const char *purpose, struct error *err)
 {
 	const struct kernel_engine *engine = change->probes->engine;
 	struct code code;
 	int result = program_build(&code, engine, order, err);
 
 	if (!result && !is_same(&code.instructions, &place->duty.instructions)) {
-		place->next_program = code_load(&code, engine, hook_program_kind(order->uses->site),
-						purpose, err);
+		place->next_program = code_load(&code, engine, kind, purpose, err);
 		result = place->next_program < 0 ? -1 : 0;
 	}
 	place->next.instructions = code.instructions;
@@ -151,19 +166,45 @@ static int prepare_place(struct change *change, struct place *place, struct erro
 {
 	const struct program_order order = { (const struct use *)place->uses.data,
 					     place->uses.size / sizeof(struct use), &change->gate,
-					     &change->filters };
+					     &change->filters, place->only_touches };
 	const struct kernel_site *site = order.uses->site;
+	const struct hook_place at = { site, change->probed_process, place->only_touches };
 	char purpose[CLASS_MAX_NAME + 3] = "system calls";
 
 	if (!site_is_syscall(site))
 		snprintf(purpose, sizeof(purpose), "`%s`", order.uses->target->event->class.name);
-	if (load(change, place, &order, purpose, err))
+	if (load(change, place, &order, hook_program_kind(&at), purpose, err))
 		return -1;
-	if (place->hook.link < 0 &&
-	    hook_attach(&place->hook, change->probes->engine, site, change->probed_process, err))
+	if (place->hook.link < 0 && hook_attach(&place->hook, change->probes->engine, &at, err))
 		return error_prefix(err, "%s", purpose);
-	find_losers(&order, &place->next.losers);
+	if (!place->only_touches)
+		find_losers(&order, &place->next.losers);
 	return buffer_check(&place->next.losers, err);
+}
+
+/*
+ * The place that touches has to be hooked first, so it is there as soon as strings may come to be
+ * read. Plain counting is spared its cost.
+ */
+static bool wants_touching(const struct use *use)
+{
+	return use->site->kind == KERNEL_SYSCALL_ENTRY &&
+	       (use->target->action != KERNEL_ACTION_COUNT || use->target->filters.size);
+}
+
+static int add_uses(const struct change *change, const struct kernel_target *target, size_t count,
+		    bool only_touches, struct error *err)
+{
+	for (; count; target++, count--) {
+		for (size_t i = 0; i < target->event->site_count; i++) {
+			const struct use use = { target, &target->event->sites[i] };
+
+			if ((!only_touches || wants_touching(&use)) &&
+			    add_use(change, &use, only_touches, err))
+				return -1;
+		}
+	}
+	return 0;
 }
 
 static int prepare(struct change *change, const struct kernel_target *targets, size_t count,
@@ -171,10 +212,9 @@ static int prepare(struct change *change, const struct kernel_target *targets, s
 {
 	struct place *place;
 
-	for (const struct kernel_target *target = targets; count; target++, count--)
-		for (size_t i = 0; i < target->event->site_count; i++)
-			if (add_use(change, &(struct use){ target, &target->event->sites[i] }, err))
-				return -1;
+	if ((change->probes->engine->can_sleep && add_uses(change, targets, count, true, err)) ||
+	    add_uses(change, targets, count, false, err))
+		return -1;
 	list_for_each(place, &change->probes->places)
 		if (place->uses.size && prepare_place(change, place, err))
 			return -1;
@@ -234,7 +274,15 @@ static void free_place(struct kernel_probes *probes, struct place *place)
 static void tidy(struct kernel_probes *probes)
 {
 	struct place *place;
+	struct list idle = { 0 };
+	struct error ignored; /* a hook that is left out is released on its own */
 	size_t kept = 0;
+
+	list_for_each(place, &probes->places)
+		if (!place->duty.instructions.size)
+			list_append(&idle, &place->hook, &ignored);
+	hooks_release(&idle);
+	list_release(&idle, NULL);
 
 	list_for_each(place, &probes->places) {
 		buffer_release(&place->uses);

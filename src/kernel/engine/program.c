@@ -10,6 +10,8 @@
 #include "kernel/engine/task.h"
 
 #define CASES_PER_GROUP 32
+/* How much of a string is made sure of; the stack has no room for more. */
+#define TOUCHED_SIZE 256
 /* In the status of a thread that is in a 32-bit system call. */
 #define TS_COMPAT 2
 
@@ -71,6 +73,57 @@ static void emit_use(struct builder *builder, const struct use *use, struct tabl
 	ebpf_label_place(out, done);
 }
 
+static void emit_string_test(struct ebpf_emitter *out, struct ebpf_label is_there)
+{
+	emit_sum(out, R1, FRAME, -TOUCHED_SIZE);
+	ebpf_set(out, R2, TOUCHED_SIZE);
+	ebpf_alu(out, BPF_MOV, R3, R6);
+	ebpf_call(out, BPF_FUNC_probe_read_user_str);
+	ebpf_jump_imm(out, BPF_JSGE, R0, 0, is_there);
+}
+
+static void emit_touch(struct ebpf_emitter *out)
+{
+	emit_sum(out, R1, FRAME, -8);
+	ebpf_set(out, R2, 1);
+	ebpf_call(out, BPF_FUNC_copy_from_user);
+}
+
+/* Takes a string's address. It touches no page that the system call is not about to. */
+static void touch_string(struct builder *builder, const void *unused UNUSED)
+{
+	struct ebpf_emitter *out = &builder->emitter;
+	struct ebpf_label done = ebpf_label_create(out);
+
+	ebpf_alu(out, BPF_MOV, R6, R1);
+	ebpf_jump_imm(out, BPF_JEQ, R6, 0, done);
+	emit_string_test(out, done);
+	ebpf_alu(out, BPF_MOV, R3, R6);
+	emit_touch(out);
+	ebpf_jump_imm(out, BPF_JNE, R0, 0, done);
+	emit_string_test(out, done);
+	emit_sum(out, R3, R6, TOUCHED_SIZE - 1);
+	emit_touch(out);
+	ebpf_label_place(out, done);
+	emit_return(out, 0);
+}
+
+static void emit_touches(struct builder *builder, const struct use *use)
+{
+	const struct firing firing = { builder, &builder->emitter, use->target, use->site };
+	const struct sillage_class *class = &use->target->event->class;
+
+	class_for_each_field(field, class) {
+		const struct part part = { field, &use->site->fetches[field - class->fields] };
+
+		if (field->shape != SILLAGE_SHAPE_STRING || !part_is_user(&part))
+			continue;
+		emit_part(&firing, &part);
+		ebpf_alu(firing.out, BPF_MOV, R1, R0);
+		emit_call(builder, (struct routine){ touch_string, NULL, 1 });
+	}
+}
+
 static uint64_t key_of(const struct kernel_site *site, uint32_t number)
 {
 	return (uint64_t)site->is_compat << 32 | number;
@@ -81,10 +134,15 @@ static void emit_case(struct builder *builder, const struct dispatch *dispatch, 
 	const struct program_order *order = dispatch->order;
 	uint64_t key = dispatch->cases[index];
 
-	for (const struct use *use = order->uses; use < order->uses + order->use_count; use++)
-		if (key >= key_of(use->site, use->site->first) &&
-		    key <= key_of(use->site, use->site->last))
+	for (const struct use *use = order->uses; use < order->uses + order->use_count; use++) {
+		if (key < key_of(use->site, use->site->first) ||
+		    key > key_of(use->site, use->site->last))
+			continue;
+		if (order->only_touches)
+			emit_touches(builder, use);
+		else
 			emit_use(builder, use, order->filters);
+	}
 }
 
 static void emit_group(struct builder *builder, const void *subject);

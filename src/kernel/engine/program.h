@@ -14,6 +14,11 @@ struct program_order {
 	size_t use_count;
 	const struct gate *gate;
 	struct table *filters; /* struct filter by text, which this adds to */
+	/*
+	 * A program that records must not wait for a page, so a string that its process has never
+	 * touched would be empty. This one runs just before, may sleep, and only brings strings in.
+	 */
+	bool only_touches;
 };
 
 /* Release the code even after a failure. */

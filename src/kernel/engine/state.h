@@ -48,6 +48,7 @@ struct kernel_engine {
 	int scratch_map;
 	struct window scratch;
 	uint32_t pid_level, pid_namespace; /* our own: its depth and its inode */
+	bool can_sleep;			   /* in a program at the entry of a system call */
 };
 
 /* An array with one element for each of some rings: its sub-buffers, then room to overshoot. */

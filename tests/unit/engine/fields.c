@@ -9,6 +9,7 @@
 
 #include "base/raw.h"
 #include "filter/capture.h"
+#include "kernel/engine/state.h"
 #include "rig.h"
 
 #define BINARY(operation, a, b) VALUE(KERNEL_##operation, .left = (a), .right = (b))
@@ -119,6 +120,22 @@ TEST(long_data_is_cut_and_unreadable_data_is_empty)
 	check_shapes(fire(&target, 3, hello, numbers), "hello", 3, numbers);
 	check_shapes(fire(&target, 0, hello + 5, numbers), "", 0, numbers);
 	check_shapes(fire(&target, 2, NULL, NULL), "", 2, (char[4]){ 0 });
+}
+
+TEST(string_in_untouched_pages_is_read_where_programs_may_sleep)
+{
+	const struct kernel_target target = recording(&shapes, 0);
+	const size_t size = 4 << 20, middle = size / 2;
+	int fd = memfd_create("text", 0);
+	char *pages = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+
+	assert_int_equal(pwrite(fd, "hello", 6, (off_t)middle - 2), 6);
+	/* Apart, so that a fault in one does not bring in the other. */
+	assert_int_equal(mprotect(pages + middle, middle, PROT_READ | PROT_WRITE), 0);
+	check_shapes(fire(&target, 0, pages + middle - 2, numbers),
+		     rig.engine->can_sleep ? "hello" : "", 0, numbers);
+	if (!rig.engine->can_sleep)
+		skip();
 }
 
 TEST(too_large_a_record_is_counted)
@@ -299,6 +316,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		RIG_TEST(values_are_computed),
 		RIG_TEST(long_data_is_cut_and_unreadable_data_is_empty),
+		RIG_TEST(string_in_untouched_pages_is_read_where_programs_may_sleep),
 		RIG_TEST(too_large_a_record_is_counted),
 		RIG_TEST(notices_hold_captures_and_count_their_losses),
 		RIG_TEST(contexts_are_what_the_process_knows),

@@ -166,6 +166,32 @@ TEST(nested_writers_take_lanes_until_there_are_none)
 	assert_int_equal(lost_as_full(), 1);
 }
 
+static void fault_in_the_kernel(void)
+{
+	stay_on_this_cpu();
+	for (int i = 0; i < 10; i++)
+		require(syscall(SYS_uname, raw_allocate(RING_PAGE)) == 0);
+}
+
+/* Its program faults too as it reads the field, and the kernel then skips it. */
+TEST(firings_that_the_kernel_skips_are_losses)
+{
+	const struct kernel_event fault =
+		EVENT("fault", carrier.class.fields, KERNEL_RAW_TRACEPOINT, "page_fault_kernel",
+		      .fetches = FETCHES({ VALUE(KERNEL_LOAD_USER, .left = CONSTANT(RING_PAGE)) }));
+	const struct kernel_target targets[] = { recording(&fault, 1), counting(&fault, 1, NULL) };
+
+	rig_set(targets, 2);
+	rig_run(fault_in_the_kernel);
+	rig_read(targets, 2);
+	assert_true(rig.records.count >= 10);
+	assert_int_equal(lost_as_full(), 0);
+	/* Any other process's may be skipped too. */
+	assert_true(rig_lost() >= rig.records.count);
+	assert_int_equal(rig_count(0), lost_as_full());
+	assert_int_equal(rig_count(1), rig.records.count);
+}
+
 static bool *is_enough;
 
 static void carry_until_enough(void)
@@ -215,6 +241,7 @@ int main(void)
 		RIG_TEST(overwriting_ring_keeps_the_newest),
 		RIG_TEST(closed_ring_takes_and_loses_nothing),
 		RIG_TEST(nested_writers_take_lanes_until_there_are_none),
+		RIG_TEST(firings_that_the_kernel_skips_are_losses),
 		RIG_TEST(nothing_is_lost_or_doubled_as_things_change),
 	};
 
