@@ -73,6 +73,7 @@ struct kernel_location {
 struct kernel_probe {
 	struct kernel_event events[2];
 	size_t event_count;
+	const char *warning; /* what had to be left out, and why, to tell the user; or NULL */
 	/* The rest is private. */
 	struct arena arena;
 	int binary_fd;

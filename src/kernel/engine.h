@@ -146,4 +146,7 @@ int kernel_probes_set(struct kernel_probes *probes, const struct kernel_target *
  * last call to the losses of each destination of that program. Call it before reading losses.
  */
 void kernel_probes_collect_misses(struct kernel_probes *probes);
+/* Fires a KERNEL_MANUAL site, if a target has it. Its argument 0 is `data`, in our memory. */
+int kernel_probes_fire(struct kernel_probes *probes, const struct kernel_site *site,
+		       const void *data, struct error *err);
 void kernel_probes_destroy(struct kernel_probes *probes);

@@ -68,13 +68,14 @@ enum kernel_site_kind {
 	KERNEL_UPROBE, /* at `offset` in the file `name` */
 	KERNEL_URETPROBE,
 	KERNEL_KPROBE, /* at `offset` from the symbol `name`; with no name, at that address */
-	KERNEL_KRETPROBE
+	KERNEL_KRETPROBE,
+	KERNEL_MANUAL /* `name`: fired by kernel_probes_fire(), whoever the audience is */
 };
 
 struct kernel_site {
 	enum kernel_site_kind kind;
 	const char *name;
-	uint32_t id;
+	uint32_t id; /* of a probe in a file: tells apart files that have had the same name */
 	uint32_t first, last;
 	bool is_compat; /* the calls are those of 32-bit programs */
 	uint64_t offset;

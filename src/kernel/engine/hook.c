@@ -43,6 +43,7 @@ static const struct site_kind {
 			       true },
 	[KERNEL_KPROBE] = { { BPF_PROG_TYPE_KPROBE }, "kprobe", "CONFIG_KPROBE_EVENTS" },
 	[KERNEL_KRETPROBE] = { { BPF_PROG_TYPE_KPROBE }, "kprobe", "CONFIG_KPROBE_EVENTS", true },
+	[KERNEL_MANUAL] = { { BPF_PROG_TYPE_RAW_TRACEPOINT } },
 };
 
 struct stub {
@@ -158,6 +159,8 @@ int hook_attach(struct hook *hook, const struct kernel_engine *engine,
 	hook->kind = site->kind;
 	if (load_stub(hook, engine, hook_program_kind(place), err))
 		return -1;
+	if (site->kind == KERNEL_MANUAL)
+		return 0;
 	if (is_perf_event(site->kind))
 		return attach_to_event(hook, site, place->process, err);
 	hook->link = bpf_raw_tracepoint_open(site_is_syscall(site) ? NULL : site->name, hook->stub);
@@ -169,6 +172,14 @@ int hook_run(const struct hook *hook, int program, struct error *err)
 	if (bpf_map_update_elem(hook->table, &(uint32_t){ 0 }, &program, BPF_ANY))
 		return error_refused(err, "install an eBPF program");
 	return 0;
+}
+
+int hook_fire(const struct hook *hook, const void *data, struct error *err)
+{
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &data, .ctx_size_in = sizeof(data));
+
+	return bpf_prog_test_run_opts(hook->stub, &run) ? error_refused(err, "run an eBPF program")
+							: 0;
 }
 
 uint64_t hook_take_misses(struct hook *hook)

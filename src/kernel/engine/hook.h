@@ -28,6 +28,7 @@ bool hook_can_sleep(const struct kernel_engine *engine);
 int hook_attach(struct hook *hook, const struct kernel_engine *engine,
 		const struct hook_place *place, struct error *err);
 int hook_run(const struct hook *hook, int program, struct error *err);
+int hook_fire(const struct hook *hook, const void *data, struct error *err);
 /* How many firings the kernel has skipped since this was last asked. */
 uint64_t hook_take_misses(struct hook *hook);
 /* Takes long for a perf event: the kernel waits until no CPU can be running its program. */

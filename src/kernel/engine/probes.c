@@ -175,7 +175,7 @@ static int prepare_place(struct change *change, struct place *place, struct erro
 		snprintf(purpose, sizeof(purpose), "`%s`", order.uses->target->event->class.name);
 	if (load(change, place, &order, hook_program_kind(&at), purpose, err))
 		return -1;
-	if (place->hook.link < 0 && hook_attach(&place->hook, change->probes->engine, &at, err))
+	if (place->hook.stub < 0 && hook_attach(&place->hook, change->probes->engine, &at, err))
 		return error_prefix(err, "%s", purpose);
 	if (!place->only_touches)
 		find_losers(&order, &place->next.losers);
@@ -319,6 +319,19 @@ int kernel_probes_set(struct kernel_probes *probes, const struct kernel_target *
 	tidy(probes);
 	table_release(&change.filters, free_filter);
 	return result;
+}
+
+int kernel_probes_fire(struct kernel_probes *probes, const struct kernel_site *site,
+		       const void *data, struct error *err)
+{
+	struct buffer key = { 0 };
+	const struct place *place = NULL;
+	int result = make_key(&(struct hook_place){ site }, &key, err);
+
+	if (!result)
+		place = table_find(&probes->place_by_key, buffer_bytes(&key));
+	buffer_release(&key);
+	return place ? hook_fire(&place->hook, data, err) : result;
 }
 
 struct kernel_probes *kernel_probes_create(struct kernel_engine *engine, struct error *err)

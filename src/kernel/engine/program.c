@@ -210,7 +210,8 @@ static void emit_main(struct builder *builder, const void *subject)
 	struct ebpf_label done = ebpf_label_create(out);
 
 	ebpf_alu(out, BPF_MOV, SITE_CONTEXT, R1);
-	emit_gate(builder, order->gate, done);
+	if (kind != KERNEL_MANUAL)
+		emit_gate(builder, order->gate, done);
 	if (dispatch->cases) {
 		emit_key(builder, kind == KERNEL_SYSCALL_ENTRY, done);
 		ebpf_alu(out, BPF_MOV, R1, SITE_CONTEXT);

@@ -1,42 +1,12 @@
 #include "kernel/engine/task.h"
 
-#include <bpf/btf.h>
+#include "kernel/engine/member.h"
 
 #define SLOT (-8)
 /* Of <linux/user_namespace.h>. */
 #define INLINE_EXTENTS 5
 #define MOST_EXTENTS 340
 #define UNMAPPED_ID 65534
-
-struct member {
-	uint32_t offset;
-	int type;
-};
-
-static const struct btf_type *resolve(const struct btf *types, int id)
-{
-	return btf__type_by_id(types, btf__resolve_type(types, id));
-}
-
-/* Moves to a member of the structure, or of an anonymous one inside it. */
-static bool enter(const struct btf *types, struct member *at, const char *name, size_t length)
-{
-	const struct btf_type *type = resolve(types, at->type);
-
-	for (int i = 0; type && btf_is_composite(type) && i < btf_vlen(type); i++) {
-		const struct btf_member *member = &btf_members(type)[i];
-		const char *own = btf__name_by_offset(types, member->name_off);
-		struct member inner = { at->offset + btf_member_bit_offset(type, i) / 8,
-					(int)member->type };
-
-		if (*own ? !strncmp(own, name, length) && !own[length]
-			 : enter(types, &inner, name, length)) {
-			*at = inner;
-			return true;
-		}
-	}
-	return false;
-}
 
 static int find_structure(const struct builder *builder, const char *name)
 {
@@ -51,7 +21,7 @@ static struct member walk(struct builder *builder, const char *structure, const 
 	struct member at = { 0, find_structure(builder, structure) };
 
 	for (const char *name = path; *name; name += *name == '.') {
-		const struct btf_type *type = resolve(types, at.type);
+		const struct btf_type *type = type_resolve(types, at.type);
 		size_t length = strcspn(name, ".");
 
 		if (type && btf_is_ptr(type)) {
@@ -59,7 +29,7 @@ static struct member walk(struct builder *builder, const char *structure, const 
 			ebpf_jump_imm(&builder->emitter, BPF_JEQ, R0, 0, absent);
 			at = (struct member){ 0, (int)type->type };
 		}
-		if (!enter(types, &at, name, length)) {
+		if (!member_enter(types, &at, name, length)) {
 			builder_fail(builder, ENOTSUP, "this kernel's `struct %s` has no `%s`",
 				     structure, path);
 			break;

@@ -1,0 +1,11 @@
+sources_need = [kernel_engine, dependency('libelf'), dependency('libtraceevent', include_type: 'system')]
+
+kernel_sources = declare_dependency(
+  dependencies: sources_need,
+  link_with: static_library('kernel-sources',
+    'binary.c', 'calls.c', 'calls_compat.c', 'catalog.c', 'check.c', 'draft.c', 'dump.c',
+    'format.c', 'lttng.c', 'operand.c', 'probe.c', 'raw.c', 'syscalls.c', 'usdt.c',
+    dependencies: sources_need,
+  ),
+)
+kernel_parts += kernel_sources
