@@ -119,7 +119,7 @@ static void shuffle_image(void)
 
 static struct ebpf_program *compile(const char *text)
 {
-	struct filter_program program;
+	struct filter_program program = { 0 };
 	struct error err;
 	struct filter *filter = filter_parse(text, FILTER_TRACE, &err);
 
