@@ -1,5 +1,5 @@
-foreach part : ['audience', 'fields', 'filters', 'probes', 'recording']
+foreach part : ['audience', 'catalog', 'fields', 'filters', 'probes', 'recording']
   unit_tests += {
-    'engine-' + part: [files(part + '.c', 'rig.c'), [kernel_engine, ring, dependency('dl')]],
+    'engine-' + part: [files(part + '.c', 'rig.c'), [kernel, ring, dependency('dl')]],
   }
 endforeach
