@@ -41,6 +41,7 @@ static int load_types(struct kernel_engine *engine, struct error *err)
 		return error_set(err, ENOTSUP,
 				 "cannot read the kernel's types in /sys/kernel/btf/vmlinux\n"
 				 "Kernel tracing takes a kernel built with CONFIG_DEBUG_INFO_BTF.");
+	task_find_structures(engine);
 	engine->routine_types = btf__new_empty();
 	if (!engine->routine_types)
 		return error_no_memory(err);

@@ -40,10 +40,13 @@ struct window {
 	size_t size;
 };
 
+#define KNOWN_STRUCTURES 6
+
 struct kernel_engine {
 	char *log_folder;
 	uint32_t cpu_count;
 	struct btf *kernel_types, *routine_types;
+	int structures[KNOWN_STRUCTURES];   /* in `kernel_types` */
 	int signatures[ROUTINE_STATIC + 1]; /* in `routine_types` */
 	int scratch_map;
 	struct window scratch;

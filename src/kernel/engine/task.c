@@ -8,9 +8,23 @@
 #define MOST_EXTENTS 340
 #define UNMAPPED_ID 65534
 
+static const char *const structure_names[KNOWN_STRUCTURES] = { "task_struct", "pid",
+							       "upid",	      "pid_namespace",
+							       "uid_gid_map", "pt_regs" };
+
+void task_find_structures(struct kernel_engine *engine)
+{
+	for (size_t i = 0; i < KNOWN_STRUCTURES; i++)
+		engine->structures[i] = btf__find_by_name_kind(engine->kernel_types,
+							       structure_names[i], BTF_KIND_STRUCT);
+}
+
 static int find_structure(const struct builder *builder, const char *name)
 {
-	return btf__find_by_name_kind(builder->engine->kernel_types, name, BTF_KIND_STRUCT);
+	for (size_t i = 0; i < KNOWN_STRUCTURES; i++)
+		if (!strcmp(structure_names[i], name))
+			return builder->engine->structures[i];
+	return -1;
 }
 
 /* Loads each pointer on the way into R0, and gives the place of the last member from there. */

@@ -8,6 +8,9 @@
 
 #include "kernel/engine/builder.h"
 
+/* Finds all that kernel_offset() knows, once: a search of the kernel's types takes milliseconds. */
+void task_find_structures(struct kernel_engine *engine);
+
 /* The subject of each of these is a path. */
 void task_member(struct builder *builder, const void *path);
 void task_member_address(struct builder *builder, const void *path);
