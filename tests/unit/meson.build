@@ -8,6 +8,7 @@ subdir('control')
 subdir('engine')
 subdir('read')
 subdir('record')
+subdir('sources')
 
 foreach name, parts : unit_tests
   test(name, executable('test-' + name, parts[0], dependencies: [cmocka, parts[1]]), timeout: 120)
