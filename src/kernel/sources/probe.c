@@ -64,8 +64,7 @@ static int describe_in_kernel(struct kernel_probe *probe, const char *name,
 		  value_with(&draft, KERNEL_SUBTRACT, value_register(&draft, PT_IP), 1));
 	if (location->kind == KERNEL_LOCATION_PROBE)
 		return add_event(probe, &draft, name, "", &site, 1, err);
-	draft_add(&draft, field_address("parent_ip"),
-		  value_of(&draft, KERNEL_LOAD, .left = value_register(&draft, PT_SP)));
+	/* No `parent_ip` yet: a probe of the return may already have replaced that address. */
 	if (add_event(probe, &draft, name, "_entry", &site, 1, err))
 		return -1;
 	site.kind = KERNEL_KRETPROBE;

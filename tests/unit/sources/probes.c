@@ -301,7 +301,8 @@ TEST(kernel_functions_are_probed)
 	exit = nth("call_exit", 0);
 	assert_int_equal(number_of(nth("plain", 0), "ip"), number_of(entry, "ip"));
 	assert_int_equal(number_of(exit, "ip"), number_of(entry, "ip"));
-	assert_int_equal(number_of(exit, "parent_ip"), number_of(entry, "parent_ip"));
+	assert_true(number_of(exit, "parent_ip") < 0 &&
+		    number_of(exit, "parent_ip") != number_of(exit, "ip"));
 	assert_int_equal(number_of(exit, "ret"), getpid());
 	location.symbol = "no_such_function";
 	assert_refused(location, ENOENT, "no function `no_such_function`");

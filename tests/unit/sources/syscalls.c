@@ -12,7 +12,7 @@
 static void open_and_read(void)
 {
 	char path[] = "/dev/zero", missing[] = "/no/such/file", data[7];
-	int ends[2];
+	int ends[2] = { -1, -1 };
 
 	require(dup2(open(path, O_RDONLY | O_NOCTTY), 77) == 77 && read(77, data, 7) == 7);
 	require(open(missing, O_RDONLY) < 0 && !pipe2(ends, O_CLOEXEC));
