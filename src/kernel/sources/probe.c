@@ -113,6 +113,17 @@ static int find_function(const struct binary *binary, const char *name, struct k
 	return count;
 }
 
+/* Weak ones are sanitizers' wrappers, which C programs have too. */
+static bool has_strong_symbol(const struct binary *binary, const char *name)
+{
+	struct symbol_search search = { binary, { name, strlen(name) } };
+
+	while (symbol_search_next(&search))
+		if (GELF_ST_BIND(search.symbol.st_info) != STB_WEAK)
+			return true;
+	return false;
+}
+
 /*
  * To see a function return, the kernel changes its return address. That breaks code which reads
  * the address, or walks through it. Returns what would break, if anything.
@@ -131,8 +142,7 @@ static const char *danger_of_return(const struct binary *binary, const char *fun
 	    binary_section(binary, ".note.go.buildid", &header))
 		return "Go's moving stacks";
 	for (size_t i = 0; i < ARRAY_SIZE(unwinders); i++)
-		if (symbol_search_next(&(struct symbol_search){
-			    binary, { unwinders[i], strlen(unwinders[i]) } }))
+		if (has_strong_symbol(binary, unwinders[i]))
 			return "exceptions that pass through it";
 	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
 		if (!strcmp(function + strspn(function, "_"), readers[i]))
