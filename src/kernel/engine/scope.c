@@ -56,8 +56,9 @@ static void emit_membership(struct builder *builder, const struct kernel_scope *
 	if (builder->engine->pid_level) {
 		emit_call(builder, (struct routine){ task_visible_pid, TASK_PROCESS_PID });
 	} else {
-		ebpf_call(out, BPF_FUNC_get_current_pid_tgid);
-		ebpf_alu_imm(out, BPF_RSH, R0, 32);
+		/* Newer kernels inline this helper, and not the one that gives the number. */
+		ebpf_call(out, BPF_FUNC_get_current_task_btf);
+		ebpf_load(out, 4, R0, R0, (int16_t)kernel_offset(builder, "task_struct", "tgid"));
 	}
 	emit_byte_address(out, scope);
 	ebpf_load(out, 1, R0, R1, 0);
