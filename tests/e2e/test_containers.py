@@ -143,6 +143,7 @@ class TestSeccomp:
                       "-tperf:thread:page-fault", "-tperf:thread:task-clock"]),
         ("The state dump", ["enable-event", "-u", "-c", "c", "lttng_ust_statedump:*"]),
     ])
+    @pytest.mark.usefixtures("impatient")
     def test_documented_calls_are_enough(self, sillage, app, ring_kind, extra, words):
         rows = documented_calls()
         puppet = confined(sillage, app, rows[self.BASIC] | rows.get(extra, set()))

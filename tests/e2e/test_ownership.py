@@ -74,6 +74,7 @@ def test_child_does_not_write_to_the_buffer_of_its_parent(sillage, daemon, puppe
     assert Reading(*output.glob(f"ust/pid/*-{app.pid}-*")).numbers == [0, 1]
 
 
+@pytest.mark.usefixtures("impatient")
 def test_child_that_gets_no_buffer_says_so(sillage, daemon, puppet):
     sillage.start_session(PER_PROCESS)
     app = puppet()

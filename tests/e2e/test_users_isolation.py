@@ -100,7 +100,6 @@ def test_app_cannot_keep_commands_from_waking_its_consumer(machine):
     root.run("sh", "-ec", f'for i in $(seq {2 * PATIENCE}); do "$0" status; done', root.program[0])
 
 
-@pytest.mark.usefixtures("impatient")
 def test_unfinished_requests_end_only_their_users_own(machine):
     machine.start(before=FEW_DESCRIPTORS)
     output = machine.root.start_session()
@@ -151,7 +150,6 @@ def test_classes_of_one_user_leave_room_for_the_others(machine):
     assert_traced_whole(machine, machine.joe, machine.root.start_session())
 
 
-@pytest.mark.usefixtures("impatient")
 def test_app_that_gives_up_is_called_back_on_its_own_users_board(machine):
     eve, joe = machine.eve, machine.joe
     machine.start()
@@ -164,7 +162,6 @@ def test_app_that_gives_up_is_called_back_on_its_own_users_board(machine):
     assert (joe.folder / "board").read_bytes() == before[joe]
 
 
-@pytest.mark.usefixtures("impatient")
 def test_false_count_of_missed_events_cannot_hide_a_true_one(machine):
     machine.start()
     machine.root.start_session()
@@ -213,7 +210,6 @@ def test_member_has_a_share_of_memory(machine):
     machine.bob.start_session(name="bobs")
 
 
-@pytest.mark.usefixtures("impatient")
 def test_fifo_in_a_members_trace_keeps_nobody_waiting(machine):
     ada = machine.ada
     machine.start()
