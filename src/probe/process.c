@@ -117,7 +117,7 @@ static void map_board(int folder_fd, uid_t owner)
 /* The promise is 100 ms, and waking up takes some of that. */
 #define PATIENCE_MS 80
 
-/* LTTng's variable may only lengthen the wait, as events are lost for as long as there is no plan. */
+/* LTTng's variable may only lengthen the wait: events are lost while there is no plan. */
 static uint64_t read_patience(void)
 {
 	const char *text = secure_getenv("LTTNG_UST_REGISTER_TIMEOUT");

@@ -48,6 +48,8 @@ def test_books_balance_when_buffers_lose_too(sillage, daemon, puppet, ring_kind,
     sillage("stop")
     trace = Reading(output, lost_earlier=True)
     assert trace.count > 0 and trace.count + trace.lost == fired
+    summary = sillage("stats", output).stdout
+    assert re.search(rf"^Lost: {trace.lost:,} events \(\S+\)$", summary, re.M)
 
 
 def test_printed_worst_case_holds_without_rseq(sillage, daemon, puppet):

@@ -61,6 +61,7 @@ struct input {
 	struct list damage;
 	size_t damage_count;
 	uint64_t remaining;
+	bool has_overwritten;
 	bool limited;
 	bool gmt;
 };
