@@ -12,7 +12,7 @@ from typing import Iterator
 from report import Row, at_most_a_share, medians
 from tracers import Tracer
 
-RUNS = 7
+RUNS = 21
 EVENTS = 10_000_000
 PEER_EVENTS = 2_000_000
 OTHER_TRIGGERS = 1000

@@ -11,7 +11,7 @@ from typing import Callable, Iterator
 from report import Row, at_most_a_share, medians
 from tracers import Tracer, build, count_events
 
-RUNS = 7
+RUNS = 15
 # Enough for a whole run, so that neither tracer loses events when its consumer has no CPU.
 ROOMY = ("--subbuf-size=4M", "--num-subbuf=16")
 EVENTS = 2_000_000

@@ -16,6 +16,8 @@ LIVE_PROCESSES = 1_000
 CYCLES = 10_000
 # The daemon remembers 1,024 processes that have ended; growth is measured from beyond that.
 WARM_UP = 1_500
+# The heap takes four rounds of live processes to settle.
+ROUNDS = 6
 OWNERS = ["user", "process"]
 
 
@@ -87,7 +89,7 @@ def live_processes(tracer: Tracer, owner: str) -> Iterator[Row]:
 
     name = f"{LIVE_PROCESSES:,} live, per {owner}"
     readings = []
-    for _ in range(2):
+    for _ in range(ROUNDS):
         (orders, ordered), (heard, said) = os.pipe(), os.pipe()
         with tracer.session(f"--buffer-ownership={owner}"):
             idle = at_rest(tracer)
@@ -104,7 +106,7 @@ def live_processes(tracer: Tracer, owner: str) -> Iterator[Row]:
                                      idle, busy):
         yield Row(f"{name}: {what} for each", unit, (many - few) / LIVE_PROCESSES)
     yield Row(f"{name}: stop", "ms", stop_ms)
-    yield from growth(f"{name}, ended", *readings)
+    yield from growth(f"{name}, ended", *readings[-2:])
 
 
 def measure_sessions(tracers: list[Tracer], _: Path) -> Iterator[Row]:
