@@ -52,6 +52,31 @@ def test_books_balance_when_buffers_lose_too(sillage, daemon, puppet, ring_kind,
     assert re.search(rf"^Lost: {trace.lost:,} events \(\S+\)$", summary, re.M)
 
 
+def test_count_of_removed_events_hides_no_loss_of_another_trace(sillage, daemon, puppet):
+    for name in "ab":
+        sillage("create", name, f"--output={name}")
+        sillage("enable-channel", "-u", "--subbuf-size=4k", "--stream-chunks-num=2", "c")
+        sillage("enable-event", "-u", "-c", "c", "test:*")
+        sillage("start")
+    app = puppet(*PINNED)
+    app("emit 1")
+    freeze(daemon)
+    app("emit 20000")
+    thaw(daemon)
+    for _ in range(4):
+        for command in "stop", "start":
+            for name in "ab":
+                sillage(command, name)
+        app("emit 300")
+    sillage("destroy", "--all")
+
+    def earlier(*paths):
+        return re.findall(r"([\d,]+) events before the trace", sillage("stats", *paths).stdout)
+
+    assert earlier("b/ust/uid") and not earlier("b")
+    assert earlier("a", "b/ust/uid") == earlier("b/ust/uid")
+
+
 def test_printed_worst_case_holds_without_rseq(sillage, daemon, puppet):
     output = sillage.start_session(*PATIENT, *RING)
     puppet(env={**WAITS, "GLIBC_TUNABLES": "glibc.pthread.rseq=0"})("threads 16 20000")

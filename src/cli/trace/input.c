@@ -20,18 +20,6 @@ static void prepare_report(const struct input *input)
 		input->before_report(input->context);
 }
 
-static void count_loss(struct input *input, const struct ctf_loss *loss)
-{
-	*(loss->earlier ? &input->lost_earlier : &input->lost_events) += loss->events;
-	input->lost_packets += loss->packets;
-	if (loss->timed)
-		input->lost_until = MAX(input->lost_until, loss->span.end);
-	/* The count of what a file ring removed includes the losses that those files reported. */
-	input->has_overwritten |= loss->overwritten;
-	if (input->has_overwritten)
-		input->lost_earlier = 0;
-}
-
 static void report_loss(void *context, const struct ctf_loss *loss)
 {
 	struct input *input = context;
@@ -42,7 +30,11 @@ static void report_loss(void *context, const struct ctf_loss *loss)
 	const bool is_total = loss->overwritten && input->follow;
 	char when[3 * MOMENT_ROOM] = "", *at = when;
 
-	count_loss(input, loss);
+	if (!loss->tallied)
+		*(loss->earlier ? &input->lost_earlier : &input->lost_events) += loss->events;
+	input->lost_packets += loss->packets;
+	if (loss->timed)
+		input->lost_until = MAX(input->lost_until, loss->span.end);
 	if (input->quiet_losses)
 		return;
 	if (loss->timed) {

@@ -61,7 +61,6 @@ struct input {
 	struct list damage;
 	size_t damage_count;
 	uint64_t remaining;
-	bool has_overwritten;
 	bool limited;
 	bool gmt;
 };

@@ -134,6 +134,8 @@ static struct stream *stream_for(struct catalog *catalog, struct trace *trace, c
 		.id = packet->stream_id,
 		.cursor.window.spare_descriptors = &catalog->setup.spare_descriptors,
 	};
+	if (stream_note_tally(stream, err))
+		return NULL;
 	return has_id && table_add(&catalog->streams_by_id, table_key(key), stream, err) ? NULL
 											 : stream;
 }
@@ -272,6 +274,7 @@ void catalog_release(struct catalog *catalog)
 	table_release(&catalog->traces_by_uid, NULL);
 	table_release(&catalog->streams_by_id, NULL);
 	table_release(&catalog->files_by_inode, NULL);
+	list_release(&catalog->setup.tallies, NULL);
 	list_release(&catalog->streams, free_stream);
 	list_release(&catalog->files, free_file);
 	list_release(&catalog->traces, free_trace);

@@ -59,6 +59,7 @@ struct ctf_loss {
 	uint64_t packets;
 	/* Counted before the first packet that is left, so perhaps reported with an earlier one. */
 	bool earlier;
+	bool tallied;	  /* earlier, and part of an overwritten loss that is reported as well */
 	bool overwritten; /* older than all that a snapshot or a file ring has kept */
 	bool timed;
 	struct ctf_span span;

@@ -1,6 +1,7 @@
 #include "ctf/read/stream.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define TIME_ROLES (CTF_ROLE_TIME | CTF_ROLE_END_TIME)
 
@@ -71,12 +72,48 @@ static struct ctf_span span_between(const struct packet *packet, uint64_t begin,
 				  ctf_clock_time(packet->class->clock, end) };
 }
 
+static bool is_excerpt(const struct stream *stream)
+{
+	return ctf_environment_find(stream->public.metadata, "sillage_excerpt");
+}
+
+/* The length of ROOT/ in ROOT/overwritten/CHANNEL (see output/loss_tally.h), or else 0. */
+static size_t tally_root(const char *path)
+{
+	static const char folder[] = "/overwritten";
+	const size_t end = strrchr(path, '/') - path, length = strlen(folder);
+
+	return end >= length && !memcmp(path + end - length, folder, length) ? end - length + 1 : 0;
+}
+
+int stream_note_tally(struct stream *stream, struct error *err)
+{
+	if (!tally_root(stream->public.path) || !is_excerpt(stream))
+		return 0;
+	return list_append(&stream->setup->tallies, stream, err);
+}
+
+/* A file ring's tally includes the losses that its removed files reported. */
+static bool is_tallied(const struct stream *stream)
+{
+	const struct ctf_span selected = stream->setup->selection.span;
+	const struct stream *tally;
+
+	list_for_each(tally, &stream->setup->tallies)
+		if (tally->first_time >= selected.begin && tally->first_time <= selected.end &&
+		    !strncmp(tally->public.path, stream->public.path,
+			     tally_root(tally->public.path)))
+			return true;
+	return false;
+}
+
 static void report_loss(const struct stream *stream, struct ctf_loss loss)
 {
 	const struct packet *packet = &stream->cursor.packet;
 	const struct stream_setup *setup = stream->setup;
 
 	loss.stream = &stream->public;
+	loss.tallied = loss.earlier && is_tallied(stream);
 	loss.timed = packet->class->clock && packet->roles & CTF_ROLE_TIME;
 	if (!loss.timed || (loss.span.end >= setup->selection.span.begin &&
 			    loss.span.begin <= setup->selection.span.end))
@@ -86,8 +123,7 @@ static void report_loss(const struct stream *stream, struct ctf_loss loss)
 /* See output/trace_folder.h for how an excerpt counts what is older than its events. */
 static bool counts_older_events(const struct stream *stream, const struct packet *packet)
 {
-	return packet->sequence == 1 && packet->begin == packet->end &&
-	       ctf_environment_find(stream->public.metadata, "sillage_excerpt");
+	return packet->sequence == 1 && packet->begin == packet->end && is_excerpt(stream);
 }
 
 /* A packet's count of discarded events is that at its end. */

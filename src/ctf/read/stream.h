@@ -21,6 +21,7 @@ struct stream_setup {
 	struct ctf_source source;
 	struct ctf_selection selection;
 	struct ctf_progress progress;
+	struct list tallies; /* the streams that count what file rings have removed */
 	size_t read_size;
 	unsigned spare_descriptors;
 	uint64_t packet_count;
@@ -53,6 +54,8 @@ struct stream {
 };
 
 void stream_release(struct stream *stream);
+/* Adds a new stream to its setup's tallies, if it is one. */
+int stream_note_tally(struct stream *stream, struct error *err);
 /* Says that a file has packets to read. */
 int stream_add_file(struct stream *stream, struct ctf_file *file, struct error *err);
 
