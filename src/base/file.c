@@ -106,6 +106,13 @@ void folder_remove(const char *path)
 	nftw(path, remove_visited, 8, FTW_DEPTH | FTW_PHYS | FTW_MOUNT);
 }
 
+const char *folder_for_scratch(void)
+{
+	const char *folder = secure_getenv("TMPDIR");
+
+	return folder && *folder ? folder : P_tmpdir;
+}
+
 struct path path_join(const char *folder, const char *name)
 {
 	struct path path;

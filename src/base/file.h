@@ -15,6 +15,8 @@ int file_replace(const char *path, struct bytes content, mode_t mode, struct err
 int fd_write_all(int fd, struct bytes content);
 /* mkdir -p */
 int folder_create(const char *path, mode_t mode, struct error *err);
+/* $TMPDIR, or else /tmp. */
+const char *folder_for_scratch(void);
 /* rm -rf */
 void folder_remove(const char *path);
 

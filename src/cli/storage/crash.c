@@ -87,8 +87,7 @@ static int view(const char *viewer, char *folder, struct error *err)
 static int show(struct recovery *recovery, const char *source, const char *viewer,
 		struct error *err)
 {
-	const char *parent = getenv("TMPDIR");
-	struct path folder = path_join(parent && *parent ? parent : "/tmp", "sillage-crash-XXXXXX");
+	struct path folder = path_join(folder_for_scratch(), "sillage-crash-XXXXXX");
 	int status;
 
 	if (!mkdtemp(folder.text))

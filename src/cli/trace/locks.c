@@ -165,8 +165,7 @@ static int remove_entry(const char *path, const struct stat *status UNUSED, int 
 
 static char *make_scratch_folder(struct error *err)
 {
-	const char *parent = getenv("TMPDIR");
-	char *folder = text_format("%s/sillage-locks-XXXXXX", parent && *parent ? parent : "/tmp");
+	char *folder = text_format("%s/sillage-locks-XXXXXX", folder_for_scratch());
 
 	if (folder && mkdtemp(folder))
 		return folder;

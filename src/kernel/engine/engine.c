@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/file.h"
 #include "base/raw.h"
 #include "kernel/engine/hook.h"
 #include "kernel/engine/task.h"
@@ -108,9 +109,7 @@ static int start(struct kernel_engine *engine, const char *log_folder, struct er
 
 	if (!IS_SUPPORTED)
 		return error_set(err, ENOTSUP, "kernel tracing is only for x86-64");
-	if (!log_folder)
-		log_folder = secure_getenv("TMPDIR");
-	engine->log_folder = strdup(log_folder && *log_folder ? log_folder : P_tmpdir);
+	engine->log_folder = strdup(log_folder ? log_folder : folder_for_scratch());
 	if (!engine->log_folder)
 		return error_no_memory(err);
 	libbpf_set_print(NULL);
