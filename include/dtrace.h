@@ -62,14 +62,14 @@ int dtrace_getopt(dtrace_hdl_t *dtp, const char *name, dtrace_optval_t *value);
 
 /* Programs. They belong to their handle. */
 
-#define DTRACE_C_DIFV 0x0001  /* refused */
-#define DTRACE_C_EMPTY 0x0002 /* the text may be empty */
-#define DTRACE_C_ZDEFS 0x0004 /* a description may match no probe */
-#define DTRACE_C_EATTR 0x0008 /* refused */
-#define DTRACE_C_CPP 0x0010   /* run cpp over the text */
-#define DTRACE_C_KNODEF 0x0020
-#define DTRACE_C_UNODEF 0x0040
-#define DTRACE_C_PSPEC 0x0080
+#define DTRACE_C_DIFV 0x0001   /* refused */
+#define DTRACE_C_EMPTY 0x0002  /* the text may be empty */
+#define DTRACE_C_ZDEFS 0x0004  /* a description may match no probe */
+#define DTRACE_C_EATTR 0x0008  /* refused */
+#define DTRACE_C_CPP 0x0010    /* run cpp over the text */
+#define DTRACE_C_KNODEF 0x0020 /* refused */
+#define DTRACE_C_UNODEF 0x0040 /* refused */
+#define DTRACE_C_PSPEC 0x0080  /* what may be a probe is one: always so */
 #define DTRACE_C_ETAGS 0x0100  /* errors start with their tag */
 #define DTRACE_C_ARGREF 0x0200 /* macro arguments may go unused */
 #define DTRACE_C_DEFARG 0x0800 /* missing ones are 0 or "" */
@@ -123,7 +123,7 @@ int dtrace_stop(dtrace_hdl_t *dtp);
 /* Until there is work, or a signal. The process handler is called from here. */
 void dtrace_sleep(dtrace_hdl_t *dtp);
 
-#define DTRACE_STATUS_NONE 0 /* not running, or asked again before `statusrate` has passed */
+#define DTRACE_STATUS_NONE 0 /* not started */
 #define DTRACE_STATUS_OKAY 1
 #define DTRACE_STATUS_EXITED 2
 #define DTRACE_STATUS_FILLED 3
@@ -158,7 +158,10 @@ typedef int dtrace_consume_probe_f(const dtrace_probedata_t *, void *);
 /* Called once more after a firing's last record, with NULL. */
 typedef int dtrace_consume_rec_f(const dtrace_probedata_t *, const dtrace_recdesc_t *, void *);
 
-/* Either callback may be NULL. If `out` is, the buffered handler gets the output. */
+/*
+ * Takes what the buffers hold now. A NULL `on_probe` answers DTRACE_CONSUME_THIS, and a NULL
+ * `on_record` DTRACE_CONSUME_NEXT. If `out` is NULL, the buffered handler gets the output.
+ */
 int dtrace_consume(dtrace_hdl_t *dtp, FILE *out, dtrace_consume_probe_f *on_probe,
 		   dtrace_consume_rec_f *on_record, void *arg);
 
@@ -190,8 +193,9 @@ int dtrace_freopen(dtrace_hdl_t *dtp, FILE *out, void *format, const dtrace_prob
 		   const dtrace_recdesc_t *records, uint_t count, const void *data, size_t size);
 
 /*
- * Handlers: one of each kind to a handle, or EALREADY. With none, an error or a drop makes the
- * function that found it fail.
+ * Handlers: one of each kind to a handle, or EALREADY. DTRACE_HANDLE_ABORT stops the D program, and
+ * the function that called the handler fails. With no handler, a drop or a DTRACEFLT_LIBRARY makes
+ * that function fail too, while a clause's fault only fires ERROR.
  */
 
 #define DTRACE_HANDLE_ABORT (-1)
@@ -291,10 +295,10 @@ struct dtrace_aggdata {
 	caddr_t dtada_data;
 	uint64_t dtada_normal; /* what to divide the value by */
 	size_t dtada_size;
-	caddr_t dtada_delta; /* these three are NULL */
-	caddr_t *dtada_percpu;
-	caddr_t *dtada_percpu_delta;
-	int64_t dtada_total; /* these four while `agghist`, `aggpack` or `aggzoom` prints */
+	caddr_t dtada_delta;	     /* NULL */
+	caddr_t *dtada_percpu;	     /* under `aggpercpu`, each CPU's value */
+	caddr_t *dtada_percpu_delta; /* NULL */
+	int64_t dtada_total;	     /* these four while `agghist`, `aggpack` or `aggzoom` prints */
 	uint16_t dtada_minbin;
 	uint16_t dtada_maxbin;
 	uint32_t dtada_flags;
@@ -313,7 +317,7 @@ typedef int dtrace_aggregate_walk_f(dtrace_hdl_t *, dtrace_aggregate_f *, void *
 /* The first element gives the key, and each of the others one aggregation's value. */
 typedef int dtrace_aggregate_walk_joined_f(const dtrace_aggdata_t **, const int, void *);
 
-/* Brings in what was aggregated since the last time, if `aggrate` has passed. */
+/* Brings in what was aggregated since the last time. */
 int dtrace_aggregate_snap(dtrace_hdl_t *dtp);
 /* Zeroes the values, and keeps the keys. */
 void dtrace_aggregate_clear(dtrace_hdl_t *dtp);
@@ -334,7 +338,7 @@ int dtrace_aggregate_walk_keyvarsorted(dtrace_hdl_t *dtp, dtrace_aggregate_f *vi
 int dtrace_aggregate_walk_valvarsorted(dtrace_hdl_t *dtp, dtrace_aggregate_f *visit, void *arg);
 int dtrace_aggregate_walk_keyvarrevsorted(dtrace_hdl_t *dtp, dtrace_aggregate_f *visit, void *arg);
 int dtrace_aggregate_walk_valvarrevsorted(dtrace_hdl_t *dtp, dtrace_aggregate_f *visit, void *arg);
-/* Each key of any of the variables, as printa() joins them. Anything but 0 ends the walk. */
+/* Each key of any of the variables, as printa() joins them. A callback can only go on or end. */
 int dtrace_aggregate_walk_joined(dtrace_hdl_t *dtp, dtrace_aggvarid_t *variables, int count,
 				 dtrace_aggregate_walk_joined_f *visit, void *arg);
 
@@ -401,6 +405,9 @@ const char *dtrace_class_name(dtrace_class_t dependency);
 pid_t dtrace_proc_pid(const struct ps_prochandle *process);
 /* 0 while it runs. Then 1, and `*status` is as waitpid() gives it, or -1 if that is not known. */
 int dtrace_proc_ended(const struct ps_prochandle *process, int *status);
+
+/* The next thing that a user should know and no handler is told, until the next call; or NULL. */
+const char *dtrace_take_warning(dtrace_hdl_t *dtp);
 
 /* `type` is that of args[index], in D. `name` is NULL if the argument has none. */
 typedef int dtrace_argument_f(int index, const char *type, const char *name, void *arg);

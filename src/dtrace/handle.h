@@ -53,6 +53,7 @@ struct dtrace_hdl {
 	struct error error;
 	int open_flags;
 	enum phase phase;
+	bool is_aborted;    /* by a handler */
 	struct arena arena; /* what lasts as long as the handle */
 	struct options options;
 	struct handlers handlers;
@@ -86,6 +87,15 @@ static inline int handle_fail(dtrace_hdl_t *dtp, int code)
 	dtp->error.code = code;
 	dtp->error.message[0] = '\0';
 	return -1;
+}
+
+/* What a handler's answer is worth: 0, or -1 with that error. */
+static inline int handle_obey(dtrace_hdl_t *dtp, int answer, int code)
+{
+	if (answer != DTRACE_HANDLE_ABORT)
+		return 0;
+	dtp->is_aborted = true;
+	return handle_fail(dtp, code);
 }
 
 /* Zeroed memory that lasts as long as the handle; or NULL, with the error set. */

@@ -1,0 +1,26 @@
+subdir('process')
+subdir('providers')
+
+dtrace_dependencies = [base, dlang, dtrace_engine, dtrace_providers, threads]
+dtrace_archive = static_library('dtrace',
+  'actions.c', 'consume.c', 'enablings.c', 'errors.c', 'handle.c', 'handlers.c', 'options.c',
+  'preprocess.c', 'probes.c', 'processes.c', 'program.c', 'run.c', 'stability.c', 'statements.c',
+  'aggregate/join.c', 'aggregate/numbers.c', 'aggregate/order.c', 'aggregate/store.c',
+  'aggregate/walk.c',
+  'print/addresses.c', 'print/aggregations.c', 'print/conversion.c', 'print/format.c',
+  'print/histogram.c', 'print/output.c', 'print/types.c', 'print/value.c',
+  dtrace_process_api,
+  dependencies: dtrace_dependencies,
+)
+
+# `sillage` takes the archive, so that it has no more libraries to find and load when it starts.
+dtrace = declare_dependency(dependencies: dtrace_dependencies, link_with: dtrace_archive)
+
+shared_library('sillage-dtrace',
+  link_whole: dtrace_archive,
+  dependencies: dtrace_dependencies,
+  link_depends: 'exports.map',
+  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  soversion: 0,
+  install: true,
+)
