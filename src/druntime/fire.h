@@ -36,10 +36,6 @@ struct d_thread {
 bool d_mapping_is_valid(const struct d_mapping *mapping, size_t state_size, size_t code_size);
 bool d_route_is_valid(const struct d_mapping *mapping, const struct d_route *route, size_t size);
 
-/*
- * `image` is as for sillage_fire(). `caller` is the first frame of ustack(). The others are found
- * by following frame pointers up from this call to the one that returns to `caller`, so every
- * function in between must keep that register or chain it.
- */
+/* `image` is as for sillage_fire(). ustack() starts at the frame that returns to `caller`. */
 void d_fire(const struct d_mapping *mapping, const struct d_route *route, const void *image,
 	    const void *caller, struct d_thread *thread);

@@ -164,8 +164,3 @@ int d_engine_locate(struct d_engine *engine, const struct d_probe *probe,
 		    const struct kernel_event *event, pid_t process, struct error *err);
 /* After the start: attaches what has been located since. Enable a probe's clauses before it. */
 int d_engine_attach(struct d_engine *engine, struct error *err);
-/*
- * Before the start: located probes and profile-* fire only in `pid` and what it starts, as with
- * kernel_scope_add(). Call it again to add others.
- */
-int d_engine_confine(struct d_engine *engine, pid_t pid, bool from_exec, struct error *err);

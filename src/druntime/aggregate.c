@@ -1,0 +1,225 @@
+/* Adding to an aggregation; druntime/layout.h describes the tables. */
+#include "druntime/routines.h"
+#include "druntime/words.h"
+
+#define MOST_PROBES 256
+/* Each failure is another firing's success, in raising the same value. */
+#define MOST_RACES (1U << 20)
+#define QUANTIZE_ZERO 63
+
+static ALWAYS_INLINE uint64_t table_of(d_handle m)
+{
+	struct d_firing *firing = firing_of(m);
+
+	if (!firing->table) {
+		uint64_t half = load_acquire(&control_of(m)->half) & 1;
+		struct d_claim *claim = at(m, firing->claim, D_LINE);
+
+		store_relaxed(&claim->half, half + 1);
+		firing->table =
+			LAYOUT(m, tables) + (2 * firing->cpu + half) * LAYOUT(m, table_stride);
+	}
+	return firing->table;
+}
+
+static ALWAYS_INLINE uint32_t *index_at(d_handle m, uint64_t table, uint64_t place)
+{
+	return at(m, table + D_TABLE_INDEX + 4 * place, 4);
+}
+
+/* The offset of the key of the entry that the index has this number for. */
+static ALWAYS_INLINE uint64_t key_at(d_handle m UNUSED, uint64_t table, uint64_t number)
+{
+	return table + LAYOUT(m, arena) + 8 * number;
+}
+
+/* If another firing takes the place first, the entry is used this once and still reported. */
+static ALWAYS_INLINE uint64_t add_entry(d_handle m, uint64_t key, uint64_t place, uint64_t values)
+{
+	uint64_t table = firing_of(m)->table, key_size = span_size(m, key);
+	uint64_t size = 8 + key_size + 8 * values, *used = word_at(m, table), start, entry;
+	uint64_t header =
+		place << D_ENTRY_PLACE_SHIFT | values << D_ENTRY_VALUES_SHIFT | key_size / 8;
+
+	if (load_relaxed(used) + size > LAYOUT(m, arena_size))
+		return 0;
+	start = fetch_add(used, size);
+	if (start + size > LAYOUT(m, arena_size))
+		return 0;
+	entry = table + LAYOUT(m, arena) + start;
+	store_release(word_at(m, entry), header);
+	host_move(m, entry + 8, span_start(m, key), key_size);
+	store_release(word_at(m, entry), header | D_ENTRY_READY);
+	compare_and_swap(index_at(m, table, place), 0, (uint32_t)(start / 8 + 1));
+	return entry + 8;
+}
+
+struct probing {
+	uint64_t key, hash, values, found;
+};
+
+OUTER_STEP(probe_index, probing)
+{
+	uint64_t table = firing_of(m)->table, place = (s->hash + round) & LAYOUT(m, index_mask);
+	uint64_t number = load_acquire(index_at(m, table, place));
+
+	if (!number)
+		s->found = add_entry(m, s->key, place, s->values);
+	else if (words_match(m, span_start(m, s->key), key_at(m, table, number),
+			     span_size(m, s->key)))
+		s->found = key_at(m, table, number);
+	else
+		return true;
+	return false;
+}
+
+/* The offset of the key in its entry, which is added if need be; or 0 once the drop is counted. */
+ROUTINE(d_find_entry, uint64_t key, uint64_t hash, uint64_t values);
+
+NOINLINE ROUTINE(d_find_entry, uint64_t key, uint64_t hash, uint64_t values)
+{
+	struct probing s = { key, hash, MIN(values, LAYOUT(m, most_values)), 0 };
+
+	REPEAT(m, probe_index, MOST_PROBES, s);
+	if (!s.found)
+		count_drops(m, D_DROP_AGGREGATION, 1);
+	return s.found;
+}
+
+/* How many bits it takes to write the value. */
+static ALWAYS_INLINE uint64_t bit_width(uint64_t value)
+{
+	if (!IS_IN_KERNEL)
+		return value ? 64 - __builtin_clzll(value) : 0;
+	_Pragma("GCC unroll 6") for (int shift = 1; shift < 64; shift *= 2) value |= value >> shift;
+	return __builtin_popcountll(value);
+}
+
+static ALWAYS_INLINE uint64_t power_bucket(int64_t value)
+{
+	if (value >= 0)
+		return QUANTIZE_ZERO + bit_width(value);
+	return value == INT64_MIN ? 0 : QUANTIZE_ZERO - bit_width(-value);
+}
+
+static ALWAYS_INLINE uint64_t linear_bucket(uint64_t parameters, int64_t value)
+{
+	uint64_t step = parameters >> 48, levels = (uint16_t)(parameters >> 32);
+	int64_t base = (int32_t)parameters;
+
+	if (value < base || !step)
+		return 0;
+	return 1 + MIN(((uint64_t)value - (uint64_t)base) / step, levels);
+}
+
+struct climb {
+	uint64_t value, factor, low, steps;
+	uint64_t floor; /* of the magnitude in hand */
+	uint64_t bucket;
+};
+
+STEP(climb_magnitude, climb)
+{
+	uint64_t ceiling = s->floor * s->factor, count = MIN(ceiling, s->steps);
+
+	if (round < s->low) {
+		s->floor = ceiling;
+		return true;
+	}
+	if (s->value < s->floor || !count)
+		return false;
+	if (round == s->low)
+		s->bucket = 1;
+	if (s->value < ceiling) {
+		s->bucket += (s->value - s->floor) / (ceiling / count);
+		return false;
+	}
+	s->bucket += count - count / s->factor;
+	s->floor = ceiling;
+	return true;
+}
+
+static ALWAYS_INLINE uint64_t logarithmic_bucket(d_handle m, uint64_t parameters, int64_t value)
+{
+	struct climb s = {
+		value, parameters >> 48, (uint16_t)(parameters >> 32), (uint16_t)parameters, 1, 0
+	};
+
+	if (value > 0)
+		REPEAT(m, climb_magnitude, MIN((uint16_t)(parameters >> 16), 63) + 1, s);
+	return s.bucket;
+}
+
+struct raising {
+	uint64_t word, value;
+};
+
+STEP(try_to_raise, raising)
+{
+	uint64_t *word = word_at(m, s->word), old = load_relaxed(word);
+
+	return old < s->value && !compare_and_swap(word, old, s->value);
+}
+
+static ALWAYS_INLINE void add_square(uint64_t sum[2], int64_t value)
+{
+	uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
+	uint64_t high = size >> 32, low = (uint32_t)size, cross = high * low;
+	uint64_t square = size * size;
+	uint64_t carried = high * high + (cross >> 31) + (square < low * low);
+
+	carried += fetch_add(&sum[0], square) + square < square;
+	if (carried)
+		fetch_add(&sum[1], carried);
+}
+
+ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value, uint64_t weight);
+
+NOINLINE ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value, uint64_t weight)
+{
+	const struct d_aggregator *aggregator = at(m, constant, 8);
+	uint64_t function = aggregator->function, *words = word_at(m, values), bucket;
+
+	if (function == D_MIN || function == D_MAX) {
+		struct raising s = { values,
+				     value ^ (function == D_MIN ? D_MIN_BIAS : D_MAX_BIAS) };
+
+		REPEAT(m, try_to_raise, MOST_RACES, s);
+		return 0;
+	}
+	if (function == D_AVG || function == D_STDDEV) {
+		fetch_add(&words[0], 1);
+		fetch_add(&words[1], value);
+		if (function == D_STDDEV)
+			add_square(&words[2], value);
+		return 0;
+	}
+	if (function == D_QUANTIZE)
+		bucket = power_bucket(value);
+	else if (function == D_LQUANTIZE)
+		bucket = 1 + linear_bucket(aggregator->parameters, value);
+	else
+		bucket = 1 + logarithmic_bucket(m, aggregator->parameters, value);
+	fetch_add(word_at(m, values + 8 * MIN(bucket, aggregator->words - 1)), weight);
+	return 0;
+}
+
+ROUTINE(d_aggregate, uint64_t key, uint64_t aggregator, uint64_t value, uint64_t weight)
+{
+	uint64_t constant = LAYOUT(m, constants) + (uint32_t)aggregator, table = table_of(m);
+	uint64_t start = span_start(m, key), size = span_size(m, key);
+	uint64_t hash = words_hash(m, start, size);
+	uint64_t number = load_acquire(index_at(m, table, hash & LAYOUT(m, index_mask)));
+	uint64_t found = key_at(m, table, number);
+	const struct d_aggregator *how = at(m, constant, 8);
+
+	if (unlikely(!number || !words_match(m, start, found, size))) {
+		found = d_find_entry(m, key, hash, how->words);
+		if (!found)
+			return 0;
+	}
+	if (how->function != D_COUNT && how->function != D_SUM)
+		return d_add_value(m, found + size, constant, (int64_t)value, weight);
+	fetch_add(word_at(m, found + size), how->function == D_COUNT ? 1 : value);
+	return 0;
+}
