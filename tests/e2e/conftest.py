@@ -1,6 +1,7 @@
 import signal
 
 import pytest
+from consuming import consume, consumer  # noqa: F401
 from harness import APPS, PATIENCE, Instance, Puppet, compile_app
 from scripting import d, each_engine, engine  # noqa: F401
 from users import machine  # noqa: F401
