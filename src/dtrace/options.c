@@ -9,6 +9,7 @@
 
 #define MAX_FRAMES 1024
 #define MAX_INDENT 1024
+#define MAX_SCRATCH_SIZE (16 << 20)
 
 /* How late an option may be set. */
 enum moment {
@@ -19,9 +20,9 @@ enum moment {
 
 struct option {
 	const char *name;
-	enum moment moment;
 	/* `text` is NULL if no value was given. */
 	int (*set)(dtrace_hdl_t *dtp, const struct option *option, const char *text);
+	enum moment moment;
 	int index;	      /* in the values; or what `set` makes of it */
 	dtrace_optval_t most; /* or 0 */
 	const char *choices;  /* the words that stand for 0, 1 and so on */
@@ -94,7 +95,7 @@ static void tell_compiler(dtrace_hdl_t *dtp)
 	dtp->host.ustack_frames = option_or(options, DTRACEOPT_USTACKFRAMES, frames);
 	dtp->host.jstack_frames = option_or(options, DTRACEOPT_JSTACKFRAMES, 50);
 	dtp->host.jstack_string_size = option_or(options, DTRACEOPT_JSTACKSTRSIZE, 512);
-	dtp->host.scratch_size = option_or(options, OPTION_SCRATCHSIZE, 16 << 10);
+	dtp->host.scratch_size = option_or(options, OPTION_SCRATCHSIZE, 32 << 10);
 }
 
 static int store(dtrace_hdl_t *dtp, const struct option *option, dtrace_optval_t value)
@@ -192,60 +193,60 @@ static int unset_variable(dtrace_hdl_t *dtp, const struct option *option UNUSED,
 }
 
 static const struct option known[] = {
-	{ "agghist", AT_ANY_TIME, set_number, DTRACEOPT_AGGHIST },
-	{ "aggpack", AT_ANY_TIME, set_number, DTRACEOPT_AGGPACK },
-	{ "aggpercpu", BEFORE_RUNNING, set_number, OPTION_AGGPERCPU },
-	{ "aggrate", AT_ANY_TIME, set_rate, DTRACEOPT_AGGRATE },
-	{ "aggsize", BEFORE_RUNNING, set_size, DTRACEOPT_AGGSIZE },
-	{ "aggsortkey", AT_ANY_TIME, set_number, DTRACEOPT_AGGSORTKEY },
-	{ "aggsortkeypos", AT_ANY_TIME, set_number, DTRACEOPT_AGGSORTKEYPOS },
-	{ "aggsortpos", AT_ANY_TIME, set_number, DTRACEOPT_AGGSORTPOS },
-	{ "aggsortrev", AT_ANY_TIME, set_number, DTRACEOPT_AGGSORTREV },
-	{ "aggzoom", AT_ANY_TIME, set_number, DTRACEOPT_AGGZOOM },
-	{ "argref", BEFORE_RUNNING, set_compile_flag, DTRACE_C_ARGREF },
-	{ "bufpolicy", BEFORE_RUNNING, set_choice, DTRACEOPT_BUFPOLICY, 0, "ring fill switch" },
-	{ "bufresize", BEFORE_RUNNING, set_choice, DTRACEOPT_BUFRESIZE, 0, "auto manual" },
-	{ "bufsize", BEFORE_RUNNING, set_size, DTRACEOPT_BUFSIZE },
-	{ "cleanrate", BEFORE_RUNNING, set_rate, DTRACEOPT_CLEANRATE },
-	{ "cpp", BEFORE_COMPILING, set_compile_flag, DTRACE_C_CPP },
-	{ "cpphdrs", BEFORE_COMPILING, add_cpp_argument, 'H' },
-	{ "cpppath", BEFORE_COMPILING, set_cpp_path },
-	{ "cpu", BEFORE_RUNNING, set_number, DTRACEOPT_CPU },
-	{ "defaultargs", BEFORE_RUNNING, set_compile_flag, DTRACE_C_DEFARG },
-	{ "define", BEFORE_COMPILING, add_cpp_argument, 'D' },
-	{ "destructive", BEFORE_RUNNING, set_number, DTRACEOPT_DESTRUCTIVE },
-	{ "droptags", AT_ANY_TIME, set_number, OPTION_DROPTAGS },
-	{ "dynvarsize", BEFORE_RUNNING, set_size, DTRACEOPT_DYNVARSIZE },
-	{ "empty", BEFORE_RUNNING, set_compile_flag, DTRACE_C_EMPTY },
-	{ "encoding", AT_ANY_TIME, set_choice, OPTION_ENCODING, 0, "ascii utf8" },
-	{ "engine", BEFORE_RUNNING, set_choice, OPTION_ENGINE, 0, "auto user kernel" },
-	{ "errtags", BEFORE_RUNNING, set_compile_flag, DTRACE_C_ETAGS },
-	{ "evaltime", BEFORE_RUNNING, set_choice, OPTION_EVALTIME, 0, "exec" },
-	{ "flowindent", AT_ANY_TIME, set_number, DTRACEOPT_FLOWINDENT },
-	{ "incdir", BEFORE_COMPILING, add_cpp_argument, 'I' },
-	{ "jstackframes", BEFORE_RUNNING, set_number, DTRACEOPT_JSTACKFRAMES, MAX_FRAMES },
-	{ "jstackstrsize", BEFORE_RUNNING, set_size, DTRACEOPT_JSTACKSTRSIZE, D_MAX_STRING_SIZE },
-	{ "maxframes", BEFORE_RUNNING, set_number, OPTION_MAXFRAMES, MAX_FRAMES },
-	{ "nolibs", BEFORE_RUNNING, set_compile_flag, DTRACE_C_NOLIBS },
-	{ "nspec", BEFORE_RUNNING, set_number, DTRACEOPT_NSPEC },
-	{ "pspec", BEFORE_RUNNING, set_compile_flag, DTRACE_C_PSPEC },
-	{ "quiet", AT_ANY_TIME, set_number, DTRACEOPT_QUIET },
-	{ "quietresize", BEFORE_RUNNING, set_number, OPTION_QUIETRESIZE },
-	{ "rawbytes", AT_ANY_TIME, set_number, DTRACEOPT_RAWBYTES },
-	{ "scratchsize", BEFORE_RUNNING, set_size, OPTION_SCRATCHSIZE, D_MAX_FRAME_SIZE },
-	{ "setenv", BEFORE_COMPILING, set_variable },
-	{ "specsize", BEFORE_RUNNING, set_size, DTRACEOPT_SPECSIZE },
-	{ "stackframes", BEFORE_RUNNING, set_number, DTRACEOPT_STACKFRAMES, MAX_FRAMES },
-	{ "stackindent", AT_ANY_TIME, set_number, DTRACEOPT_STACKINDENT, MAX_INDENT },
-	{ "statusrate", BEFORE_RUNNING, set_rate, DTRACEOPT_STATUSRATE },
-	{ "stdc", BEFORE_COMPILING, set_choice, OPTION_STDC, 0, "a c t s" },
-	{ "strsize", BEFORE_RUNNING, set_size, DTRACEOPT_STRSIZE, D_MAX_STRING_SIZE },
-	{ "switchrate", AT_ANY_TIME, set_rate, DTRACEOPT_SWITCHRATE },
-	{ "temporal", BEFORE_RUNNING, set_number, DTRACEOPT_TEMPORAL },
-	{ "undef", BEFORE_COMPILING, add_cpp_argument, 'U' },
-	{ "unsetenv", BEFORE_COMPILING, unset_variable },
-	{ "ustackframes", BEFORE_RUNNING, set_number, DTRACEOPT_USTACKFRAMES, MAX_FRAMES },
-	{ "zdefs", BEFORE_RUNNING, set_compile_flag, DTRACE_C_ZDEFS },
+	{ "agghist", set_number, AT_ANY_TIME, DTRACEOPT_AGGHIST },
+	{ "aggpack", set_number, AT_ANY_TIME, DTRACEOPT_AGGPACK },
+	{ "aggpercpu", set_number, BEFORE_RUNNING, OPTION_AGGPERCPU },
+	{ "aggrate", set_rate, AT_ANY_TIME, DTRACEOPT_AGGRATE },
+	{ "aggsize", set_size, BEFORE_RUNNING, DTRACEOPT_AGGSIZE },
+	{ "aggsortkey", set_number, AT_ANY_TIME, DTRACEOPT_AGGSORTKEY },
+	{ "aggsortkeypos", set_number, AT_ANY_TIME, DTRACEOPT_AGGSORTKEYPOS },
+	{ "aggsortpos", set_number, AT_ANY_TIME, DTRACEOPT_AGGSORTPOS },
+	{ "aggsortrev", set_number, AT_ANY_TIME, DTRACEOPT_AGGSORTREV },
+	{ "aggzoom", set_number, AT_ANY_TIME, DTRACEOPT_AGGZOOM },
+	{ "argref", set_compile_flag, BEFORE_RUNNING, DTRACE_C_ARGREF },
+	{ "bufpolicy", set_choice, BEFORE_RUNNING, DTRACEOPT_BUFPOLICY, 0, "ring fill switch" },
+	{ "bufresize", set_choice, BEFORE_RUNNING, DTRACEOPT_BUFRESIZE, 0, "auto manual" },
+	{ "bufsize", set_size, BEFORE_RUNNING, DTRACEOPT_BUFSIZE },
+	{ "cleanrate", set_rate, BEFORE_RUNNING, DTRACEOPT_CLEANRATE },
+	{ "cpp", set_compile_flag, BEFORE_COMPILING, DTRACE_C_CPP },
+	{ "cpphdrs", add_cpp_argument, BEFORE_COMPILING, 'H' },
+	{ "cpppath", set_cpp_path, BEFORE_COMPILING },
+	{ "cpu", set_number, BEFORE_RUNNING, DTRACEOPT_CPU },
+	{ "defaultargs", set_compile_flag, BEFORE_RUNNING, DTRACE_C_DEFARG },
+	{ "define", add_cpp_argument, BEFORE_COMPILING, 'D' },
+	{ "destructive", set_number, BEFORE_RUNNING, DTRACEOPT_DESTRUCTIVE },
+	{ "droptags", set_number, AT_ANY_TIME, OPTION_DROPTAGS },
+	{ "dynvarsize", set_size, BEFORE_RUNNING, DTRACEOPT_DYNVARSIZE },
+	{ "empty", set_compile_flag, BEFORE_RUNNING, DTRACE_C_EMPTY },
+	{ "encoding", set_choice, AT_ANY_TIME, OPTION_ENCODING, 0, "ascii utf8" },
+	{ "engine", set_choice, BEFORE_RUNNING, OPTION_ENGINE, 0, "auto user kernel" },
+	{ "errtags", set_compile_flag, BEFORE_RUNNING, DTRACE_C_ETAGS },
+	{ "evaltime", set_choice, BEFORE_RUNNING, OPTION_EVALTIME, 0, "exec" },
+	{ "flowindent", set_number, AT_ANY_TIME, DTRACEOPT_FLOWINDENT },
+	{ "incdir", add_cpp_argument, BEFORE_COMPILING, 'I' },
+	{ "jstackframes", set_number, BEFORE_RUNNING, DTRACEOPT_JSTACKFRAMES, MAX_FRAMES },
+	{ "jstackstrsize", set_size, BEFORE_RUNNING, DTRACEOPT_JSTACKSTRSIZE, D_MAX_STRING_SIZE },
+	{ "maxframes", set_number, BEFORE_RUNNING, OPTION_MAXFRAMES, MAX_FRAMES },
+	{ "nolibs", set_compile_flag, BEFORE_RUNNING, DTRACE_C_NOLIBS },
+	{ "nspec", set_number, BEFORE_RUNNING, DTRACEOPT_NSPEC },
+	{ "pspec", set_compile_flag, BEFORE_RUNNING, DTRACE_C_PSPEC },
+	{ "quiet", set_number, AT_ANY_TIME, DTRACEOPT_QUIET },
+	{ "quietresize", set_number, BEFORE_RUNNING, OPTION_QUIETRESIZE },
+	{ "rawbytes", set_number, AT_ANY_TIME, DTRACEOPT_RAWBYTES },
+	{ "scratchsize", set_size, BEFORE_RUNNING, OPTION_SCRATCHSIZE, MAX_SCRATCH_SIZE },
+	{ "setenv", set_variable, BEFORE_COMPILING },
+	{ "specsize", set_size, BEFORE_RUNNING, DTRACEOPT_SPECSIZE },
+	{ "stackframes", set_number, BEFORE_RUNNING, DTRACEOPT_STACKFRAMES, MAX_FRAMES },
+	{ "stackindent", set_number, AT_ANY_TIME, DTRACEOPT_STACKINDENT, MAX_INDENT },
+	{ "statusrate", set_rate, BEFORE_RUNNING, DTRACEOPT_STATUSRATE },
+	{ "stdc", set_choice, BEFORE_COMPILING, OPTION_STDC, 0, "a c t s" },
+	{ "strsize", set_size, BEFORE_RUNNING, DTRACEOPT_STRSIZE, D_MAX_STRING_SIZE },
+	{ "switchrate", set_rate, AT_ANY_TIME, DTRACEOPT_SWITCHRATE },
+	{ "temporal", set_number, BEFORE_RUNNING, DTRACEOPT_TEMPORAL },
+	{ "undef", add_cpp_argument, BEFORE_COMPILING, 'U' },
+	{ "unsetenv", unset_variable, BEFORE_COMPILING },
+	{ "ustackframes", set_number, BEFORE_RUNNING, DTRACEOPT_USTACKFRAMES, MAX_FRAMES },
+	{ "zdefs", set_compile_flag, BEFORE_RUNNING, DTRACE_C_ZDEFS },
 };
 
 /* Those of DTrace's own compiler, linker and driver. */

@@ -135,7 +135,7 @@ static int expand(dtrace_hdl_t *dtp, const char *text, int argc, char *const arg
 		if (isdigit((unsigned char)*text)) {
 			long index = strtol(text, &end, 10);
 
-			if (index >= argc)
+			if (!argv || index >= argc)
 				return handle_fail(dtp, EDT_BADSPCV);
 			buffer_puts(out, argv[index]);
 			text = end;

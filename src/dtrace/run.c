@@ -99,7 +99,7 @@ static struct d_options engine_options(const dtrace_hdl_t *dtp)
 		.buffer_size = values[DTRACEOPT_BUFSIZE],
 		.aggregation_size = values[DTRACEOPT_AGGSIZE],
 		.variable_size = values[DTRACEOPT_DYNVARSIZE],
-		.speculation_count = values[DTRACEOPT_NSPEC],
+		.speculation_count = option_or(&dtp->options, DTRACEOPT_NSPEC, 1),
 		.speculation_size = values[DTRACEOPT_SPECSIZE],
 		.scratch_size = dtp->host.scratch_size,
 		.cpu = values[DTRACEOPT_CPU],

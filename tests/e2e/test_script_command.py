@@ -20,7 +20,8 @@ def test_default_output_and_exit_status(sillage):
 
 
 @pytest.mark.parametrize("arguments, status, message", [
-    ([], 2, "nothing to do"), (["-y"], 2, "unknown option `-y`"), (["-q"], 1, "no probes specified"),
+    ([], 2, "nothing to do"), (["-y"], 2, "unknown option `-y`"),
+    (["-q"], 1, "no probes specified"),
     (["-G", "-s", "x.d"], 1, "`--link` is not supported"),
     (["-h", "-s", "x.d"], 1, "`--header` is not supported"),
     (["-s", "x.d"], 1, "dtrace: failed to open x.d: No such file or directory"),
@@ -112,7 +113,8 @@ def test_tracing_ends_with_the_command(d, command, ending):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_fires_end_and_prints_the_aggregations(each_engine, number):
-    script = each_engine.spawn("-qn", 'BEGIN { @ = sum(7); trace("ready\\n"); } END { trace("end"); }',
+    script = each_engine.spawn("-qn", 'BEGIN { @ = sum(7); trace("ready\\n"); }',
+                               "-n", 'END { trace("end"); }',
                                preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
     assert script.stdout.readline() == "ready\n"
     script.send_signal(number)

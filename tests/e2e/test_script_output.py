@@ -118,7 +118,8 @@ def test_histograms(d, statements, expected):
 def test_agghist_and_aggpack_draw_a_line_for_each_key(d):
     assert d.begin('@["a"] = sum(1); @["b"] = sum(3);', "-xagghist").splitlines()[2:] == [
         "              key  ------------- Distribution ------------- count    ",
-        f"                a |{'@' * 10:40} 1        ", f"                b |{'@' * 30:40} 3        "]
+        f"                a |{'@' * 10:40} 1        ",
+        f"                b |{'@' * 30:40} 3        "]
     assert d.begin("@[1] = quantize(2); @[2] = quantize(8); @[2] = quantize(4, 6);", "-xaggpack",
                    "-xencoding=utf8").splitlines()[2:] == [
         "      key  min .-----. max  | count", "        1    1 : █   : 16   | 1",
@@ -163,7 +164,8 @@ def test_many_keys_are_all_printed_in_order(d, app):
 
 
 def test_stacks_and_symbols_have_names(each_engine, app):
-    text = each_engine.output("""test:::tick { ustack(1); @[ufunc(ucaller), umod(ucaller)] = count(); }
+    text = each_engine.output("""test:::tick { ustack(1);
+                                 @[ufunc(ucaller), umod(ucaller)] = count(); }
                                  END { printa("%A %A %@d\\n", @); }""",
                               "-xstackindent=2", "-c", f"{app('puppet')} 'emit 1 1'")
     assert "\n  puppet`tick+0x" in text and text.endswith(" puppet 1\n") and "puppet`" in text

@@ -106,23 +106,21 @@ struct aggregate *aggregate_find(dtrace_hdl_t *dtp, dtrace_aggvarid_t id)
 }
 
 /* After the pointers to each CPU's value, and the values: whether each is still empty. */
-static bool *empty_cpus(const struct entry *entry, uint32_t cpu_count)
+static bool *empty_cpus(const struct entry *entry)
 {
-	return (bool *)(entry->row.dtada_percpu[cpu_count - 1] +
+	return (bool *)(entry->row.dtada_percpu[entry->cpu_count - 1] +
 			aggregate_value_record(entry->aggregate)->dtrd_size);
 }
 
 void entry_clear(struct entry *entry)
 {
 	const struct d_aggregator *aggregator = &entry->aggregate->source->aggregator;
-	uint32_t cpu_count =
-		entry->row.dtada_percpu ? d_engine_cpu_count(entry->row.dtada_handle->engine) : 0;
 
 	entry->is_empty = true;
 	values_clear(aggregator, entry_values(entry));
-	for (uint32_t cpu = 0; cpu < cpu_count; cpu++) {
+	for (uint32_t cpu = 0; cpu < entry->cpu_count; cpu++) {
 		values_clear(aggregator, (int64_t *)entry->row.dtada_percpu[cpu]);
-		empty_cpus(entry, cpu_count)[cpu] = true;
+		empty_cpus(entry)[cpu] = true;
 	}
 }
 
@@ -266,7 +264,7 @@ static int make_room(dtrace_hdl_t *dtp, struct aggregate *aggregate)
 static int add_cpus(dtrace_hdl_t *dtp, struct entry *entry)
 {
 	size_t size = aggregate_value_record(entry->aggregate)->dtrd_size;
-	uint32_t count = d_engine_cpu_count(dtp->engine);
+	uint16_t count = d_engine_cpu_count(dtp->engine);
 	caddr_t *cpus = malloc(count * (sizeof(*cpus) + size + sizeof(bool)));
 
 	if (!cpus)
@@ -274,6 +272,7 @@ static int add_cpus(dtrace_hdl_t *dtp, struct entry *entry)
 	for (uint32_t cpu = 0; cpu < count; cpu++)
 		cpus[cpu] = (caddr_t)(cpus + count) + cpu * size;
 	entry->row.dtada_percpu = cpus;
+	entry->cpu_count = count;
 	entry_clear(entry);
 	return 0;
 }
@@ -307,8 +306,7 @@ static void merge(struct entry *entry, const struct d_delta *delta)
 	values_merge(aggregator, entry_values(entry), entry->is_empty, delta->values);
 	entry->is_empty = false;
 	if (entry->row.dtada_percpu) {
-		bool *is_empty =
-			empty_cpus(entry, d_engine_cpu_count(entry->row.dtada_handle->engine));
+		bool *is_empty = empty_cpus(entry);
 
 		values_merge(aggregator, (int64_t *)entry->row.dtada_percpu[delta->cpu],
 			     is_empty[delta->cpu], delta->values);

@@ -14,7 +14,8 @@ struct entry {
 	struct aggregate *aggregate;
 	struct entry *next; /* with the same slot */
 	uint32_t hash;
-	bool is_empty; /* nothing has been added since it was cleared */
+	uint16_t cpu_count; /* of dtada_percpu */
+	bool is_empty;	    /* nothing has been added since it was cleared */
 	uint64_t data[];
 };
 

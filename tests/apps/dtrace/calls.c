@@ -31,7 +31,8 @@ static FILE *out;
 
 static void fail(int line, const char *condition)
 {
-	fprintf(stderr, "line %d: %s (%s)\n", line, condition, dtrace_errmsg(dtp, dtrace_errno(dtp)));
+	fprintf(stderr, "line %d: %s (%s)\n", line, condition,
+		dtrace_errmsg(dtp, dtrace_errno(dtp)));
 	_exit(1);
 }
 
@@ -75,13 +76,13 @@ static dtrace_optval_t option(const char *name, const char *value)
 	return result;
 }
 
-#define CHECK_REGISTRATION(name)                                                       \
-	do {                                                                           \
-		name##_f *handler = (name##_f *)(void (*)(void))abort;                 \
-                                                                                       \
+#define CHECK_REGISTRATION(name)                                                         \
+	do {                                                                             \
+		name##_f *handler = (name##_f *)(void (*)(void))abort;                   \
+                                                                                         \
 		EXPECT(name(NULL, handler, NULL) == -1 && dtrace_errno(NULL) == EINVAL); \
-		EXPECT(name(dtp, NULL, NULL) == -1 && dtrace_errno(dtp) == EINVAL);    \
-		EXPECT(name(dtp, handler, NULL) == 0);                                 \
+		EXPECT(name(dtp, NULL, NULL) == -1 && dtrace_errno(dtp) == EINVAL);      \
+		EXPECT(name(dtp, handler, NULL) == 0);                                   \
 		EXPECT(name(dtp, handler, NULL) == -1 && dtrace_errno(dtp) == EALREADY); \
 	} while (0)
 
@@ -123,7 +124,8 @@ static void options(void)
 	EXPECT(option("bufpolicy", "fill") == DTRACEOPT_BUFPOLICY_FILL);
 	FAILS_WITH(dtrace_setopt(dtp, "colour", "1"), "Invalid option name");
 	FAILS_WITH(dtrace_setopt(dtp, "bufsize", "-1"), "Invalid value for specified option");
-	FAILS_WITH(dtrace_setopt(dtp, "bufsize", "9999999999t"), "Invalid value for specified option");
+	FAILS_WITH(dtrace_setopt(dtp, "bufsize", "9999999999t"),
+		   "Invalid value for specified option");
 	FAILS_WITH(dtrace_setopt(dtp, "grabanon", NULL), "the option grabanon is not supported");
 	start("BEGIN { speculation(); }");
 	EXPECT(option("switchrate", NULL) == NANOSEC && option("nspec", NULL) == 1);
@@ -152,7 +154,8 @@ static void probes(void)
 	FAILS_WITH(dtrace_str2desc(dtp, DTRACE_PROBESPEC_NAME, "$1", &desc),
 		   "Undefined macro variable in probe description");
 	EXPECT(!dtrace_str2desc(dtp, DTRACE_PROBESPEC_NAME, "dtrace:::E*", &desc));
-	EXPECT(!dtrace_probe_iter(dtp, &desc, list_probe, &(int){ 0 }) && printed("2 END 3 ERROR "));
+	EXPECT(!dtrace_probe_iter(dtp, &desc, list_probe, &(int){ 0 }) &&
+	       printed("2 END 3 ERROR "));
 	EXPECT(dtrace_probe_iter(dtp, &desc, list_probe, &(int){ 7 }) == 7 && printed("2 END "));
 	EXPECT(!dtrace_str2desc(dtp, DTRACE_PROBESPEC_NAME, "dtrace:::MIDDLE", &desc));
 	FAILS_WITH(dtrace_probe_iter(dtp, &desc, list_probe, NULL), "No probe matches description");
@@ -162,8 +165,8 @@ static void probes(void)
 	EXPECT(dtrace_str2attr("Stable/Wobbly", &attribute) == -1);
 }
 
-static int list_statement(dtrace_hdl_t *handle, dtrace_prog_t *program, dtrace_stmtdesc_t *statement,
-			  void *arg)
+static int list_statement(dtrace_hdl_t *handle, dtrace_prog_t *program,
+			  dtrace_stmtdesc_t *statement, void *arg)
 {
 	char format[16] = "";
 
@@ -200,8 +203,8 @@ static int reformat(const dtrace_probedata_t *firing, const dtrace_recdesc_t *re
 	if (record && record->dtrd_action == DTRACEACT_PRINTF)
 		return DTRACE_CONSUME_THIS;
 	if (record && record->dtrd_action == DTRACEACT_DIFEXPR)
-		EXPECT(dtrace_fprintf(dtp, out, dtrace_printf_create(dtp, "<%#x>"), firing, record, 1,
-				      firing->dtpda_data - record->dtrd_offset,
+		EXPECT(dtrace_fprintf(dtp, out, dtrace_printf_create(dtp, "<%#x>"), firing, record,
+				      1, firing->dtpda_data - record->dtrd_offset,
 				      firing->dtpda_edesc->dtepd_size) == 1);
 	fputs(record ? "" : ".", out);
 	return DTRACE_CONSUME_NEXT;
@@ -257,13 +260,16 @@ static void answers(void)
 	run("BEGIN { @[0ll] = sum(10); @[2ll] = sum(20); @[3ll] = sum(30); @[5ll] = sum(50); exit(0); }",
 	    NULL, NULL);
 	EXPECT(!dtrace_aggregate_walk(dtp, answer_with_key, NULL));
-	EXPECT(!dtrace_aggregate_walk_keysorted(dtp, show_row, &(int){ DTRACE_AGGWALK_DENORMALIZE }));
+	EXPECT(!dtrace_aggregate_walk_keysorted(dtp, show_row,
+						&(int){ DTRACE_AGGWALK_DENORMALIZE }));
 	EXPECT(printed("0=10 2=0 3=3 "));
-	FAILS_WITH(dtrace_aggregate_walk_keyrevsorted(dtp, show_row, &(int){ DTRACE_AGGWALK_ABORT }),
-		   "Abort explicitly directed");
+	FAILS_WITH(
+		dtrace_aggregate_walk_keyrevsorted(dtp, show_row, &(int){ DTRACE_AGGWALK_ABORT }),
+		"Abort explicitly directed");
 	EXPECT(printed("3=30 "));
 	dtrace_aggregate_clear(dtp);
-	EXPECT(!dtrace_aggregate_walk_sorted(dtp, show_row, &(int){ 0 }) && printed("0=0 2=0 3=0 "));
+	EXPECT(!dtrace_aggregate_walk_sorted(dtp, show_row, &(int){ 0 }) &&
+	       printed("0=0 2=0 3=0 "));
 }
 
 static int show_line(const dtrace_aggdata_t **rows, const int count, void *arg)
@@ -278,12 +284,15 @@ static void joined(void)
 {
 	run("BEGIN { @a[1ll] = sum(9); @a[2ll] = sum(8); @b[2ll] = sum(7); @b[3ll] = sum(6); exit(0); }",
 	    NULL, NULL);
-	EXPECT(!dtrace_aggregate_walk_joined(dtp, (dtrace_aggvarid_t[]){ 1, 2 }, 2, show_line, NULL));
+	EXPECT(!dtrace_aggregate_walk_joined(dtp, (dtrace_aggvarid_t[]){ 1, 2 }, 2, show_line,
+					     NULL));
 	EXPECT(printed("3:0,6 2:8,7 1:9,0 ") && option("aggsortpos", "1") == 1);
-	EXPECT(!dtrace_aggregate_walk_joined(dtp, (dtrace_aggvarid_t[]){ 1, 2 }, 2, show_line, NULL));
+	EXPECT(!dtrace_aggregate_walk_joined(dtp, (dtrace_aggvarid_t[]){ 1, 2 }, 2, show_line,
+					     NULL));
 	EXPECT(printed("1:9,0 3:0,6 2:8,7 "));
-	FAILS_WITH(dtrace_aggregate_walk_joined(dtp, (dtrace_aggvarid_t[]){ 3 }, 1, show_line, NULL),
-		   "Invalid aggregation variable identifier");
+	FAILS_WITH(
+		dtrace_aggregate_walk_joined(dtp, (dtrace_aggvarid_t[]){ 3 }, 1, show_line, NULL),
+		"Invalid aggregation variable identifier");
 }
 
 static int check_cpu(const dtrace_aggdata_t *row, void *count)

@@ -1,5 +1,6 @@
 /*
- * A consumer as one is written for illumos. It prints a line of JSON for each thing that it is told.
+ * A consumer as one is written for illumos. It prints a line of JSON for each thing that it is
+ * told.
  *
  * usage: consumer [-x OPTION[=VALUE]] [-n HANDLER] [-a HANDLER] [-w WALK] [-r] PROGRAM [COMMAND...]
  *   -n  leave that handler out      -w  walk the aggregations at the end, instead of printing them
@@ -61,8 +62,8 @@ static void records(const dtrace_recdesc_t *record, int count)
 {
 	printf(", \"records\": [");
 	for (int i = 0; i < count; i++)
-		printf("%s[%u, %u, %u]", i ? ", " : "", record[i].dtrd_action, record[i].dtrd_offset,
-		       record[i].dtrd_size);
+		printf("%s[%u, %u, %u]", i ? ", " : "", record[i].dtrd_action,
+		       record[i].dtrd_offset, record[i].dtrd_size);
 	printf("]");
 }
 
@@ -95,7 +96,8 @@ static int on_output(const dtrace_bufdata_t *data, void *name)
 	number("flags", data->dtbda_flags);
 	text("probe", data->dtbda_probe ? data->dtbda_probe->dtpda_pdesc->dtpd_name : NULL);
 	number("action", data->dtbda_recdesc ? data->dtbda_recdesc->dtrd_action : -1);
-	text("aggregation", data->dtbda_aggdata ? data->dtbda_aggdata->dtada_desc->dtagd_name : NULL);
+	text("aggregation",
+	     data->dtbda_aggdata ? data->dtbda_aggdata->dtada_desc->dtagd_name : NULL);
 	number("has_handle", data->dtbda_handle == dtp);
 	return end(name);
 }
@@ -218,7 +220,8 @@ static void trace(const char *source, char **command)
 	dtrace_prog_t *program;
 
 	if (*command)
-		check((process = dtrace_proc_create(dtp, *command, command)) ? 0 : -1, "proc_create");
+		check((process = dtrace_proc_create(dtp, *command, command)) ? 0 : -1,
+		      "proc_create");
 	program = dtrace_program_strcompile(dtp, source, DTRACE_PROBESPEC_NAME, 0, 0, NULL);
 	check(program ? 0 : -1, "strcompile");
 	check(dtrace_program_exec(dtp, program, NULL), "exec");
