@@ -79,46 +79,48 @@ int ctl_enable_channels(const char *session, const struct list *channels, bool w
 	return ctl_command(&request, err);
 }
 
-int ctl_disable_channels(const char *session, const struct list *names, struct error *err)
+int ctl_disable_channels(const char *session, enum trace_domain domain, const struct list *names,
+			 struct error *err)
 {
-	const struct request request = { REQUEST_DISABLE_CHANNELS, (char *)session,
-					 .names = *names };
+	const struct request request = { REQUEST_DISABLE_CHANNELS, (char *)session, .names = *names,
+					 .domain = domain };
 
 	return ctl_command(&request, err);
 }
 
-int ctl_enable_rules(const char *session, const char *channel, const struct list *rules,
-		     struct list *warnings, struct error *err)
+int ctl_enable_rules(const char *session, enum trace_domain domain, const char *channel,
+		     const struct list *rules, struct list *warnings, struct error *err)
 {
 	const struct request request = { REQUEST_ENABLE_RULES, (char *)session, (char *)channel,
-					 .rules = *rules };
+					 .rules = *rules, .domain = domain };
 
 	return command_with_warnings(&request, warnings, err);
 }
 
-int ctl_disable_rules(const char *session, const char *channel, const struct list *patterns,
-		      struct error *err)
+int ctl_disable_rules(const char *session, enum trace_domain domain, const char *channel,
+		      const struct list *patterns, uint32_t kinds, struct error *err)
 {
-	const struct request request = { REQUEST_DISABLE_RULES, (char *)session, (char *)channel,
-					 .names = *patterns };
+	const struct request request = { REQUEST_DISABLE_RULES, (char *)session,
+					 (char *)channel,	.names = *patterns,
+					 .domain = domain,	.rule_kinds = kinds };
 
 	return ctl_command(&request, err);
 }
 
-int ctl_add_contexts(const char *session, const char *channel, const struct list *contexts,
-		     struct list *warnings, struct error *err)
+int ctl_add_contexts(const char *session, enum trace_domain domain, const char *channel,
+		     const struct list *contexts, struct list *warnings, struct error *err)
 {
 	const struct request request = { REQUEST_ADD_CONTEXTS, (char *)session, (char *)channel,
-					 .contexts = *contexts };
+					 .contexts = *contexts, .domain = domain };
 
 	return command_with_warnings(&request, warnings, err);
 }
 
-int ctl_track(const char *session, const struct list *trackers, bool tracks, struct list *warnings,
-	      struct error *err)
+int ctl_track(const char *session, enum trace_domain domain, const struct list *trackers,
+	      bool tracks, struct list *warnings, struct error *err)
 {
 	const struct request request = { tracks ? REQUEST_TRACK : REQUEST_UNTRACK, (char *)session,
-					 .trackers = *trackers };
+					 .trackers = *trackers, .domain = domain };
 
 	return command_with_warnings(&request, warnings, err);
 }
@@ -132,6 +134,20 @@ int ctl_get_inventory(bool with_fields, struct inventory *inventory, struct erro
 		return -1;
 	*inventory = reply.inventory;
 	reply.inventory = (struct inventory){ 0 };
+	schema_release(&reply_schema, &reply);
+	return 0;
+}
+
+int ctl_list_kernel_events(enum rule_kind kind, bool with_fields, struct list *events,
+			   struct error *err)
+{
+	const struct request request = { REQUEST_LIST_KERNEL_EVENTS, .with_fields = with_fields,
+					 .rule_kinds = RULE_KIND_BIT(kind) };
+	struct reply reply;
+
+	if (ctl_exchange(&request, &reply, err))
+		return -1;
+	ctl_take_list(events, &reply.events);
 	schema_release(&reply_schema, &reply);
 	return 0;
 }

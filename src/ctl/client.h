@@ -6,6 +6,7 @@
  *   ESRCH          there is no such session
  *   ENOENT         there is no such channel or rule
  *   EEXIST         the session, channel or rule is already there
+ *   EPERM          the kernel domain takes privileges that are missing
  *   EALREADY       the session is already started, or stopped
  */
 #pragma once
@@ -32,27 +33,34 @@ int ctl_list_sessions(struct list *sessions, struct error *err);
  */
 int ctl_enable_channels(const char *session, const struct list *channels, bool with_settings,
 			struct error *err);
-int ctl_disable_channels(const char *session, const struct list *names, struct error *err);
+int ctl_disable_channels(const char *session, enum trace_domain domain, const struct list *names,
+			 struct error *err);
 
 /*
  * A NULL `channel` is the default one. Enabling adds the channel if it is missing, and fills
  * `warnings`, unless that is NULL, with texts about filters that no known event can pass.
  */
-int ctl_enable_rules(const char *session, const char *channel, const struct list *rules,
-		     struct list *warnings, struct error *err);
-/* Disables every rule that has one of the patterns, or all of them if the list is empty. */
-int ctl_disable_rules(const char *session, const char *channel, const struct list *patterns,
-		      struct error *err);
+int ctl_enable_rules(const char *session, enum trace_domain domain, const char *channel,
+		     const struct list *rules, struct list *warnings, struct error *err);
+/*
+ * Disables every rule that has one of the patterns, or all of them if the list is empty. Unless
+ * `kinds` is 0, only rules whose RULE_KIND_BIT() it has are meant.
+ */
+int ctl_disable_rules(const char *session, enum trace_domain domain, const char *channel,
+		      const struct list *patterns, uint32_t kinds, struct error *err);
 
 /* A NULL `channel` is all of them. Each context that was there already gives a warning. */
-int ctl_add_contexts(const char *session, const char *channel, const struct list *contexts,
-		     struct list *warnings, struct error *err);
+int ctl_add_contexts(const char *session, enum trace_domain domain, const char *channel,
+		     const struct list *contexts, struct list *warnings, struct error *err);
 /*
  * Adds values to the session's trackers, or removes them; a tracker with no value means all of
  * its attribute's. Each value that changes nothing gives a warning.
  */
-int ctl_track(const char *session, const struct list *trackers, bool tracks, struct list *warnings,
-	      struct error *err);
+int ctl_track(const char *session, enum trace_domain domain, const struct list *trackers,
+	      bool tracks, struct list *warnings, struct error *err);
 
 /* On success, release the inventory with schema_release(). */
 int ctl_get_inventory(bool with_fields, struct inventory *inventory, struct error *err);
+/* Fills an empty list of struct event_info, for RULE_KERNEL_TRACEPOINT or RULE_SYSCALL. */
+int ctl_list_kernel_events(enum rule_kind kind, bool with_fields, struct list *events,
+			   struct error *err);

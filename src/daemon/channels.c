@@ -29,7 +29,7 @@ static struct channel *add_channel(struct call *call, const struct channel *want
 
 static int enable_channel(struct call *call, const struct channel *wanted, struct error *err)
 {
-	struct channel *channel = session_find_channel(call->session, wanted->name);
+	struct channel *channel = session_find_channel(call->session, DOMAIN_USER, wanted->name);
 
 	if (wanted->rules.count)
 		return error_set(err, EINVAL, "the request must hold channels without rules");
@@ -68,7 +68,8 @@ int channels_disable(struct call *call, struct error *err)
 	const char *name;
 
 	list_for_each(name, &call->request.names) {
-		struct channel *channel = session_require_channel(call->session, name, err);
+		struct channel *channel =
+			session_require_channel(call->session, DOMAIN_USER, name, err);
 
 		if (!channel || change_set(&call->change, &channel->enabled, false, err))
 			return -1;
@@ -98,7 +99,8 @@ static const char *target_name(const struct call *call, struct error *err)
 struct channel *channels_find_or_add(struct call *call, struct error *err)
 {
 	const char *name = target_name(call, err);
-	struct channel *channel = name ? session_find_channel(call->session, name) : NULL;
+	struct channel *channel =
+		name ? session_find_channel(call->session, DOMAIN_USER, name) : NULL;
 	struct channel *defaults;
 
 	if (channel || !name)
@@ -214,7 +216,8 @@ static int disable_rules(struct call *call, struct channel *channel, struct tabl
 int channels_disable_rules(struct call *call, struct error *err)
 {
 	const char *name = target_name(call, err);
-	struct channel *channel = name ? session_require_channel(call->session, name, err) : NULL;
+	struct channel *channel =
+		name ? session_require_channel(call->session, DOMAIN_USER, name, err) : NULL;
 	struct table pending = { 0 };
 	int result = channel ? disable_rules(call, channel, &pending, err) : -1;
 

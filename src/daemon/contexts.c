@@ -71,7 +71,7 @@ int contexts_add(struct call *call, struct error *err)
 	    contexts_check_machine(&call->request.contexts, err))
 		return -1;
 	if (name || !session->channels.count) {
-		channel = name ? session_require_channel(session, name, err)
+		channel = name ? session_require_channel(session, DOMAIN_USER, name, err)
 			       : channels_find_or_add(call, err);
 		return channel ? add_to_channel(call, channel, err) : -1;
 	}

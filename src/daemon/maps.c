@@ -6,7 +6,7 @@
 struct map_channel *maps_require_channel(const struct session *session, const char *name,
 					 struct error *err)
 {
-	struct map_channel *channel = map_channel_find(&session->map_channels, name);
+	struct map_channel *channel = map_channel_find(&session->map_channels, DOMAIN_USER, name);
 
 	if (!channel)
 		error_format(err, ENOENT, "session `%s` has no map channel named `%.255s`",
@@ -31,9 +31,9 @@ int maps_add_channel(struct call *call, struct error *err)
 				 SESSION_MAX_MAP_CHANNELS);
 	for (unsigned int number = 0; !fresh.name; number++) {
 		snprintf(name, sizeof(name), "channel%u", number);
-		fresh.name = map_channel_find(channels, name) ? NULL : name;
+		fresh.name = map_channel_find(channels, DOMAIN_USER, name) ? NULL : name;
 	}
-	if (map_channel_find(channels, fresh.name))
+	if (map_channel_find(channels, DOMAIN_USER, fresh.name))
 		return error_set(err, EEXIST, "session `%s` already has a map channel named `%s`",
 				 call->session->name, fresh.name);
 	if (!change_append(&call->change, channels, &map_channel_schema, &fresh, err))

@@ -61,12 +61,12 @@ static int edit(struct call *call, __typeof__(track) *apply, struct error *err)
 		change_edit(&call->change, &call->session->trackers, &process_tracker_schema, err);
 	const struct process_tracker *wanted;
 
-	if (!trackers || trackers_validate(&call->request.trackers, err))
+	if (!trackers || trackers_validate(&call->request.trackers, DOMAIN_USER, err))
 		return -1;
 	list_for_each(wanted, &call->request.trackers)
 		if (apply(call, trackers, wanted, err))
 			return -1;
-	return trackers_validate(trackers, err);
+	return trackers_validate(trackers, DOMAIN_USER, err);
 }
 
 int trackers_track(struct call *call, struct error *err)

@@ -13,6 +13,8 @@ static const struct schema_field event_info_fields[] = {
 	SCHEMA_FIELD(event_info, name, SCHEMA_TEXT, .is_required = true),
 	SCHEMA_FIELD(event_info, level, SCHEMA_NUMBER),
 	SCHEMA_FIELD(event_info, fields, SCHEMA_OBJECT, &field_info_schema, .is_list = true),
+	SCHEMA_FIELD(event_info, is_64_bit, SCHEMA_BOOL),
+	SCHEMA_FIELD(event_info, is_32_bit, SCHEMA_BOOL),
 };
 const struct schema event_info_schema = SCHEMA(event_info);
 

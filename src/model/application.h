@@ -13,7 +13,8 @@ struct field_info {
 struct event_info {
 	char *name;
 	int32_t level;
-	struct list fields; /* of struct field_info; empty unless they were asked for */
+	struct list fields;	   /* of struct field_info; empty unless they were asked for */
+	bool is_64_bit, is_32_bit; /* of a system call: the programs that have it */
 };
 
 /* Described once, however many processes have it. */

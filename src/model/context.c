@@ -87,7 +87,7 @@ static const struct {
 	  "reading it would keep a descriptor open in the program" },
 	{ PERF_PREFIX "emulation-faults",
 	  "reading it would keep a descriptor open in the program" },
-	{ "perf:cpu:", "it belongs to the kernel domain; user space has `perf:thread:`" },
+	{ "perf:cpu:", "it counts for a CPU; user space has `perf:thread:`" },
 	{ "$app.", "it belongs to LTTng's Java agents" },
 };
 
@@ -113,11 +113,14 @@ static bool parse_counter(const char *type, struct perf_counter *counter)
 	return true;
 }
 
-int channel_context_parse(const char *type, struct channel_context *context, struct error *err)
+int channel_context_parse(enum trace_domain domain, const char *type,
+			  struct channel_context *context, struct error *err)
 {
 	*context = (struct channel_context){ 0 };
 	if (text_validate("a context type", type, CLASS_MAX_NAME, err))
 		return -1;
+	if (domain == DOMAIN_KERNEL)
+		return (context->name = strdup(type)) ? 0 : error_no_memory(err);
 	for (size_t i = 0; i < ARRAY_SIZE(absent_types); i++)
 		if (starts_with(type, absent_types[i].start))
 			return error_set(err, ENOTSUP, "the context `%s` is not supported: %s",

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "event/context.h"
+#include "model/domain.h"
 #include "model/schema.h"
 
 struct channel_context {
-	char *name; /* of the field: "vpid", "perf_thread_cycles" */
+	char *name; /* of the field: "vpid", "perf_thread_cycles"; in the kernel domain, its type */
 	bool is_counter;
 	struct perf_counter counter;
 	char *events; /* a pattern, if only some events have it; else NULL */
@@ -13,11 +14,15 @@ struct channel_context {
 
 extern const struct schema channel_context_schema;
 
-/* From a type as `add-context` spells it. Release the context with schema_release(). */
-int channel_context_parse(const char *type, struct channel_context *context, struct error *err);
-/* Appends, as texts, the types that channel_context_parse() knows by name. */
+/*
+ * From a type as `add-context` spells it. Release the context with schema_release(). Which types
+ * the kernel domain has is for the daemon to say.
+ */
+int channel_context_parse(enum trace_domain domain, const char *type,
+			  struct channel_context *context, struct error *err);
+/* Appends, as texts, the types of user space. */
 int channel_context_list_types(struct list *types, struct error *err);
-/* Checks all of a channel's contexts together. */
+/* Checks all of a user-space channel's contexts together. */
 int channel_contexts_validate(const struct list *contexts, struct error *err);
 /* Whether adding `wanted` would add nothing. */
 bool channel_contexts_cover(const struct list *contexts, const struct channel_context *wanted);

@@ -11,7 +11,8 @@ const char *const map_value_type_names[] = { "signed-int-max", "signed-int-32", 
 const char *const map_ownership_names[] = { "user", "process", NULL };
 const char *const map_dead_policy_names[] = { "sum-into-shared", "drop", NULL };
 const char *const map_update_policy_names[] = { "per-event", "per-rule-match", NULL };
-const char *const map_group_type_names[] = { "user-per-user", "user-per-process", "shared", NULL };
+const char *const map_group_type_names[] = { "user-per-user", "user-per-process", "shared",
+					     "kernel-global", NULL };
 
 static const struct schema_field map_stats_fields[] = {
 	SCHEMA_FIELD(map_stats, key_count, SCHEMA_NUMBER),
@@ -28,6 +29,7 @@ static const struct schema_field map_channel_fields[] = {
 	SCHEMA_FIELD(map_channel, dead_policy, SCHEMA_CHOICE, .choices = map_dead_policy_names),
 	SCHEMA_FIELD(map_channel, update_policy, SCHEMA_CHOICE, .choices = map_update_policy_names),
 	SCHEMA_FIELD(map_channel, stats, SCHEMA_INLINE, &map_stats_schema, .is_state = true),
+	SCHEMA_FIELD(map_channel, domain, SCHEMA_CHOICE, .choices = domain_names),
 };
 const struct schema map_channel_schema = SCHEMA(map_channel);
 
@@ -84,18 +86,23 @@ int map_channel_validate(const struct map_channel *channel, struct error *err)
 		return error_set(err, ERANGE, "a map channel holds from 1 to %s keys, not %s",
 				 format_count(MAP_MAX_KEY_COUNT).text,
 				 format_count(channel->max_key_count).text);
+	if (channel->domain == DOMAIN_KERNEL && channel->ownership == MAP_PER_PROCESS)
+		return error_set(
+			err, EINVAL,
+			"a kernel map channel has one set of counters, not one for each process");
 	if (channel->ownership != MAP_PER_PROCESS && channel->dead_policy == MAP_DEAD_DROP)
 		return error_set(err, EINVAL,
 				 "only a per-process map channel can drop a dead process's counts");
 	return 0;
 }
 
-struct map_channel *map_channel_find(const struct list *channels, const char *name)
+struct map_channel *map_channel_find(const struct list *channels, enum trace_domain domain,
+				     const char *name)
 {
 	struct map_channel *channel;
 
 	list_for_each(channel, channels)
-		if (!strcmp(channel->name, name))
+		if (channel->domain == domain && !strcmp(channel->name, name))
 			return channel;
 	return NULL;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/buffer.h"
+#include "model/domain.h"
 #include "model/schema.h"
 
 enum map_value_type {
@@ -41,6 +42,7 @@ struct map_channel {
 	enum map_dead_policy dead_policy;
 	enum map_update_policy update_policy;
 	struct map_stats stats;
+	enum trace_domain domain;
 };
 
 #define MAP_DEFAULT_KEY_COUNT 4096
@@ -63,7 +65,8 @@ struct map_partition {
 enum map_group_type {
 	MAP_GROUP_USER,
 	MAP_GROUP_PROCESS,
-	MAP_GROUP_SHARED
+	MAP_GROUP_SHARED,
+	MAP_GROUP_KERNEL /* the only group of a kernel map channel; it has no owner */
 };
 
 /* The counters of one owner. */
@@ -78,7 +81,7 @@ struct map_group {
 struct map_contents {
 	struct map_channel channel;
 	struct buffer keys; /* each followed by a NUL, oldest first; a key keeps its place */
-	struct list groups; /* of struct map_group; the last is the shared one */
+	struct list groups; /* of struct map_group; in user space, the last is the shared one */
 };
 
 /* A part of the contents. The settings, and the owners of the groups that it covers, are in all. */
@@ -103,7 +106,8 @@ struct map_channel *map_channel_create(const char *name);
 void map_channel_free(struct map_channel *channel);
 int map_channel_validate(const struct map_channel *channel, struct error *err);
 /* In a list of struct map_channel; NULL if it is not there. */
-struct map_channel *map_channel_find(const struct list *channels, const char *name);
+struct map_channel *map_channel_find(const struct list *channels, enum trace_domain domain,
+				     const char *name);
 
 /* Checks that there are `channel.stats.key_count` keys, and that every value has one. */
 int map_contents_validate(const struct map_contents *contents, struct error *err);

@@ -6,6 +6,12 @@
 
 static const char *const level_match_names[] = { "any", "at-least", "exactly", NULL };
 static const char *const loss_mode_names[] = { "discard", "overwrite", NULL };
+const char *const domain_names[] = { "user", "kernel", NULL };
+const char *const rule_kind_names[] = { "user:tracepoint",  "kernel:tracepoint",
+					"kernel:syscall",   "kernel:kprobe",
+					"kernel:kretprobe", "kernel:uprobe",
+					"kernel:uretprobe", NULL };
+const char *const syscall_side_names[] = { "entry+exit", "entry", "exit", NULL };
 const char *const trace_format_names[] = { "ctf-1.8", "ctf-2", NULL };
 const char *const session_clock_names[] = { "auto", "monotonic", NULL };
 const char *const buffer_ownership_names[] = { "user", "process", NULL };
@@ -18,6 +24,9 @@ static const struct schema_field event_rule_fields[] = {
 	SCHEMA_FIELD(event_rule, level, SCHEMA_NUMBER),
 	SCHEMA_FIELD(event_rule, filter, SCHEMA_TEXT),
 	SCHEMA_FIELD(event_rule, enabled, SCHEMA_BOOL, .is_state = true),
+	SCHEMA_FIELD(event_rule, kind, SCHEMA_CHOICE, .choices = rule_kind_names),
+	SCHEMA_FIELD(event_rule, side, SCHEMA_CHOICE, .choices = syscall_side_names),
+	SCHEMA_FIELD(event_rule, location, SCHEMA_INLINE, &probe_location_schema),
 };
 const struct schema event_rule_schema = SCHEMA(event_rule);
 
@@ -60,6 +69,7 @@ static const struct schema_field channel_fields[] = {
 	SCHEMA_FIELD(channel, rules, SCHEMA_OBJECT, &event_rule_schema, .is_list = true,
 		     .is_state = true),
 	SCHEMA_FIELD(channel, stats, SCHEMA_INLINE, &channel_stats_schema, .is_state = true),
+	SCHEMA_FIELD(channel, domain, SCHEMA_CHOICE, .choices = domain_names),
 };
 const struct schema channel_schema = SCHEMA(channel);
 
@@ -78,6 +88,8 @@ static const struct schema_field session_fields[] = {
 	SCHEMA_FIELD(session, active, SCHEMA_BOOL, .is_state = true),
 	SCHEMA_FIELD(session, was_started, SCHEMA_BOOL, .is_state = true),
 	SCHEMA_FIELD(session, trackers, SCHEMA_OBJECT, &process_tracker_schema, .is_list = true),
+	SCHEMA_FIELD(session, kernel_trackers, SCHEMA_OBJECT, &process_tracker_schema,
+		     .is_list = true),
 	SCHEMA_FIELD(session, channels, SCHEMA_OBJECT, &channel_schema, .is_list = true),
 	SCHEMA_FIELD(session, map_channels, SCHEMA_OBJECT, &map_channel_schema, .is_list = true),
 	SCHEMA_FIELD(session, last_snapshot_output, SCHEMA_NUMBER, .is_state = true),
@@ -105,13 +117,30 @@ const struct channel channel_defaults = {
 	.watchdog_timer_us = 2000000,
 };
 
-struct channel *channel_create(const char *name)
+const struct channel kernel_channel_defaults = {
+	.enabled = true,
+	.subbuf_size = 1 << 20,
+	.subbuf_count = 4,
+	.monitor_timer_us = 1000000,
+	.domain = DOMAIN_KERNEL,
+};
+
+static struct channel *copy_named(struct channel channel, const char *name)
 {
-	struct channel named = channel_defaults;
 	struct error ignored;
 
-	named.name = (char *)name;
-	return schema_copy(&channel_schema, &named, &ignored);
+	channel.name = (char *)name;
+	return schema_copy(&channel_schema, &channel, &ignored);
+}
+
+struct channel *channel_create(const char *name)
+{
+	return copy_named(channel_defaults, name);
+}
+
+struct channel *kernel_channel_create(const char *name)
+{
+	return copy_named(kernel_channel_defaults, name);
 }
 
 struct event_rule *event_rule_create(const char *pattern)
@@ -137,25 +166,47 @@ void event_rule_free(struct event_rule *rule)
 	schema_free(&event_rule_schema, rule);
 }
 
-struct channel *session_find_channel(const struct session *session, const char *name)
+struct channel *session_find_channel(const struct session *session, enum trace_domain domain,
+				     const char *name)
 {
 	struct channel *channel;
 
 	list_for_each(channel, &session->channels)
-		if (!strcmp(channel->name, name))
+		if (channel->domain == domain && !strcmp(channel->name, name))
 			return channel;
 	return NULL;
 }
 
-struct channel *session_require_channel(const struct session *session, const char *name,
-					struct error *err)
+struct channel *session_require_channel(const struct session *session, enum trace_domain domain,
+					const char *name, struct error *err)
 {
-	struct channel *channel = session_find_channel(session, name);
+	struct channel *channel = session_find_channel(session, domain, name);
 
 	if (!channel)
-		error_format(err, ENOENT, "session `%s` has no channel named `%.255s`",
-			     session->name, name);
+		error_format(err, ENOENT, "session `%s` has no %schannel named `%.255s`",
+			     session->name, domain_adjective(domain), name);
 	return channel;
+}
+
+size_t session_channel_count(const struct session *session, enum trace_domain domain)
+{
+	const struct channel *channel;
+	size_t count = 0;
+
+	list_for_each(channel, &session->channels)
+		count += channel->domain == domain;
+	return count;
+}
+
+bool session_has_domain(const struct session *session, enum trace_domain domain)
+{
+	const struct map_channel *map;
+
+	list_for_each(map, &session->map_channels)
+		if (map->domain == domain)
+			return true;
+	return session_channel_count(session, domain) ||
+	       (domain == DOMAIN_KERNEL ? session->kernel_trackers : session->trackers).count;
 }
 
 int session_require_snapshot_mode(const struct session *session, struct error *err)
@@ -192,7 +243,8 @@ bool event_rule_matches(const struct event_rule *rule, const struct sillage_clas
 	const char *exclusion;
 
 	/* The more severe the level, the lower its number. */
-	if ((rule->level_match == LEVEL_AT_LEAST && class->level > rule->level) ||
+	if (rule->kind != RULE_USER_TRACEPOINT ||
+	    (rule->level_match == LEVEL_AT_LEAST && class->level > rule->level) ||
 	    (rule->level_match == LEVEL_EXACTLY && class->level != rule->level) ||
 	    !glob_match(rule->pattern, class->name))
 		return false;

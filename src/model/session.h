@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "model/context.h"
+#include "model/location.h"
 #include "model/map.h"
 #include "model/schema.h"
 #include "model/storage.h"
@@ -20,7 +21,27 @@ enum level_match {
 	LEVEL_EXACTLY
 };
 
-/* Which user-space events are meant. */
+enum rule_kind {
+	RULE_USER_TRACEPOINT,
+	/* The rest are in the kernel domain, and have no exclusions and no level. */
+	RULE_KERNEL_TRACEPOINT,
+	RULE_SYSCALL, /* the pattern is for the bare name: "read" */
+	/* The rest are probes: they have a location, and the pattern is the name of their event. */
+	RULE_KERNEL_PROBE,
+	RULE_KERNEL_FUNCTION, /* NAME_entry and NAME_exit */
+	RULE_USER_PROBE,      /* a function's entry or, with a provider, USDT notes */
+	RULE_USER_FUNCTION    /* NAME_entry with the arguments, and NAME_exit with the result */
+};
+
+#define RULE_KIND_BIT(kind) (1U << (kind))
+
+enum syscall_side {
+	SYSCALL_ENTRY_AND_EXIT,
+	SYSCALL_ENTRY,
+	SYSCALL_EXIT
+};
+
+/* Which events are meant. */
 struct event_rule {
 	char *pattern;
 	struct list exclusions; /* of patterns */
@@ -28,6 +49,9 @@ struct event_rule {
 	int32_t level;
 	char *filter; /* or NULL */
 	bool enabled;
+	enum rule_kind kind;
+	enum syscall_side side;
+	struct probe_location location;
 };
 
 /* Events that were fired and are not in the trace, by cause. */
@@ -81,6 +105,7 @@ struct channel {
 	struct list contexts; /* of struct channel_context */
 	struct list rules;    /* of struct event_rule */
 	struct channel_stats stats;
+	enum trace_domain domain; /* that of its rules too */
 };
 
 /* The default for the buffers of processes, which are many. */
@@ -113,9 +138,10 @@ struct session {
 	int64_t created; /* seconds since the epoch */
 	bool active;
 	bool was_started;
-	struct list trackers;	  /* of struct process_tracker */
-	struct list channels;	  /* of struct channel */
-	struct list map_channels; /* of struct map_channel */
+	struct list trackers;	     /* of struct process_tracker */
+	struct list kernel_trackers; /* the same, for the kernel domain */
+	struct list channels;	     /* of struct channel, in both domains */
+	struct list map_channels;    /* of struct map_channel */
 
 	uint32_t last_snapshot_output; /* the highest id that an output has had */
 	uint64_t snapshot_count;
@@ -132,11 +158,14 @@ extern const struct schema event_rule_schema, channel_schema, session_schema;
 extern const char *const trace_format_names[], *const session_clock_names[];
 extern const char *const buffer_ownership_names[], *const buffer_allocation_names[];
 
-extern const struct channel channel_defaults; /* without a name */
+extern const char *const rule_kind_names[], *const syscall_side_names[];
+
+extern const struct channel channel_defaults, kernel_channel_defaults; /* without a name */
 
 /* These have LTTng's defaults, and return NULL when memory runs out. */
 struct session *session_create(const char *name);
 struct channel *channel_create(const char *name);
+struct channel *kernel_channel_create(const char *name);
 struct event_rule *event_rule_create(const char *pattern);
 
 /* These accept NULL. */
@@ -144,16 +173,30 @@ void session_free(struct session *session);
 void channel_free(struct channel *channel);
 void event_rule_free(struct event_rule *rule);
 
-struct channel *session_find_channel(const struct session *session, const char *name);
+struct channel *session_find_channel(const struct session *session, enum trace_domain domain,
+				     const char *name);
 /* The same, where a missing channel is an error. */
-struct channel *session_require_channel(const struct session *session, const char *name,
-					struct error *err);
+struct channel *session_require_channel(const struct session *session, enum trace_domain domain,
+					const char *name, struct error *err);
+size_t session_channel_count(const struct session *session, enum trace_domain domain);
+/* Whether it has a channel, a map channel or a tracker in the domain. */
+bool session_has_domain(const struct session *session, enum trace_domain domain);
 int session_require_snapshot_mode(const struct session *session, struct error *err);
 
 /* Exclusions are a set: they are kept sorted, so that equal rules compare equal. */
 int event_rule_exclude(struct event_rule *rule, const char *pattern, struct error *err);
-/* Whether the pattern, exclusions and level of the rule take the class. */
+/* Whether the pattern, exclusions and level of the rule take the class of an app. */
 bool event_rule_matches(const struct event_rule *rule, const struct sillage_class *class);
+
+static inline enum trace_domain event_rule_domain(const struct event_rule *rule)
+{
+	return rule->kind == RULE_USER_TRACEPOINT ? DOMAIN_USER : DOMAIN_KERNEL;
+}
+
+static inline bool event_rule_is_probe(const struct event_rule *rule)
+{
+	return rule->kind >= RULE_KERNEL_PROBE;
+}
 
 static inline uint64_t losses_total(const struct losses *lost)
 {

@@ -2,7 +2,7 @@
 
 #include "model/validate.h"
 
-const char *const tracked_attribute_names[] = { "vpid", "vuid", "vgid", NULL };
+const char *const tracked_attribute_names[] = { "vpid", "vuid", "vgid", "pid", "uid", "gid", NULL };
 
 static const struct schema_field tracked_value_fields[] = {
 	SCHEMA_FIELD(tracked_value, id, SCHEMA_NUMBER),
@@ -57,12 +57,18 @@ bool trackers_admit(const struct list *trackers, const uint32_t *ids)
 	return true;
 }
 
-int trackers_validate(const struct list *trackers, struct error *err)
+int trackers_validate(const struct list *trackers, enum trace_domain domain, struct error *err)
 {
 	const struct process_tracker *tracker;
 	const struct tracked_value *value;
 
 	list_for_each(tracker, trackers) {
+		if (domain == DOMAIN_USER && tracker->attribute >= TRACKED_USER_SPACE_COUNT)
+			return error_set(
+				err, EINVAL,
+				"only the kernel domain tracks by `%s`\nUser space has `v%s`.",
+				tracked_attribute_names[tracker->attribute],
+				tracked_attribute_names[tracker->attribute]);
 		if (trackers_find(trackers, tracker->attribute) != tracker)
 			return error_set(err, EINVAL, "there are two trackers of `%s`",
 					 tracked_attribute_names[tracker->attribute]);

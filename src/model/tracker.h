@@ -1,14 +1,21 @@
 /* Which processes a session takes events from: those that every one of its trackers admits. */
 #pragma once
 
+#include "model/domain.h"
 #include "model/schema.h"
 
 enum tracked_attribute {
 	TRACKED_VPID,
 	TRACKED_VUID,
 	TRACKED_VGID,
+	/* Only the kernel domain has these: they are as the initial namespaces see them. */
+	TRACKED_PID,
+	TRACKED_UID,
+	TRACKED_GID,
 	TRACKED_ATTRIBUTE_COUNT
 };
+
+#define TRACKED_USER_SPACE_COUNT TRACKED_PID
 
 #define TRACKER_MAX_VALUES 16384
 
@@ -35,6 +42,6 @@ struct process_tracker *trackers_provide(struct list *trackers, enum tracked_att
 					 struct error *err);
 /* NULL if the tracker lacks the id. */
 struct tracked_value *tracker_find_value(const struct process_tracker *tracker, uint32_t id);
-/* `ids` has one for each attribute. */
+/* `ids` has one for each attribute of user space. */
 bool trackers_admit(const struct list *trackers, const uint32_t *ids);
-int trackers_validate(const struct list *trackers, struct error *err);
+int trackers_validate(const struct list *trackers, enum trace_domain domain, struct error *err);

@@ -28,6 +28,7 @@ static const struct schema_field condition_fields[] = {
 	SCHEMA_FIELD(condition, has_ratio, SCHEMA_BOOL),
 	SCHEMA_FIELD(condition, threshold_ratio, SCHEMA_NUMBER),
 	SCHEMA_FIELD(condition, threshold_bytes, SCHEMA_NUMBER),
+	SCHEMA_FIELD(condition, domain, SCHEMA_CHOICE, .choices = domain_names),
 };
 const struct schema condition_schema = SCHEMA(condition);
 
@@ -55,6 +56,7 @@ static const struct schema_field action_fields[] = {
 	SCHEMA_FIELD(action, snapshot_path, SCHEMA_TEXT),
 	SCHEMA_FIELD(action, snapshot_max_size, SCHEMA_NUMBER),
 	SCHEMA_FIELD(action, stats, SCHEMA_INLINE, &action_stats_schema, .is_state = true),
+	SCHEMA_FIELD(action, domain, SCHEMA_CHOICE, .choices = domain_names),
 };
 const struct schema action_schema = SCHEMA(action);
 
@@ -118,6 +120,7 @@ int condition_validate(const struct condition *condition, struct error *err)
 		{ "captures", condition->captures.count, 0, KIND(CONDITION_EVENT_RULE) },
 		{ "a session", condition->session, ~KIND(CONDITION_EVENT_RULE) },
 		{ "a channel", condition->channel, BUFFER_USAGE },
+		{ "a domain", condition->domain, 0, BUFFER_USAGE },
 		{ "a threshold ratio", condition->has_ratio, 0, BUFFER_USAGE },
 		{ "a threshold size", condition->threshold_bytes, 0,
 		  BUFFER_USAGE | KIND(CONDITION_CONSUMED_SIZE) },
@@ -137,11 +140,13 @@ int condition_validate(const struct condition *condition, struct error *err)
 	return condition->rule ? event_rule_validate(condition->rule, err) : 0;
 }
 
-static int check_action(const struct action *action, bool has_event, struct error *err)
+static int check_action(const struct action *action, const struct event_rule *rule,
+			struct error *err)
 {
 	const struct part parts[] = {
 		{ "a session", action->session, ~KIND(ACTION_NOTIFY) },
 		{ "a map channel", action->channel, KIND(ACTION_INCREMENT) },
+		{ "a domain", action->domain, 0, KIND(ACTION_INCREMENT) },
 		{ "a key", action->key, KIND(ACTION_INCREMENT) },
 		{ "a rate policy", action->rate.kind != RATE_EVERY || action->rate.count != 1, 0,
 		  ~KIND(ACTION_INCREMENT) },
@@ -157,7 +162,11 @@ static int check_action(const struct action *action, bool has_event, struct erro
 		return -1;
 	if (action->snapshot_path && action->snapshot_path[0] != '/')
 		return error_set(err, EINVAL, "the path of a snapshot must be absolute");
-	return action->key ? key_template_validate(action->key, has_event, err) : 0;
+	if (action->kind == ACTION_INCREMENT && rule && event_rule_domain(rule) != action->domain)
+		return error_set(err, EINVAL, "%s events can only be counted in a %s map channel",
+				 domain_names[event_rule_domain(rule)],
+				 domain_names[event_rule_domain(rule)]);
+	return action->key ? key_template_validate(action->key, rule, err) : 0;
 }
 
 int trigger_validate(const struct trigger *trigger, struct error *err)

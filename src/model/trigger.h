@@ -24,6 +24,7 @@ struct condition {
 	bool has_ratio; /* the threshold is that one */
 	double threshold_ratio;
 	uint64_t threshold_bytes;
+	enum trace_domain domain; /* of the channel */
 };
 
 enum rate_kind {
@@ -63,6 +64,7 @@ struct action {
 	char *snapshot_path; /* absolute */
 	uint64_t snapshot_max_size;
 	struct action_stats stats;
+	enum trace_domain domain; /* of the map channel */
 };
 
 struct trigger {

@@ -84,13 +84,57 @@ static int check_exclusions(const struct event_rule *rule, struct error *err)
 	return 0;
 }
 
+static int check_location(const struct event_rule *rule, struct error *err)
+{
+	const struct probe_location *location = &rule->location;
+	const bool is_in_file = rule->kind >= RULE_USER_PROBE;
+
+	if (strpbrk(rule->pattern, "*\\"))
+		return error_set(err, EINVAL,
+				 "`%s` cannot name the event of a probe: it is a pattern",
+				 rule->pattern);
+	if (strlen(rule->pattern) > CLASS_MAX_NAME - strlen("_entry"))
+		return error_set(err, ENAMETOOLONG, "the name of a probe has at most %zu bytes",
+				 CLASS_MAX_NAME - strlen("_entry"));
+	if (is_in_file ? !location->binary || !location->symbol || location->offset
+		       : location->binary || (!location->symbol && !location->offset))
+		return error_set(err, EINVAL, "a `%s` rule needs %s", rule_kind_names[rule->kind],
+				 is_in_file ? "a file and a symbol" : "a symbol or an address");
+	if (location->provider && rule->kind != RULE_USER_PROBE)
+		return error_set(err, EINVAL, "a `%s` rule cannot be on a USDT note",
+				 rule_kind_names[rule->kind]);
+	if (is_in_file && (location->binary[0] != '/' || strlen(location->binary) >= PATH_MAX))
+		return error_set(err, EINVAL,
+				 "the path of a probed file must be absolute, and under %d bytes",
+				 PATH_MAX);
+	return 0;
+}
+
+static int check_kind(const struct event_rule *rule, struct error *err)
+{
+	const char *kind = rule_kind_names[rule->kind];
+
+	if (event_rule_domain(rule) == DOMAIN_KERNEL &&
+	    (rule->exclusions.count || rule->level_match))
+		return error_set(err, EINVAL, "a `%s` rule cannot have %s", kind,
+				 rule->level_match ? "a log level" : "exclusions");
+	if (rule->side && rule->kind != RULE_SYSCALL)
+		return error_set(err, EINVAL, "a `%s` rule has no entry and exit to choose from",
+				 kind);
+	if (event_rule_is_probe(rule))
+		return check_location(rule, err);
+	if (!schema_equal(&probe_location_schema, &rule->location, &(struct probe_location){ 0 }))
+		return error_set(err, EINVAL, "a `%s` rule cannot have a location", kind);
+	return 0;
+}
+
 int event_rule_validate(const struct event_rule *rule, struct error *err)
 {
 	if (text_validate("an event pattern", rule->pattern, CLASS_MAX_NAME, err))
 		return -1;
 	if (rule->level < 0 || rule->level >= LEVEL_COUNT)
 		return error_set(err, EINVAL, "there is no log level %d", rule->level);
-	return check_exclusions(rule, err);
+	return check_kind(rule, err) ? -1 : check_exclusions(rule, err);
 }
 
 static int check_channel_name(const char *name, struct error *err)
@@ -158,6 +202,25 @@ static int check_periods(const struct channel *channel, struct error *err)
 	return 0;
 }
 
+static int check_kernel_channel(const struct channel *channel, struct error *err)
+{
+	const struct {
+		bool is_asked;
+		const char *what;
+	} absent[] = {
+		{ channel->blocking_timeout_us, "a blocking timeout: the kernel cannot wait" },
+		{ channel->ownership != BUFFERS_PER_USER, "buffers for each process" },
+		{ channel->allocation != BUFFERS_PER_CPU, "one buffer for all CPUs" },
+		{ channel->is_on_demand, "pages on demand" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(absent); i++)
+		if (absent[i].is_asked)
+			return error_set(err, EINVAL, "a kernel channel cannot have %s",
+					 absent[i].what);
+	return 0;
+}
+
 int channel_validate(const struct channel *channel, struct error *err)
 {
 	const struct event_rule *rule;
@@ -165,11 +228,17 @@ int channel_validate(const struct channel *channel, struct error *err)
 	if (check_channel_name(channel->name, err) || check_buffers(channel, err) ||
 	    check_periods(channel, err) ||
 	    disk_limits_validate(&channel->limits, channel->subbuf_size, err) ||
-	    channel_contexts_validate(&channel->contexts, err))
+	    (channel->domain == DOMAIN_KERNEL ? check_kernel_channel(channel, err)
+					      : channel_contexts_validate(&channel->contexts, err)))
 		return -1;
-	list_for_each(rule, &channel->rules)
+	list_for_each(rule, &channel->rules) {
 		if (event_rule_validate(rule, err))
 			return -1;
+		if (event_rule_domain(rule) != channel->domain)
+			return error_set(err, EINVAL, "the %s channel `%s` cannot have a `%s` rule",
+					 domain_names[channel->domain], channel->name,
+					 rule_kind_names[rule->kind]);
+	}
 	return 0;
 }
 
@@ -199,7 +268,8 @@ int session_validate(const struct session *session, struct error *err)
 	if (session_name_validate(session->name, err) ||
 	    folder_path_validate("the output path", session->output_path, err) ||
 	    folder_path_validate("the path of shared memory", session->shm_path, err) ||
-	    trackers_validate(&session->trackers, err))
+	    trackers_validate(&session->trackers, DOMAIN_USER, err) ||
+	    trackers_validate(&session->kernel_trackers, DOMAIN_KERNEL, err))
 		return -1;
 	list_for_each(channel, &session->channels)
 		if (channel_validate(channel, err) || channel_validate_mode(channel, session, err))

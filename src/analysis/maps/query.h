@@ -21,7 +21,7 @@ struct map_query {
 	enum map_level level;
 
 	bool limits_owners;
-	struct id_set owners[MAP_GROUP_SHARED + 1]; /* by the type of group */
+	struct id_set owners[MAP_GROUP_KERNEL + 1]; /* by the type of group */
 	bool limits_cpus;
 	struct id_set cpus;
 	struct list keys, key_patterns; /* of texts that are not the query's own */

@@ -176,7 +176,7 @@ void mi_enabled_channels(const char *session_name, const struct list *names)
 
 	list_for_each(name, names) {
 		const struct channel *channel =
-			session ? session_find_channel(session, name) : NULL;
+			session ? session_find_channel(session, DOMAIN_USER, name) : NULL;
 
 		if (channel)
 			put_done("channel", &channel_form, channel);
@@ -226,7 +226,7 @@ static void put_context(const char *type, bool was_added)
 	struct channel_context context = { 0 };
 	struct error ignored;
 
-	if (!channel_context_parse(type, &context, &ignored)) {
+	if (!channel_context_parse(DOMAIN_USER, type, &context, &ignored)) {
 		begin("context", MARKUP_RECORD);
 		put(NULL, &channel_context_form, &context, VIEW_BRIEF);
 		put_text("symbol", type);

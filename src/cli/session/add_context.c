@@ -66,7 +66,7 @@ static int add(const struct arguments *arguments, const char *session, const str
 	struct list warnings = { 0 };
 	enum status status;
 
-	if (ctl_add_contexts(session, channel, contexts, &warnings, err))
+	if (ctl_add_contexts(session, DOMAIN_USER, channel, contexts, &warnings, err))
 		return report_failure(err, STATUS_WARNING);
 	arguments_for_each(option, arguments) {
 		if (option->id == TYPE)

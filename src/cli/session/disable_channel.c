@@ -12,7 +12,7 @@ static int disable(const char *session, const struct list *names, struct error *
 {
 	const char *name;
 
-	if (ctl_disable_channels(session, names, err))
+	if (ctl_disable_channels(session, DOMAIN_USER, names, err))
 		return report_failure(err, STATUS_WARNING);
 	mi_disabled_channels(names);
 	list_for_each(name, names)

@@ -39,7 +39,7 @@ static int disable(const char *session, const char *channel, const struct list *
 {
 	const char *shown = channel ? channel : DEFAULT_CHANNEL_NAME, *pattern;
 
-	if (ctl_disable_rules(session, channel, patterns, err))
+	if (ctl_disable_rules(session, DOMAIN_USER, channel, patterns, 0, err))
 		return -1;
 	mi_disabled_rules(shown, patterns);
 	if (!patterns->count)

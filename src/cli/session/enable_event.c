@@ -102,7 +102,7 @@ static int enable(const char *session, const char *channel, const struct list *r
 	const struct event_rule *rule;
 	struct list warnings = { 0 };
 
-	if (ctl_enable_rules(session, channel, rules, &warnings, err))
+	if (ctl_enable_rules(session, DOMAIN_USER, channel, rules, &warnings, err))
 		return -1;
 	mi_enabled_rules(rules);
 	list_for_each(rule, rules)

@@ -31,7 +31,7 @@ void list_trackers(struct tree *tree, const struct list *trackers)
 
 	list_for_each(tracker, trackers)
 		closed += !tracker->values.count;
-	if (!trackers->count || closed == TRACKED_ATTRIBUTE_COUNT) {
+	if (!trackers->count || closed == TRACKED_USER_SPACE_COUNT) {
 		const struct property filter = { "Process filter",
 						 closed ? "Allow none" : "Allow all" };
 
@@ -40,7 +40,7 @@ void list_trackers(struct tree *tree, const struct list *trackers)
 	}
 	buffer_puts(&tree->text, "Process filter:");
 	tree_open(tree, GLYPH_ITEM);
-	for (enum tracked_attribute i = 0; i < TRACKED_ATTRIBUTE_COUNT; i++) {
+	for (enum tracked_attribute i = 0; i < TRACKED_USER_SPACE_COUNT; i++) {
 		buffer_printf(&tree->text, "%s: ", titles[i]);
 		describe(trackers_find(trackers, i), &tree->text);
 		tree_leaf(tree, GLYPH_ITEM);

@@ -24,18 +24,23 @@ int listing_begin(const struct arguments *arguments, struct tree *tree, struct e
 static int check_choice(const struct session *session, struct listing_choice only,
 			struct error *err)
 {
-	if (only.map_channel && !map_channel_find(&session->map_channels, only.map_channel))
+	if (only.map_channel &&
+	    !map_channel_find(&session->map_channels, DOMAIN_USER, only.map_channel))
 		return error_set(err, ENOENT, "session `%s` has no map channel `%.255s`",
 				 session->name, only.map_channel);
-	return !only.channel || session_require_channel(session, only.channel, err) ? 0 : -1;
+	return !only.channel || session_require_channel(session, DOMAIN_USER, only.channel, err)
+		       ? 0
+		       : -1;
 }
 
 static void report_session(struct session shown, enum listing_depth depth,
 			   struct listing_choice only)
 {
-	void *channel = only.channel ? session_find_channel(&shown, only.channel) : NULL;
-	void *map =
-		only.map_channel ? map_channel_find(&shown.map_channels, only.map_channel) : NULL;
+	void *channel =
+		only.channel ? session_find_channel(&shown, DOMAIN_USER, only.channel) : NULL;
+	void *map = only.map_channel
+			    ? map_channel_find(&shown.map_channels, DOMAIN_USER, only.map_channel)
+			    : NULL;
 
 	if (channel || map) {
 		shown.channels = (struct list){ &channel, channel != NULL };

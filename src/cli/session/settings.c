@@ -70,7 +70,7 @@ static int add_context(struct list *contexts, const char *type, const char *even
 		       struct error *err)
 {
 	struct channel_context context;
-	int result = channel_context_parse(type, &context, err);
+	int result = channel_context_parse(DOMAIN_USER, type, &context, err);
 
 	context.events = (char *)events;
 	if (!result && !channel_contexts_cover(contexts, &context) &&

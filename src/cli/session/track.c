@@ -14,7 +14,7 @@ enum {
 	PID = 'p',
 	ALL = 'a',
 	ATTRIBUTE = OPTION_FIRST_OWN, /* plus the enum tracked_attribute */
-	KERNEL_ONLY = ATTRIBUTE + TRACKED_ATTRIBUTE_COUNT,
+	KERNEL_ONLY = ATTRIBUTE + TRACKED_USER_SPACE_COUNT,
 };
 
 static const struct command_option options[] = {
@@ -90,7 +90,7 @@ static int change(const char *session, const struct list *trackers, bool tracks,
 	const struct process_tracker *tracker;
 	struct list warnings = { 0 };
 
-	if (ctl_track(session, trackers, tracks, &warnings, err))
+	if (ctl_track(session, DOMAIN_USER, trackers, tracks, &warnings, err))
 		return report_failure(err, STATUS_FATAL);
 	mi_trackers(trackers);
 	list_for_each(tracker, trackers) {

@@ -108,7 +108,7 @@ static enum lttng_error_code enable(const struct lttng_handle *handle,
 	struct error err;
 
 	channel.name = (char *)(api_channel_name(given->name) ?: DEFAULT_CHANNEL_NAME);
-	existing = session_find_channel(session, channel.name);
+	existing = session_find_channel(session, DOMAIN_USER, channel.name);
 	if (!existing && !has_user_buffers(&handle->domain))
 		return api_refuse(LTTNG_ERR_BUFFER_NOT_SUPPORTED,
 				  "buffers in user space are for each user or for each process");
@@ -152,7 +152,8 @@ enum lttng_error_code api_prepare_channel(const struct lttng_handle *handle, con
 	export_settings(&channel_defaults, &channel.attr, NULL);
 	channel.attr.overwrite = OVERWRITE_AS_SESSION;
 	code = api_get_handled_session(handle, &session);
-	if (session && (name ? !session_find_channel(session, name) : !session->channels.count))
+	if (session &&
+	    (name ? !session_find_channel(session, DOMAIN_USER, name) : !session->channels.count))
 		code = enable(handle, session, &channel);
 	session_free(session);
 	/* Another client may have added it meanwhile. */
@@ -166,8 +167,9 @@ int lttng_disable_channel(struct lttng_handle *handle, const char *name)
 
 	if (code != LTTNG_OK)
 		return api_int(code);
-	return api_int(api_outcome(ctl_disable_channels(handle->session_name, list_of(name), &err),
-				   &err, .missing = LTTNG_ERR_UST_CHAN_NOT_FOUND));
+	return api_int(api_outcome(
+		ctl_disable_channels(handle->session_name, DOMAIN_USER, list_of(name), &err), &err,
+		.missing = LTTNG_ERR_UST_CHAN_NOT_FOUND));
 }
 
 static int export_channels(const struct list *channels, struct lttng_channel **out)

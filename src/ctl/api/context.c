@@ -64,8 +64,8 @@ int lttng_add_context(struct lttng_handle *handle, struct lttng_event_context *c
 		code = api_prepare_channel(handle, NULL);
 	plain.events = event_pattern && *event_pattern ? (char *)event_pattern : NULL;
 	if (code == LTTNG_OK)
-		code = api_outcome(ctl_add_contexts(handle->session_name, channel, list_of(&plain),
-						    &warnings, &err),
+		code = api_outcome(ctl_add_contexts(handle->session_name, DOMAIN_USER, channel,
+						    list_of(&plain), &warnings, &err),
 				   &err, .missing = LTTNG_ERR_UST_CHAN_NOT_FOUND);
 	if (warnings.count && channel)
 		code = api_refuse(LTTNG_ERR_UST_CONTEXT_EXIST, "%s", (char *)warnings.items[0]);

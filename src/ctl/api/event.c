@@ -140,11 +140,11 @@ int lttng_enable_event_with_exclusions(struct lttng_handle *handle, struct lttng
 	if (code == LTTNG_OK)
 		code = api_prepare_channel(handle, channel);
 	if (code == LTTNG_OK)
-		code = api_outcome(
-			ctl_enable_rules(handle->session_name, channel, list_of(&rule), NULL, &err),
-			&err, .exists = LTTNG_ERR_UST_EVENT_ENABLED,
-			.session = handle->session_name,
-			.needs = channel ? 0 : NEEDS_ONLY_DEFAULT_CHANNEL);
+		code = api_outcome(ctl_enable_rules(handle->session_name, DOMAIN_USER, channel,
+						    list_of(&rule), NULL, &err),
+				   &err, .exists = LTTNG_ERR_UST_EVENT_ENABLED,
+				   .session = handle->session_name,
+				   .needs = channel ? 0 : NEEDS_ONLY_DEFAULT_CHANNEL);
 	schema_release(&event_rule_schema, &rule);
 	return api_int(code);
 }
@@ -166,7 +166,8 @@ static bool has_channel(const char *session_name, const char *name)
 {
 	struct error ignored;
 	struct session *session = ctl_get_session(session_name, &ignored);
-	bool is_there = session && session_find_channel(session, name ?: DEFAULT_CHANNEL_NAME);
+	bool is_there =
+		session && session_find_channel(session, DOMAIN_USER, name ?: DEFAULT_CHANNEL_NAME);
 
 	session_free(session);
 	return is_there;
@@ -181,13 +182,14 @@ int lttng_disable_event(struct lttng_handle *handle, const char *pattern, const 
 
 	if (code != LTTNG_OK)
 		return api_int(code);
-	return api_int(
-		api_outcome(ctl_disable_rules(handle->session_name, channel, &patterns, &err), &err,
-			    .missing = has_channel(handle->session_name, channel)
-					       ? LTTNG_ERR_UST_EVENT_NOT_FOUND
-					       : LTTNG_ERR_UST_CHAN_NOT_FOUND,
-			    .session = handle->session_name,
-			    .needs = channel ? 0 : NEEDS_ONLY_DEFAULT_CHANNEL));
+	return api_int(api_outcome(
+		ctl_disable_rules(handle->session_name, DOMAIN_USER, channel, &patterns, 0, &err),
+		&err,
+		.missing = has_channel(handle->session_name, channel)
+				   ? LTTNG_ERR_UST_EVENT_NOT_FOUND
+				   : LTTNG_ERR_UST_CHAN_NOT_FOUND,
+		.session = handle->session_name,
+		.needs = channel ? 0 : NEEDS_ONLY_DEFAULT_CHANNEL));
 }
 
 int lttng_disable_event_ext(struct lttng_handle *handle, struct lttng_event *event,
@@ -243,7 +245,8 @@ static int export_rules(const struct session *session, const char *channel_name,
 			struct lttng_event **events)
 {
 	struct error err;
-	const struct channel *channel = session_require_channel(session, channel_name, &err);
+	const struct channel *channel =
+		session_require_channel(session, DOMAIN_USER, channel_name, &err);
 	const struct event_rule *rule;
 	struct block block;
 	size_t room = 0;

@@ -122,7 +122,7 @@ enum lttng_error_code lttng_session_get_map_channel_by_name(const char *session_
 	code = api_get_session(session_name, &session);
 	if (!session)
 		return code;
-	plain = map_channel_find(channels_of(session, type), name);
+	plain = map_channel_find(channels_of(session, type), DOMAIN_USER, name);
 	*channel = plain ? export_channel(session_name, plain) : NULL;
 	if (!plain)
 		code = api_refuse(LTTNG_ERR_CHAN_NOT_FOUND,

@@ -24,7 +24,8 @@ void api_set_cause(const char *format, ...)
 
 static bool has_only_default_channel(const struct session *session)
 {
-	return session->channels.count == !!session_find_channel(session, DEFAULT_CHANNEL_NAME);
+	return session->channels.count ==
+	       !!session_find_channel(session, DOMAIN_USER, DEFAULT_CHANNEL_NAME);
 }
 
 static enum lttng_error_code unmet_need(const struct session *session, unsigned int needs)

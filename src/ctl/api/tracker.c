@@ -107,7 +107,7 @@ submit(const struct lttng_process_attr_tracker_handle *tracker, struct tracked_v
 	struct list warnings = { 0 };
 	struct error err;
 
-	if (ctl_track(tracker->session, list_of(&change), tracks, &warnings, &err))
+	if (ctl_track(tracker->session, DOMAIN_USER, list_of(&change), tracks, &warnings, &err))
 		return failure(&err);
 	if (!warnings.count)
 		return STATUS(OK);

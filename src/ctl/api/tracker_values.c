@@ -62,9 +62,9 @@ static int change_pid(const struct lttng_handle *handle, int pid, bool tracks)
 	struct error err;
 
 	if (code == LTTNG_OK)
-		code = api_outcome(
-			ctl_track(handle->session_name, list_of(&change), tracks, &warnings, &err),
-			&err, .invalid = LTTNG_ERR_PROCESS_ATTR_MISSING);
+		code = api_outcome(ctl_track(handle->session_name, DOMAIN_USER, list_of(&change),
+					     tracks, &warnings, &err),
+				   &err, .invalid = LTTNG_ERR_PROCESS_ATTR_MISSING);
 	if (warnings.count)
 		code = api_refuse(tracks ? LTTNG_ERR_PROCESS_ATTR_EXISTS
 					 : LTTNG_ERR_PROCESS_ATTR_MISSING,

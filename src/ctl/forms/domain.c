@@ -8,17 +8,12 @@
 #include "ctl/forms/forms.h"
 #include "model/validate.h"
 
-enum domain_type {
-	DOMAIN_USER,
-	DOMAIN_KERNEL
-};
-
 static const char *const domain_types[] = { "UST",    "KERNEL", "JUL", "LOG4J",
 					    "LOG4J2", "PYTHON", NULL };
 static const char *const ownerships[] = { "PER_UID", "PER_PID", NULL };
 
 struct domain {
-	enum domain_type type;
+	enum trace_domain type;
 	enum buffer_ownership ownership;
 	struct list channels, map_channels, trackers;
 };
@@ -132,7 +127,7 @@ static bool is_enabled(const struct element *element)
 
 /* LTTng saves the domain of every agent, used or not. One that records nothing can be left out. */
 static int skip_domain(struct form_reader *reader, const struct element *domain,
-		       enum domain_type type)
+		       enum trace_domain type)
 {
 	const struct element *channels = first_in(domain, "channels");
 	const struct element *in_use = first_in(domain, "map_channels");

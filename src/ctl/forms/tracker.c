@@ -91,7 +91,7 @@ static void write_trackers(struct form_writer *writer, const char *name,
 	const struct tracked_value *value;
 
 	markup_open(writer->out, name, MARKUP_RECORD);
-	for (enum tracked_attribute each = 0; each < TRACKED_ATTRIBUTE_COUNT; each++) {
+	for (enum tracked_attribute each = 0; each < TRACKED_USER_SPACE_COUNT; each++) {
 		if (!(tracker = trackers_find(trackers, each)))
 			continue;
 		markup_open(writer->out, tracker_names[each], MARKUP_RECORD);
@@ -141,9 +141,9 @@ static int read_named_tracker(struct form_reader *reader, struct element *elemen
 
 int trackers_read(struct form_reader *reader, struct element *element, void *trackers)
 {
-	struct form_row rows[TRACKED_ATTRIBUTE_COUNT + 1] = { 0 };
+	struct form_row rows[TRACKED_USER_SPACE_COUNT + 1] = { 0 };
 
-	for (size_t i = 0; i < TRACKED_ATTRIBUTE_COUNT; i++)
+	for (size_t i = 0; i < TRACKED_USER_SPACE_COUNT; i++)
 		rows[i] = (struct form_row){ WHOLE(tracker_names[i]), FORM_CUSTOM,
 					     .read = read_named_tracker };
 	return form_read(reader, element, &(struct form){ rows }, trackers);

@@ -114,7 +114,7 @@ static int check_target(const struct call *call, const char *session_name, const
 		return 0;
 	if (is_map)
 		return maps_require_channel(session, channel, err) ? 0 : -1;
-	return session_require_channel(session, channel, err) ? 0 : -1;
+	return session_require_channel(session, DOMAIN_USER, channel, err) ? 0 : -1;
 }
 
 static int warn_of_targets(struct call *call, const struct trigger *trigger, struct error *err)

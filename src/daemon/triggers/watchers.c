@@ -155,7 +155,8 @@ static bool has_usage(struct tracer *tracer, struct session *session, struct wat
 	struct evaluation *sample = &watcher->evaluation;
 	uint64_t threshold = condition->threshold_bytes;
 
-	if (!tracer_read_usage(tracer, session, session_find_channel(session, condition->channel),
+	if (!tracer_read_usage(tracer, session,
+			       session_find_channel(session, DOMAIN_USER, condition->channel),
 			       sample))
 		return false;
 	if (condition->has_ratio)

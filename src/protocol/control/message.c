@@ -39,6 +39,7 @@ const char *const request_names[REQUEST_KIND_COUNT + 1] = {
 	[REQUEST_ADD_CONTEXTS] = "add-contexts",
 	[REQUEST_TRACK] = "track",
 	[REQUEST_UNTRACK] = "untrack",
+	[REQUEST_LIST_KERNEL_EVENTS] = "list-kernel-events",
 };
 
 static const struct schema_field request_fields[] = {
@@ -64,6 +65,8 @@ static const struct schema_field request_fields[] = {
 	SCHEMA_FIELD(request, contexts, SCHEMA_OBJECT, &channel_context_schema, .is_list = true),
 	SCHEMA_FIELD(request, trackers, SCHEMA_OBJECT, &process_tracker_schema, .is_list = true),
 	SCHEMA_FIELD(request, map_extent, SCHEMA_OBJECT, &map_extent_schema),
+	SCHEMA_FIELD(request, domain, SCHEMA_CHOICE, .choices = domain_names),
+	SCHEMA_FIELD(request, rule_kinds, SCHEMA_NUMBER),
 };
 const struct schema request_schema = SCHEMA(request);
 
@@ -79,6 +82,7 @@ static const struct schema_field reply_fields[] = {
 	SCHEMA_FIELD(reply, listener, SCHEMA_NUMBER),
 	SCHEMA_FIELD(reply, maps, SCHEMA_OBJECT, &map_contents_schema, .is_list = true),
 	SCHEMA_FIELD(reply, triggers, SCHEMA_OBJECT, &trigger_schema, .is_list = true),
+	SCHEMA_FIELD(reply, events, SCHEMA_OBJECT, &event_info_schema, .is_list = true),
 };
 const struct schema reply_schema = SCHEMA(reply);
 

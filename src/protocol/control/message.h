@@ -24,30 +24,30 @@ struct message_header {
 /* Each with the members of the request that it reads, and those of the reply that it fills. */
 enum request_kind {
 	REQUEST_PING,
-	REQUEST_CREATE_SESSION,	     /* session */
-	REQUEST_DESTROY_SESSION,     /* session_name -> sessions */
-	REQUEST_START_SESSION,	     /* session_name */
-	REQUEST_STOP_SESSION,	     /* session_name -> sessions */
-	REQUEST_GET_SESSION,	     /* session_name -> sessions */
-	REQUEST_LIST_SESSIONS,	     /* -> sessions */
-	REQUEST_ENABLE_CHANNELS,     /* session_name, channels, with_settings */
-	REQUEST_DISABLE_CHANNELS,    /* session_name, names */
-	REQUEST_ENABLE_RULES,	     /* session_name, channel_name, rules -> warnings */
-	REQUEST_DISABLE_RULES,	     /* session_name, channel_name, names (none for all) */
-	REQUEST_GET_INVENTORY,	     /* with_fields -> inventory */
-	REQUEST_ADD_MAP_CHANNEL,     /* session_name, map_channel -> names */
-	REQUEST_READ_MAPS,	     /* session_name, names (none for all), map_extent -> maps */
-	REQUEST_ADD_TRIGGERS,	     /* triggers -> names, client, warnings */
-	REQUEST_REMOVE_TRIGGERS,     /* names, has_owner, owner */
-	REQUEST_LIST_TRIGGERS,	     /* names (none for all), has_owner, owner -> triggers */
-	REQUEST_LISTEN,		     /* -> listener; then notifications, on the same connection */
-	REQUEST_SUBSCRIBE,	     /* listener, condition */
-	REQUEST_UNSUBSCRIBE,	     /* listener, condition */
-	REQUEST_ADD_CONTEXTS,	     /* session_name, channel_name, contexts -> warnings */
-	REQUEST_TRACK,		     /* session_name, trackers -> warnings */
-	REQUEST_UNTRACK,	     /* session_name, trackers -> warnings */
-	REQUEST_RECORD_SNAPSHOT,     /* session_name, snapshot_output -> snapshot */
-	REQUEST_ADD_SNAPSHOT_OUTPUT, /* session_name, snapshot_output -> sessions */
+	REQUEST_CREATE_SESSION,	  /* session */
+	REQUEST_DESTROY_SESSION,  /* session_name -> sessions */
+	REQUEST_START_SESSION,	  /* session_name */
+	REQUEST_STOP_SESSION,	  /* session_name -> sessions */
+	REQUEST_GET_SESSION,	  /* session_name -> sessions */
+	REQUEST_LIST_SESSIONS,	  /* -> sessions */
+	REQUEST_ENABLE_CHANNELS,  /* session_name, channels, with_settings */
+	REQUEST_DISABLE_CHANNELS, /* session_name, names */
+	REQUEST_ENABLE_RULES,	  /* session_name, channel_name, rules -> warnings */
+	REQUEST_DISABLE_RULES,	  /* session_name, channel_name, names (none for all), rule_kinds */
+	REQUEST_GET_INVENTORY,	  /* with_fields -> inventory */
+	REQUEST_ADD_MAP_CHANNEL,  /* session_name, map_channel -> names */
+	REQUEST_READ_MAPS,	  /* session_name, names (none for all), map_extent -> maps */
+	REQUEST_ADD_TRIGGERS,	  /* triggers -> names, client, warnings */
+	REQUEST_REMOVE_TRIGGERS,  /* names, has_owner, owner */
+	REQUEST_LIST_TRIGGERS,	  /* names (none for all), has_owner, owner -> triggers */
+	REQUEST_LISTEN,		  /* -> listener; then notifications, on the same connection */
+	REQUEST_SUBSCRIBE,	  /* listener, condition */
+	REQUEST_UNSUBSCRIBE,	  /* listener, condition */
+	REQUEST_ADD_CONTEXTS,	  /* session_name, channel_name, contexts -> warnings */
+	REQUEST_TRACK,		  /* session_name, trackers -> warnings */
+	REQUEST_UNTRACK,	  /* session_name, trackers -> warnings */
+	REQUEST_RECORD_SNAPSHOT,  /* session_name, snapshot_output -> snapshot */
+	REQUEST_ADD_SNAPSHOT_OUTPUT,	   /* session_name, snapshot_output -> sessions */
 	REQUEST_REMOVE_SNAPSHOT_OUTPUT,	   /* session_name, snapshot_output */
 	REQUEST_ROTATE_SESSION,		   /* session_name -> sessions */
 	REQUEST_ADD_ROTATION_SCHEDULES,	   /* session_name, rotation_schedules */
@@ -56,6 +56,7 @@ enum request_kind {
 	REQUEST_REGENERATE_METADATA,	   /* session_name */
 	REQUEST_REGENERATE_STATEDUMP,	   /* session_name */
 	REQUEST_LOAD,			   /* sessions, triggers, overwrites -> warnings */
+	REQUEST_LIST_KERNEL_EVENTS,	   /* rule_kinds, with_fields -> events */
 	REQUEST_KIND_COUNT
 };
 
@@ -82,6 +83,9 @@ struct request {
 	bool overwrites;
 	struct list contexts; /* of struct channel_context */
 	struct list trackers; /* of struct process_tracker; one with no value means all of them */
+	enum trace_domain
+		domain;	     /* of the channels that are named, the rules, contexts or trackers */
+	uint32_t rule_kinds; /* each a RULE_KIND_BIT(); 0 for all */
 };
 
 struct reply {
@@ -96,6 +100,7 @@ struct reply {
 	uint64_t listener;
 	struct list maps;     /* of struct map_contents */
 	struct list triggers; /* of struct trigger */
+	struct list events;   /* of struct event_info */
 };
 
 extern const struct schema request_schema, reply_schema;

@@ -67,7 +67,7 @@ TEST(copy_shares_nothing_with_its_original)
 	assert_false(schema_equal(&session_schema, session, copy));
 	session_free(session);
 
-	channel = session_find_channel(copy, "c");
+	channel = session_find_channel(copy, DOMAIN_USER, "c");
 	assert_int_equal(channel->stats.lost.too_large, 7);
 	assert_string_equal(((struct event_rule *)channel->rules.items[0])->pattern, "a:*");
 	session_free(copy);
