@@ -29,8 +29,7 @@
 		if (lttng_ust_tracepoint_enabled(provider, name))             \
 			lttng_ust_do_tracepoint(provider, name, __VA_ARGS__); \
 	} while (0)
-#define lttng_ust_tracepoint_enabled(provider, name) \
-	sillage_site_enabled(&SILLAGE_UST_ID(site, provider, name))
+#define lttng_ust_tracepoint_enabled(provider, name) SILLAGE_UST_ID(enabled, provider, name)()
 #define lttng_ust_do_tracepoint(provider, name, ...) \
 	SILLAGE_UST_ID(call, provider, name)(__VA_ARGS__)
 
@@ -136,24 +135,7 @@ enum {
 
 /* The first reading. */
 #define SILLAGE_UST_PASS SILLAGE_UST_SITES
-#define SILLAGE_UST_SITES_ENUM(...)
-#define SILLAGE_UST_SITES_CLASS(...)
-#define SILLAGE_UST_SITES_SET(...)
-#define SILLAGE_UST_SITES_INSTANCE(class_provider, class_name, provider, name, arguments)          \
-	SILLAGE_EXTERN_C struct sillage_site SILLAGE_UST_ID(site, provider, name)                  \
-		SILLAGE_UST_SITE_VISIBILITY;                                                       \
-	SILLAGE_UST_DEFINE_SITE(SILLAGE_UST_ID(site, provider, name), provider, name, arguments)   \
-	typedef void (*SILLAGE_UST_ID(type, provider, name))(SILLAGE_UST_PARAMETERS arguments);    \
-	SILLAGE_INLINE void SILLAGE_UST_ID(call, provider, name)(SILLAGE_UST_PARAMETERS arguments) \
-	{                                                                                          \
-		void (*sillage_probe)(void) = __atomic_load_n(                                     \
-			&SILLAGE_UST_ID(site, provider, name).probe, __ATOMIC_ACQUIRE);            \
-                                                                                                   \
-		if (__builtin_expect(sillage_probe != NULL, 1))                                    \
-			((SILLAGE_UST_ID(type, provider, name))sillage_probe)(                     \
-				SILLAGE_UST_ARGUMENTS arguments);                                  \
-		SILLAGE_NO_TAIL_CALL();                                                            \
-	}
+#include <lttng/ust-sites.h>
 
 #endif
 

@@ -71,7 +71,8 @@ struct sillage_object;
 /*
  * The test that a tracepoint makes. `board` points to a word that changes whenever any tracing
  * configuration does; the two stamps hold its value when the site was last found off, or on.
- * Until the site is bound, `board` points to `idle_at`, so it is off.
+ * Until the site is bound, `board` points to a stamp, so it is off. On x86-64 that word has 48
+ * bits, and the rest of `idle_at` is the semaphore of the site's USDT notes.
  */
 struct sillage_site {
 	const uint64_t *board;
@@ -154,6 +155,14 @@ SILLAGE_API __attribute__((format(printf, 5, 0))) void
 sillage_vtracelog(unsigned level, const char *file, int line, const char *function,
 		  const char *format, va_list arguments);
 
+/* Whether a site that is not idle at `now`, its board's value, is on. */
+static inline __attribute__((always_inline, no_instrument_function, unused)) int
+sillage_site_active(struct sillage_site *site, uint64_t now)
+{
+	return __builtin_expect(now == __atomic_load_n(&site->active_at, __ATOMIC_ACQUIRE), 1) ||
+	       site->refresh(site);
+}
+
 static inline __attribute__((always_inline, no_instrument_function, unused)) int
 sillage_site_enabled(struct sillage_site *site)
 {
@@ -162,8 +171,7 @@ sillage_site_enabled(struct sillage_site *site)
 
 	if (__builtin_expect(now == __atomic_load_n(&site->idle_at, __ATOMIC_RELAXED), 1))
 		return 0;
-	return __builtin_expect(now == __atomic_load_n(&site->active_at, __ATOMIC_ACQUIRE), 1) ||
-	       site->refresh(site);
+	return sillage_site_active(site, now);
 }
 
 #ifdef __cplusplus

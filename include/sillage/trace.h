@@ -17,12 +17,12 @@
 #pragma GCC system_header
 
 #define sillage_trace(provider, event, ...) \
-	SILLAGE_TRACE(SILLAGE_DEFAULT_LEVEL, #provider ":" #event, __VA_ARGS__)
+	SILLAGE_TRACE(SILLAGE_DEFAULT_LEVEL, #provider, #event, __VA_ARGS__)
 
 /* The same with a log level, which is a constant. sillage_trace() has 13, just above SILLAGE_DEBUG.
  */
 #define sillage_log(level, provider, event, ...) \
-	SILLAGE_TRACE(level, #provider ":" #event, __VA_ARGS__)
+	SILLAGE_TRACE(level, #provider, #event, __VA_ARGS__)
 
 enum {
 	SILLAGE_EMERG,

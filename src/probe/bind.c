@@ -7,6 +7,7 @@
  */
 #include "base/atomic.h"
 #include "base/macros.h"
+#include "probe/binding.h"
 #include "probe/catalog.h"
 #include "probe/site.h"
 #include "probe/state.h"
@@ -59,11 +60,17 @@ static bool signatures_match(const char *a, const char *b)
 	return false;
 }
 
-/* An event in the site's own object is best: it is there for as long as the site is. */
+/*
+ * An event in the site's own object is best: it is there for as long as the site is. Of those, the
+ * last of sillage_trace() is, as it leads to the others that the site may guard.
+ */
 static bool is_better(const struct sillage_event *event, const struct sillage_site *site,
 		      const struct sillage_event *current)
 {
-	if (current && (current->home == site->home || event->home != site->home))
+	if (current && event->home != site->home)
+		return false;
+	if (current && current->home == site->home &&
+	    (event->signature || (!current->signature && event->binding < current->binding)))
 		return false;
 	if (strcmp(event->description.name, site->name) != 0)
 		return false;
@@ -186,11 +193,26 @@ static void add_earlier_sites(void)
 	is_done = true;
 }
 
+/* An object's events of sillage_trace() have no signature, and are all in one provider. */
+static void link_namesake(const struct sillage_event *event, const struct bucket *bucket)
+{
+	const struct sillage_event *other =
+		event->home && !event->signature ? bucket->events : NULL;
+
+	while (other && (other->home != event->home || other->signature ||
+			 strcmp(other->description.name, event->description.name) != 0))
+		other = other->next;
+	if (other && other->binding < event->binding)
+		store_release(&((struct sillage_binding *)event->binding)->namesake,
+			      other->binding);
+}
+
 static void add_event(struct sillage_event *event, const struct sillage_object *home)
 {
 	struct bucket *bucket = bucket_of(event->description.name);
 
 	event->home = home;
+	link_namesake(event, bucket);
 	event->next = bucket->events;
 	bucket->events = event;
 	if (event->site)

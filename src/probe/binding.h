@@ -7,4 +7,5 @@ struct sillage_binding {
 	uint32_t index; /* in the catalog */
 	uint32_t step_count;
 	const struct step *steps;
+	const struct sillage_binding *namesake; /* its provider's previous class of this name */
 };

@@ -11,10 +11,10 @@
 #include "protocol/plan.h"
 
 /* These stand in if the real ones cannot be had. */
-static const uint64_t silent_board;
+static const uint64_t silent_board[2]; /* sites read past the generation */
 static struct life unwiped_life;
 
-struct process process = { .board = &silent_board, .life = &unwiped_life };
+struct process process = { .board = silent_board, .life = &unwiped_life };
 
 void *process_allocate_wiped(size_t size)
 {
@@ -150,7 +150,7 @@ static void set_up(void)
 		/* A user who cannot have a folder can still hear root's daemon, on root's board. */
 		if (kind == SOURCE_RECORDER)
 			mknodat(fd, RECORDER_TRACEABLE_MARK, S_IFREG | 0600, 0);
-		else if (process.board == &silent_board)
+		else if (process.board == silent_board)
 			map_board(fd, source->owner);
 		raw_close(fd);
 	}

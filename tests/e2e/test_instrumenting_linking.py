@@ -117,7 +117,7 @@ def test_site_shared_by_two_objects_outlives_one_of_them(sillage, build):
     sillage.env["ASAN_OPTIONS"] = "detect_odr_violation=0"  # two definitions are the point
     program = build("exporting", "-rdynamic", WALKER, SITES, PROVIDER)
     assert steps(sillage, program, f"+{library}", f"-{library}", "a") == [
-        "first/0", "first/0", "last/0", "a/0", "last/0"]
+        "first/0", "first/1", "last/1", "a/0", "last/0"]
 
 
 def test_cxx_library_of_one_line_events_can_be_unloaded(sillage, build):

@@ -14,7 +14,7 @@
 #endif
 
 #define SILLAGE_ENABLED(name) 0
-#define SILLAGE_TRACE(level, name, ...)                        \
+#define SILLAGE_TRACE(level, provider, event, ...)             \
 	do {                                                   \
 		if (0) {                                       \
 			SILLAGE_EACH(SILLAGE_USE, __VA_ARGS__) \

@@ -16,33 +16,37 @@
 #endif
 /* clang-format on */
 
-#define SILLAGE_TRACE(level, name, ...)                                                           \
-	do {                                                                                      \
-		SILLAGE_CHECK_EVENT(level, name);                                                 \
-		SILLAGE_EACH(SILLAGE_INFER, __VA_ARGS__)                                          \
-		__extension__ struct __attribute__((packed)) sillage_image {                      \
-			SILLAGE_EACH(SILLAGE_MEMBER, __VA_ARGS__)                                 \
-		};                                                                                \
-		static const struct sillage_field sillage_fields[] = { SILLAGE_EACH(              \
-			SILLAGE_DESCRIBE, __VA_ARGS__) SILLAGE_LAST_FIELD };                      \
-		SILLAGE_STATIC struct sillage_site sillage_own_site =                             \
-			SILLAGE_IDLE_SITE(sillage_own_site, NULL, NULL, NULL);                    \
-		SILLAGE_STATIC struct sillage_event sillage_own_event = {                         \
-			.description = { name, sillage_fields, level, NULL },                     \
-			.site = &sillage_own_site,                                                \
-		};                                                                                \
-		SILLAGE_STATIC struct sillage_event *sillage_entry SILLAGE_LISTED(                \
-			sillage_events) = &sillage_own_event;                                     \
-                                                                                                  \
-		if (sillage_site_enabled(&sillage_own_site)) {                                    \
-			sillage_fire(sillage_own_event.binding,                                   \
-				     SILLAGE_TEMPORARY(sillage_image,                             \
-						       SILLAGE_EACH(SILLAGE_VALUE, __VA_ARGS__)), \
-				     NULL);                                                       \
-			SILLAGE_NO_TAIL_CALL();                                                   \
-		}                                                                                 \
+/* One expression fires, so that the temporaries that fields point into outlive the call. */
+#define SILLAGE_TRACE(level, provider, event, ...)                                               \
+	do {                                                                                     \
+		SILLAGE_CHECK_EVENT(level, provider ":" event);                                  \
+		SILLAGE_EACH(SILLAGE_INFER, __VA_ARGS__)                                         \
+		__extension__ struct __attribute__((packed)) sillage_image {                     \
+			SILLAGE_EACH(SILLAGE_MEMBER, __VA_ARGS__)                                \
+		};                                                                               \
+		static const struct sillage_field sillage_fields[] = { SILLAGE_EACH(             \
+			SILLAGE_DESCRIBE, __VA_ARGS__) SILLAGE_LAST_FIELD };                     \
+		SILLAGE_STATIC struct sillage_event sillage_own_event = {                        \
+			.description = { provider ":" event, sillage_fields, level, NULL },      \
+		};                                                                               \
+		SILLAGE_STATIC struct sillage_event *sillage_entry SILLAGE_LISTED(               \
+			sillage_events) = &sillage_own_event;                                    \
+                                                                                                 \
+		if (SILLAGE_ENABLED(provider ":" event)) {                                       \
+			const void *sillage_values;                                              \
+                                                                                                 \
+			sillage_values = SILLAGE_TEMPORARY(                                      \
+				sillage_image, SILLAGE_EACH(SILLAGE_VALUE, __VA_ARGS__)),        \
+			__extension__({                                                          \
+				SILLAGE_IMAGE_NOTE(                                              \
+					provider, event,                                         \
+					sillage_values SILLAGE_EACH(SILLAGE_SIZE, __VA_ARGS__)); \
+				sillage_fire_event(&sillage_own_event, sillage_values);          \
+			});                                                                      \
+		}                                                                                \
 	} while (0)
 
+#if !SILLAGE_HAS_NOTES
 #define SILLAGE_ENABLED(name)                                                           \
 	__extension__({                                                                 \
 		SILLAGE_STATIC struct sillage_site sillage_named_site =                 \
@@ -52,6 +56,7 @@
                                                                                         \
 		sillage_site_enabled(&sillage_named_site);                              \
 	})
+#endif
 
 #define SILLAGE_IS_INTEGRAL(type) \
 	(SILLAGE_CLASS_OF(type) <= SILLAGE_CLASS_POINTER && sizeof(type) <= 8)
@@ -96,6 +101,10 @@
 #define SILLAGE_MEMBER_SEQUENCE(name, kind, media_type, data, count) \
 	uint32_t field__##name##_length;                             \
 	const void *field_##name;
+
+#define SILLAGE_SIZE_SCALAR(name, flags, value) \
+	, SILLAGE_NOTE_SIZE(SILLAGE_TYPE_OF(sillage_stored_##name), sizeof(sillage_stored_##name))
+#define SILLAGE_SIZE_SEQUENCE(...) , 4, 8
 
 #define SILLAGE_VALUE_SCALAR(name, flags, value) value,
 #define SILLAGE_VALUE_SEQUENCE(name, kind, media_type, data, count) \

@@ -10,28 +10,45 @@
 #include <sillage/internal/events.h>
 #include <sillage/internal/fields.h>
 
-#define SILLAGE_TRACE(level, name, ...)                                                            \
+#define SILLAGE_TRACE(level, provider, event, ...)                                                 \
 	do {                                                                                       \
-		SILLAGE_CHECK_EVENT(level, name);                                                  \
+		SILLAGE_CHECK_EVENT(level, provider ":" event);                                    \
+		auto sillage_sizes SILLAGE_UNUSED =                                                \
+			true ? nullptr                                                             \
+			     : ::sillage_internal::sizes_of(                                       \
+				       0 SILLAGE_EACH(SILLAGE_VALUE, __VA_ARGS__));                \
+		typedef decltype(sillage_sizes) sillage_layout SILLAGE_UNUSED;                     \
 		struct sillage_tag {                                                               \
 			SILLAGE_EACH(SILLAGE_RESERVE, __VA_ARGS__)                                 \
 			static constexpr sillage_class                                             \
 			describe(const sillage_field *sillage_fields)                              \
 			{                                                                          \
-				return { name, sillage_fields, level, nullptr };                   \
+				return { provider ":" event, sillage_fields, level, nullptr };     \
 			}                                                                          \
 			static constexpr ::sillage_internal::label label(int sillage_index)        \
 			{                                                                          \
 				return ::sillage_internal::pick(                                   \
 					sillage_index SILLAGE_EACH(SILLAGE_LABEL, __VA_ARGS__));   \
 			}                                                                          \
+			SILLAGE_INLINE void note(const void *sillage_image SILLAGE_UNUSED)         \
+			{                                                                          \
+				SILLAGE_IMAGE_NOTE(provider, event, sillage_image,                 \
+						   SILLAGE_SIZES(0), SILLAGE_SIZES(4),             \
+						   SILLAGE_SIZES(8));                              \
+			}                                                                          \
 		};                                                                                 \
                                                                                                    \
-		if (sillage_site_enabled(&::sillage_internal::own_site<sillage_tag>::site))        \
+		if (SILLAGE_ENABLED(provider ":" event))                                           \
 			::sillage_internal::fire(static_cast<sillage_tag *>(nullptr) SILLAGE_EACH( \
 				SILLAGE_VALUE, __VA_ARGS__));                                      \
 	} while (0)
 
+/* Above, an expression that is never evaluated gives the types, as decltype refuses lambdas. */
+#define SILLAGE_SIZES(from) \
+	SILLAGE_SIZE(from), SILLAGE_SIZE(from + 1), SILLAGE_SIZE(from + 2), SILLAGE_SIZE(from + 3)
+#define SILLAGE_SIZE(index) (::sillage_internal::size_at<sillage_layout, index>::value)
+
+#if !SILLAGE_HAS_NOTES
 #define SILLAGE_ENABLED(event_name)                                                             \
 	__extension__({                                                                         \
 		struct sillage_named_tag {                                                      \
@@ -43,6 +60,7 @@
                                                                                                 \
 		sillage_site_enabled(&::sillage_internal::named_site<sillage_named_tag>::site); \
 	})
+#endif
 
 /* Members that serve only to refuse a name that is repeated, or is not an identifier. */
 #define SILLAGE_RESERVE_SCALAR(name, ...) char field_##name;
@@ -236,12 +254,36 @@ struct fields<Tag, Index, Value, Rest...> {
 	fields<Tag, Index + 1, Rest...> rest{};
 };
 
-template <class Tag> struct own_site {
-	static sillage_site site;
+/* The sizes of an image's members, as SILLAGE_IMAGE_NOTE() takes them. */
+template <class... Values> struct sizes {
+	static constexpr int at(int)
+	{
+		return 0;
+	}
 };
 
-template <class Tag>
-sillage_site own_site<Tag>::site = SILLAGE_IDLE_SITE(site, nullptr, nullptr, nullptr);
+template <class T, int Flags, class... Rest> struct sizes<number<T, Flags>, Rest...> {
+	static constexpr int at(int index)
+	{
+		return index ? sizes<Rest...>::at(index - 1)
+			     : SILLAGE_NOTE_SIZE(type_of<T>::value, sizeof(T));
+	}
+};
+
+template <class... Rest> struct sizes<string, Rest...> : sizes<number<const char *>, Rest...> {
+};
+
+template <class T, int Type, class... Rest>
+struct sizes<sequence<T, Type>, Rest...> : sizes<number<uint32_t>, string, Rest...> {
+};
+
+template <class... Values> SILLAGE_INLINE sizes<Values...> *sizes_of(int, Values...)
+{
+	return nullptr;
+}
+
+template <class Layout, int Index>
+using size_at = std::integral_constant<int, std::remove_pointer<Layout>::type::at(Index)>;
 
 template <class Tag> struct named_site {
 	static sillage_site site;
@@ -261,13 +303,9 @@ template <class Tag, class... Values>
 const fields<Tag, 0, Values...> own_event<Tag, Values...>::all_fields{};
 
 template <class Tag, class... Values>
-sillage_event own_event<Tag, Values...>::event = { Tag::describe(&all_fields.own.first),
-						   nullptr,
-						   &own_site<Tag>::site,
-						   nullptr,
-						   nullptr,
-						   nullptr,
-						   nullptr };
+sillage_event own_event<Tag, Values...>::event = {
+	Tag::describe(&all_fields.own.first), nullptr, nullptr, nullptr, nullptr, nullptr, nullptr
+};
 
 constexpr size_t sum()
 {
@@ -286,8 +324,8 @@ template <class Tag, class... Values> SILLAGE_INLINE void fire(Tag *, Values... 
 	char *ends[] SILLAGE_UNUSED = { at, (__builtin_memcpy(at, &values, sizeof(values)),
 					     at += sizeof(values))... };
 
-	sillage_fire(own_event<Tag, Values...>::event.binding, image, nullptr);
-	SILLAGE_NO_TAIL_CALL();
+	Tag::note(image);
+	sillage_fire_event(&own_event<Tag, Values...>::event, image);
 }
 
 } // namespace
