@@ -90,7 +90,7 @@ static uint32_t add_code_file(struct draft *draft)
 	return index;
 }
 
-int draft_finish(struct draft *draft, uint32_t app, struct buffer *out, struct error *err)
+int draft_encode(struct draft *draft, uint32_t app, struct buffer *out, struct error *err)
 {
 	uint32_t code_file = add_code_file(draft);
 	const struct plan_header header = {

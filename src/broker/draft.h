@@ -28,7 +28,7 @@ void draft_add_target(struct draft *draft, const struct plan_target *target);
 uint32_t draft_align_code(struct buffer *code);
 
 /* Writes all of the reply but its files. */
-int draft_finish(struct draft *draft, uint32_t app, struct buffer *out, struct error *err);
+int draft_encode(struct draft *draft, uint32_t app, struct buffer *out, struct error *err);
 void draft_release(struct draft *draft);
 
 static inline size_t draft_file_count(const struct draft *draft)

@@ -65,7 +65,7 @@ static int draft_for(struct connection *connection, const struct app *app, struc
 		result = house->owner.draft_plan(house->owner.context, &question,
 						 &connection->draft, err);
 	if (!result)
-		result = draft_finish(&connection->draft, app->number, &connection->output, err);
+		result = draft_encode(&connection->draft, app->number, &connection->output, err);
 	free(classes);
 	return result;
 }

@@ -10,7 +10,7 @@ static bool has_filter(const struct list *rules)
 	const struct event_rule *rule;
 
 	list_for_each(rule, rules)
-		if (rule->filter)
+		if (rule->filter && event_rule_domain(rule) == DOMAIN_USER)
 			return true;
 	return false;
 }
@@ -49,7 +49,8 @@ int advise_on_filters(struct call *call, const struct list *rules, struct error 
 		return 0;
 	result = gather(call->state, &described, &known, err);
 	for (size_t i = 0; !result && i < rules->count; i++)
-		result = rule_advise(rules->items[i], &known, &call->reply.warnings, err);
+		if (event_rule_domain(rules->items[i]) == DOMAIN_USER)
+			result = rule_advise(rules->items[i], &known, &call->reply.warnings, err);
 	list_release(&known, NULL);
 	list_release(&described, free);
 	return result;

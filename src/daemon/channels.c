@@ -3,11 +3,27 @@
 #include <string.h>
 
 #include "base/table.h"
+#include "base/units.h"
 #include "daemon/advice.h"
 #include "daemon/contexts.h"
 #include "filter/rule.h"
+#include "kernel/engine.h"
 #include "model/validate.h"
 #include "protocol/control/wire.h"
+
+/* Its buffers are made only when the session starts. */
+static int check_kernel_size(const struct channel *channel, struct error *err)
+{
+	const struct ring_geometry geometry = { 1, (uint32_t)channel->subbuf_size,
+						(uint32_t)MAX(channel->subbuf_count, 2),
+						channel->loss_mode == LOSS_OVERWRITE };
+
+	if (channel->domain == DOMAIN_USER || geometry_ring_size(&geometry) <= KERNEL_MAX_BUFFER)
+		return 0;
+	return error_set(err, ERANGE,
+			 "the sub-buffers of a kernel channel take at most %s for each CPU",
+			 format_size(KERNEL_MAX_BUFFER).text);
+}
 
 static struct channel *add_channel(struct call *call, const struct channel *wanted,
 				   struct error *err)
@@ -22,14 +38,14 @@ static struct channel *add_channel(struct call *call, const struct channel *want
 	fresh.enabled = true;
 	fresh.stats = (struct channel_stats){ 0 };
 	if (channel_validate(&fresh, err) || channel_validate_mode(&fresh, call->session, err) ||
-	    contexts_check_machine(&fresh.contexts, err))
+	    contexts_check(fresh.domain, &fresh.contexts, err) || check_kernel_size(&fresh, err))
 		return NULL;
 	return change_append(&call->change, &call->session->channels, &channel_schema, &fresh, err);
 }
 
 static int enable_channel(struct call *call, const struct channel *wanted, struct error *err)
 {
-	struct channel *channel = session_find_channel(call->session, DOMAIN_USER, wanted->name);
+	struct channel *channel = session_find_channel(call->session, wanted->domain, wanted->name);
 
 	if (wanted->rules.count)
 		return error_set(err, EINVAL, "the request must hold channels without rules");
@@ -46,6 +62,11 @@ static int enable_channel(struct call *call, const struct channel *wanted, struc
 	return change_set(&call->change, &channel->enabled, true, err);
 }
 
+static bool is_namesake(const struct channel *one, const struct channel *other)
+{
+	return one->domain == other->domain && !strcmp(one->name, other->name);
+}
+
 int channels_enable(struct call *call, struct error *err)
 {
 	const struct list *channels = &call->request.channels;
@@ -54,7 +75,7 @@ int channels_enable(struct call *call, struct error *err)
 		const struct channel *wanted = channels->items[i];
 
 		for (size_t j = 0; j < i; j++)
-			if (!strcmp(((struct channel *)channels->items[j])->name, wanted->name))
+			if (is_namesake(channels->items[j], wanted))
 				return error_set(err, EINVAL, "channel `%s` is named twice",
 						 wanted->name);
 		if (enable_channel(call, wanted, err))
@@ -69,7 +90,7 @@ int channels_disable(struct call *call, struct error *err)
 
 	list_for_each(name, &call->request.names) {
 		struct channel *channel =
-			session_require_channel(call->session, DOMAIN_USER, name, err);
+			session_require_channel(call->session, call->request.domain, name, err);
 
 		if (!channel || change_set(&call->change, &channel->enabled, false, err))
 			return -1;
@@ -85,7 +106,8 @@ static const char *target_name(const struct call *call, struct error *err)
 	if (call->request.channel_name)
 		return call->request.channel_name;
 	list_for_each(channel, &call->session->channels) {
-		if (!strcmp(channel->name, DEFAULT_CHANNEL_NAME))
+		if (channel->domain != call->request.domain ||
+		    !strcmp(channel->name, DEFAULT_CHANNEL_NAME))
 			continue;
 		error_format(err, EINVAL,
 			     "session `%s` has channels other than the default one\n"
@@ -100,12 +122,13 @@ struct channel *channels_find_or_add(struct call *call, struct error *err)
 {
 	const char *name = target_name(call, err);
 	struct channel *channel =
-		name ? session_find_channel(call->session, DOMAIN_USER, name) : NULL;
+		name ? session_find_channel(call->session, call->request.domain, name) : NULL;
 	struct channel *defaults;
 
 	if (channel || !name)
 		return channel;
-	defaults = channel_create(name);
+	defaults = call->request.domain == DOMAIN_KERNEL ? kernel_channel_create(name)
+							 : channel_create(name);
 	if (defaults && call->session->is_snapshot)
 		defaults->loss_mode = LOSS_OVERWRITE;
 	if (defaults)
@@ -141,6 +164,10 @@ static int enable_rule(struct call *call, struct channel *channel, struct table 
 
 	if (event_rule_validate(wanted, err) || rule_check_filter(wanted, err))
 		return -1;
+	if (event_rule_domain(wanted) != channel->domain)
+		return error_set(err, EINVAL, "the %s channel `%s` cannot have a `%s` rule",
+				 domain_names[channel->domain], channel->name,
+				 rule_kind_names[wanted->kind]);
 	wanted->enabled = true;
 	rule = index_rule(index, wanted, err);
 	if (!rule)
@@ -186,6 +213,11 @@ static struct bytes text_key(const char *text)
 	return (struct bytes){ text, strlen(text) };
 }
 
+static bool is_meant(const struct call *call, const struct event_rule *rule)
+{
+	return !call->request.rule_kinds || call->request.rule_kinds & RULE_KIND_BIT(rule->kind);
+}
+
 /* `pending` starts empty, and ends with the patterns that no rule has. */
 static int disable_rules(struct call *call, struct channel *channel, struct table *pending,
 			 struct error *err)
@@ -199,17 +231,20 @@ static int disable_rules(struct call *call, struct channel *channel, struct tabl
 		    table_add(pending, text_key(pattern), pattern, err))
 			return -1;
 	list_for_each(rule, &channel->rules)
-		if ((!patterns->count || table_find(pending, text_key(rule->pattern))) &&
+		if (is_meant(call, rule) &&
+		    (!patterns->count || table_find(pending, text_key(rule->pattern))) &&
 		    change_set(&call->change, &rule->enabled, false, err))
 			return -1;
 	list_for_each(rule, &channel->rules)
-		table_remove(pending, text_key(rule->pattern));
+		if (is_meant(call, rule))
+			table_remove(pending, text_key(rule->pattern));
 	list_for_each(pattern, patterns)
 		if (table_find(pending, text_key(pattern)))
 			return error_set(err, ENOENT,
-					 "channel `%s` of session `%s` has no rule `%.255s`\n"
+					 "channel `%s` of session `%s` has no rule `%.255s`%s\n"
 					 "Give the pattern just as `sillage status` shows it.",
-					 channel->name, call->session->name, pattern);
+					 channel->name, call->session->name, pattern,
+					 call->request.rule_kinds ? " of that type" : "");
 	return 0;
 }
 
@@ -217,7 +252,8 @@ int channels_disable_rules(struct call *call, struct error *err)
 {
 	const char *name = target_name(call, err);
 	struct channel *channel =
-		name ? session_require_channel(call->session, DOMAIN_USER, name, err) : NULL;
+		name ? session_require_channel(call->session, call->request.domain, name, err)
+		     : NULL;
 	struct table pending = { 0 };
 	int result = channel ? disable_rules(call, channel, &pending, err) : -1;
 

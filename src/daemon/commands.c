@@ -12,6 +12,7 @@
 #include "daemon/rotations.h"
 #include "daemon/sessions.h"
 #include "daemon/snapshots.h"
+#include "daemon/tracer/kernel.h"
 #include "daemon/trackers.h"
 #include "daemon/triggers/listeners.h"
 #include "daemon/upkeep.h"
@@ -32,6 +33,15 @@ static int get_inventory(struct call *call, struct error *err)
 {
 	return inventory_take(call->state->folder, call->request.with_fields,
 			      &call->reply.inventory, err);
+}
+
+static int list_kernel_events(struct call *call, struct error *err)
+{
+	const bool wants_calls = call->request.rule_kinds == RULE_KIND_BIT(RULE_SYSCALL);
+
+	return tracer_list_kernel_events(call->state->tracer,
+					 wants_calls ? RULE_SYSCALL : RULE_KERNEL_TRACEPOINT,
+					 call->request.with_fields, &call->reply.events, err);
 }
 
 /* Either function may be NULL. */
@@ -73,6 +83,7 @@ static const struct handler {
 	[REQUEST_ADD_CONTEXTS] = { true, contexts_add },
 	[REQUEST_TRACK] = { true, trackers_track },
 	[REQUEST_UNTRACK] = { true, trackers_untrack },
+	[REQUEST_LIST_KERNEL_EVENTS] = { false, list_kernel_events },
 };
 
 static int find_session(struct call *call, struct error *err)
@@ -116,6 +127,17 @@ static int handle(struct call *call, struct error *err)
 	return result;
 }
 
+/* For a request that somebody waits for. It gets the warnings of those that it performs too. */
+static int handle_and_warn(struct call *call, struct error *err)
+{
+	int result;
+
+	tracer_take_warnings(call->state->tracer, NULL);
+	result = handle(call, err);
+	tracer_take_warnings(call->state->tracer, result ? NULL : &call->reply.warnings);
+	return result;
+}
+
 int commands_perform(struct daemon_state *state, uid_t user, const struct request *request,
 		     struct error *err)
 {
@@ -131,7 +153,7 @@ int commands_take(struct daemon_state *state, struct request *request, struct li
 		  struct error *err)
 {
 	struct call call = { state, geteuid(), -1, *request, .reply.warnings = *warnings };
-	int result = handle(&call, err);
+	int result = handle_and_warn(&call, err);
 
 	*request = call.request;
 	*warnings = call.reply.warnings;
@@ -160,7 +182,7 @@ int commands_run(struct daemon_state *state, const struct client *client, struct
 	if (rights_check(client->rights, err))
 		return -1;
 	rights_assume(client->rights);
-	if (wire_decode(&request_schema, body, &call.request, err) || handle(&call, err) ||
+	if (wire_decode(&request_schema, body, &call.request, err) || handle_and_warn(&call, err) ||
 	    message_encode(&reply_schema, &call.reply, out, err)) {
 		state->log("refused: %s", err->message);
 		result = -1;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "daemon/channels.h"
+#include "daemon/tracer/kernel/contexts.h"
 
 static int check_counter(const struct channel_context *context, struct error *err)
 {
@@ -26,10 +27,14 @@ static int check_counter(const struct channel_context *context, struct error *er
 	return error_set(err, ENOTSUP, "this machine has no counter `%s`", context->name);
 }
 
-int contexts_check_machine(const struct list *contexts, struct error *err)
+int contexts_check(enum trace_domain domain, const struct list *contexts, struct error *err)
 {
 	const struct channel_context *context;
 
+	if (domain == DOMAIN_KERNEL)
+		return kernel_contexts_validate(contexts, err);
+	if (channel_contexts_validate(contexts, err))
+		return -1;
 	list_for_each(context, contexts)
 		if (check_counter(context, err))
 			return -1;
@@ -53,13 +58,14 @@ static int add_to_channel(struct call *call, struct channel *channel, struct err
 			return -1;
 		}
 	}
-	return channel_contexts_validate(contexts, err);
+	return contexts_check(channel->domain, contexts, err);
 }
 
 int contexts_add(struct call *call, struct error *err)
 {
 	struct session *session = call->session;
 	const char *name = call->request.channel_name;
+	const enum trace_domain domain = call->request.domain;
 	struct channel *channel;
 
 	if (session->was_started)
@@ -67,16 +73,15 @@ int contexts_add(struct call *call, struct error *err)
 				 "session `%s` has been started, so its records cannot change\n"
 				 "Add contexts before the first `sillage start`.",
 				 session->name);
-	if (channel_contexts_validate(&call->request.contexts, err) ||
-	    contexts_check_machine(&call->request.contexts, err))
+	if (contexts_check(domain, &call->request.contexts, err))
 		return -1;
-	if (name || !session->channels.count) {
-		channel = name ? session_require_channel(session, DOMAIN_USER, name, err)
+	if (name || !session_channel_count(session, domain)) {
+		channel = name ? session_require_channel(session, domain, name, err)
 			       : channels_find_or_add(call, err);
 		return channel ? add_to_channel(call, channel, err) : -1;
 	}
 	list_for_each(channel, &session->channels)
-		if (add_to_channel(call, channel, err))
+		if (channel->domain == domain && add_to_channel(call, channel, err))
 			return -1;
 	return 0;
 }

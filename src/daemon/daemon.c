@@ -146,6 +146,7 @@ static int run_loop(struct daemon *daemon, struct error *err)
 	const struct tracer_options tracer_options = {
 		.folder = daemon->folder,
 		.spawn_consumers = daemon->options->spawn_consumers,
+		.forbids_kernel = daemon->options->forbids_kernel,
 		.on_notices = on_notices,
 		.context = &daemon->server,
 	};

@@ -8,6 +8,7 @@
 struct daemon_state;
 
 struct daemon_options {
+	bool forbids_kernel;
 	bool spawn_consumers;
 	const char *group;   /* the tracing group; NULL for the default one, if that exists */
 	const char *pidfile; /* absolute, or NULL; it exists while the daemon takes commands */

@@ -28,7 +28,8 @@ static int add_channel(struct call *call, char *session, const struct channel *w
 		return -1;
 	if (!wanted->rules.count)
 		return 0;
-	return PERFORM(call, err, REQUEST_ENABLE_RULES, session, bare.name, .rules = wanted->rules);
+	return PERFORM(call, err, REQUEST_ENABLE_RULES, session, bare.name, .rules = wanted->rules,
+		       .domain = bare.domain);
 }
 
 /* Commands disable rules by pattern, which several may share. `copy` was made from `wanted`. */
@@ -66,21 +67,30 @@ static int add_channels(struct call *call, const struct session *wanted, struct 
 	return 0;
 }
 
+static int add_trackers(struct call *call, char *session, enum trace_domain domain,
+			const struct list *trackers, struct error *err)
+{
+	struct process_tracker *tracker;
+
+	list_for_each(tracker, trackers)
+		if (PERFORM(call, err, tracker->values.count ? REQUEST_TRACK : REQUEST_UNTRACK,
+			    session, .trackers = { &(void *){ tracker }, 1 }, .domain = domain))
+			return -1;
+	return 0;
+}
+
 static int build_session(struct call *call, const struct session *wanted, struct error *err)
 {
 	const struct rotation_schedules *schedules = &wanted->rotation_schedules;
-	struct process_tracker *tracker;
 	struct snapshot_output *output;
 	struct session bare = *wanted;
 
 	bare.channels = bare.map_channels = (struct list){ 0 };
 	if (PERFORM(call, err, REQUEST_CREATE_SESSION, .session = &bare) ||
-	    add_channels(call, wanted, err))
+	    add_channels(call, wanted, err) ||
+	    add_trackers(call, wanted->name, DOMAIN_USER, &wanted->trackers, err) ||
+	    add_trackers(call, wanted->name, DOMAIN_KERNEL, &wanted->kernel_trackers, err))
 		return -1;
-	list_for_each(tracker, &wanted->trackers)
-		if (PERFORM(call, err, tracker->values.count ? REQUEST_TRACK : REQUEST_UNTRACK,
-			    wanted->name, .trackers = { &(void *){ tracker }, 1 }))
-			return -1;
 	list_for_each(output, &wanted->snapshot_outputs)
 		if (PERFORM(call, err, REQUEST_ADD_SNAPSHOT_OUTPUT, wanted->name,
 			    .snapshot_output = *output))
@@ -224,7 +234,7 @@ static int begin(struct call *call, const struct session *session, struct error 
 	const char *path = session->is_snapshot ? NULL : session->output_path;
 	struct error ignored;
 
-	if (path && !access(path_join(path, TRACE_DOMAIN).text, F_OK))
+	if (path && trace_folder_is_used(path))
 		call_warn(call, &ignored, "what session `%s` records replaces the trace in %s",
 			  session->name, path);
 	/* Only a folder that has changed since it was checked can make this fail. */

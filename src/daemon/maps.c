@@ -3,14 +3,14 @@
 #include <stdio.h>
 #include <string.h>
 
-struct map_channel *maps_require_channel(const struct session *session, const char *name,
-					 struct error *err)
+struct map_channel *maps_require_channel(const struct session *session, enum trace_domain domain,
+					 const char *name, struct error *err)
 {
-	struct map_channel *channel = map_channel_find(&session->map_channels, DOMAIN_USER, name);
+	struct map_channel *channel = map_channel_find(&session->map_channels, domain, name);
 
 	if (!channel)
-		error_format(err, ENOENT, "session `%s` has no map channel named `%.255s`",
-			     session->name, name);
+		error_format(err, ENOENT, "session `%s` has no %smap channel named `%.255s`",
+			     session->name, domain_adjective(domain), name);
 	return channel;
 }
 
@@ -31,9 +31,9 @@ int maps_add_channel(struct call *call, struct error *err)
 				 SESSION_MAX_MAP_CHANNELS);
 	for (unsigned int number = 0; !fresh.name; number++) {
 		snprintf(name, sizeof(name), "channel%u", number);
-		fresh.name = map_channel_find(channels, DOMAIN_USER, name) ? NULL : name;
+		fresh.name = map_channel_find(channels, fresh.domain, name) ? NULL : name;
 	}
-	if (map_channel_find(channels, DOMAIN_USER, fresh.name))
+	if (map_channel_find(channels, fresh.domain, fresh.name))
 		return error_set(err, EEXIST, "session `%s` already has a map channel named `%s`",
 				 call->session->name, fresh.name);
 	if (!change_append(&call->change, channels, &map_channel_schema, &fresh, err))
@@ -58,7 +58,8 @@ int maps_read(struct call *call, struct error *err)
 	const char *name;
 
 	list_for_each(name, &call->request.names)
-		if (!maps_require_channel(call->session, name, err))
+		if (!map_channel_find(&call->session->map_channels, DOMAIN_KERNEL, name) &&
+		    !maps_require_channel(call->session, DOMAIN_USER, name, err))
 			return -1;
 	list_for_each(channel, &call->session->map_channels) {
 		struct map_contents *contents;

@@ -7,5 +7,5 @@ int maps_add_channel(struct call *call, struct error *err);
 int maps_read(struct call *call, struct error *err);
 
 /* In a session, where a missing channel is an error. */
-struct map_channel *maps_require_channel(const struct session *session, const char *name,
-					 struct error *err);
+struct map_channel *maps_require_channel(const struct session *session, enum trace_domain domain,
+					 const char *name, struct error *err);

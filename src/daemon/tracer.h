@@ -20,6 +20,7 @@ struct tracer_options {
 	/* For one command: no board is written, and writers wait without having to allow it. */
 	bool is_recorder;
 	bool spawn_consumers;
+	bool forbids_kernel;
 	/* On the loop's thread, when tracer_take_notices() may find some. May be NULL. */
 	void (*on_notices)(void *context);
 	void *context;
@@ -44,8 +45,9 @@ struct rights *tracer_rights(const struct tracer *tracer, const struct session *
  * not active is all on disk. On failure, undo the change and call it again.
  */
 int tracer_apply(struct tracer *tracer, struct session *session, struct error *err);
-/* Has each app make another state dump for the session, at its next tracepoint. */
-void tracer_dump_state(struct tracer *tracer, const struct session *session);
+/* Dumps the kernel's state for the session, and has each app dump its own at its next tracepoint.
+ */
+int tracer_dump_state(struct tracer *tracer, const struct session *session, struct error *err);
 /* Brings up to date the statistics of the session and its channels. */
 void tracer_read_stats(struct tracer *tracer, struct session *session);
 /* Ends the trace, leaves the final statistics in the session, and forgets it. */

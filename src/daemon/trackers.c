@@ -57,16 +57,20 @@ static int untrack(struct call *call, struct list *trackers, const struct proces
 
 static int edit(struct call *call, __typeof__(track) *apply, struct error *err)
 {
+	const enum trace_domain domain = call->request.domain;
 	struct list *trackers =
-		change_edit(&call->change, &call->session->trackers, &process_tracker_schema, err);
+		change_edit(&call->change,
+			    domain == DOMAIN_KERNEL ? &call->session->kernel_trackers
+						    : &call->session->trackers,
+			    &process_tracker_schema, err);
 	const struct process_tracker *wanted;
 
-	if (!trackers || trackers_validate(&call->request.trackers, DOMAIN_USER, err))
+	if (!trackers || trackers_validate(&call->request.trackers, domain, err))
 		return -1;
 	list_for_each(wanted, &call->request.trackers)
 		if (apply(call, trackers, wanted, err))
 			return -1;
-	return trackers_validate(trackers, DOMAIN_USER, err);
+	return trackers_validate(trackers, domain, err);
 }
 
 int trackers_track(struct call *call, struct error *err)

@@ -25,6 +25,5 @@ int upkeep_regenerate_statedump(struct call *call, struct error *err)
 {
 	if (!call->session->active)
 		return error_set(err, EINVAL, "session `%s` is not started", call->session->name);
-	tracer_dump_state(call->state->tracer, call->session);
-	return 0;
+	return tracer_dump_state(call->state->tracer, call->session, err);
 }

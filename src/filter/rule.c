@@ -5,13 +5,20 @@
 #include "filter/capture.h"
 #include "filter/filter.h"
 
+static struct filter *parse(const struct event_rule *rule, struct error *err)
+{
+	return filter_parse(rule->filter,
+			    event_rule_domain(rule) == DOMAIN_USER ? FILTER_APP : FILTER_TRACE,
+			    err);
+}
+
 int rule_check_filter(const struct event_rule *rule, struct error *err)
 {
 	struct filter *filter;
 
 	if (!rule->filter)
 		return 0;
-	filter = filter_parse(rule->filter, FILTER_APP, err);
+	filter = parse(rule, err);
 	if (!filter)
 		return -1;
 	filter_free(filter);
@@ -42,7 +49,7 @@ static bool is_never_true(const struct filter *filter, const struct event_rule *
 
 	cause->code = 0;
 	list_for_each(class, classes) {
-		if (!event_rule_matches(rule, class))
+		if (event_rule_domain(rule) == DOMAIN_USER && !event_rule_matches(rule, class))
 			continue;
 		if (!filter_check(filter, class, &why))
 			return false;
@@ -61,7 +68,7 @@ int rule_advise(const struct event_rule *rule, const struct list *classes, struc
 
 	if (!rule->filter || !classes->count)
 		return 0;
-	filter = filter_parse(rule->filter, FILTER_APP, err);
+	filter = parse(rule, err);
 	if (!filter)
 		return -1;
 	is_useless = is_never_true(filter, rule, classes, &warning);

@@ -83,6 +83,16 @@ void trigger_free(struct trigger *trigger)
 	schema_free(&trigger_schema, trigger);
 }
 
+bool trigger_only_counts(const struct trigger *trigger)
+{
+	const struct action *action;
+
+	list_for_each(action, &trigger->actions)
+		if (action->kind != ACTION_INCREMENT)
+			return false;
+	return true;
+}
+
 /* A member, with the kinds (as bits) that must have it and the others that may. */
 struct part {
 	const char *name;

@@ -92,6 +92,8 @@ struct action *trigger_add_action(struct trigger *trigger, enum action_kind kind
 /* For one from calloc() or schema_copy(), or NULL. */
 void trigger_free(struct trigger *trigger);
 
+bool trigger_only_counts(const struct trigger *trigger);
+
 /* These leave the syntax of filters and captures to filter/rule.h. */
 int condition_validate(const struct condition *condition, struct error *err);
 int trigger_validate(const struct trigger *trigger, struct error *err);

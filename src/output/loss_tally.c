@@ -7,15 +7,15 @@
 #include "base/file.h"
 #include "output/packet_file.h"
 
-int loss_tally_write(struct loss_tally *tally, struct trace_store *store, const char *channel,
-		     uint32_t class_id, struct error *err)
+int loss_tally_write(struct loss_tally *tally, struct trace_store *store,
+		     const struct channel *channel, uint32_t class_id, struct error *err)
 {
 	struct packet_header packets[2];
-	struct trace_folder *folder;
+	struct trace_folder *folder = store->tally_folders[channel->domain];
 
-	if (!store->tally_folder)
-		store->tally_folder = trace_folder_create_tally(store, err);
-	folder = store->tally_folder;
+	if (!folder)
+		folder = store->tally_folders[channel->domain] =
+			trace_folder_create_tally(store, channel->domain, err);
 	if (!folder || trace_folder_sync(folder, err))
 		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(packets); i++) {
@@ -35,11 +35,11 @@ int loss_tally_write(struct loss_tally *tally, struct trace_store *store, const 
 		memcpy(packets[i].uuid, folder->uuid, CTF_UUID_SIZE);
 	}
 	if (tally->fd < 0)
-		tally->fd = open(path_join(folder->path, channel).text,
+		tally->fd = open(path_join(folder->path, channel->name).text,
 				 O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC,
 				 TRACE_FILE_MODE);
 	if (tally->fd < 0 || packet_file_write(tally->fd, 0, packets, sizeof(packets)))
-		return error_errno(err, "cannot write %s/%s", folder->path, channel);
+		return error_errno(err, "cannot write %s/%s", folder->path, channel->name);
 	return 0;
 }
 

@@ -1,7 +1,8 @@
 /*
  * How a trace says that its oldest files were removed. A stream cannot: readers take the count
  * of discarded events in its first packet for zero. So each channel's count is the only content
- * of a stream of its own, in the excerpt ust/overwritten, and is rewritten in place.
+ * of a stream of its own, in the excerpt ust/overwritten or kernel.overwritten, and is rewritten in
+ * place.
  */
 #pragma once
 
@@ -14,7 +15,7 @@ struct loss_tally {
 };
 
 /* With the store's lock. */
-int loss_tally_write(struct loss_tally *tally, struct trace_store *store, const char *channel,
-		     uint32_t class_id, struct error *err);
+int loss_tally_write(struct loss_tally *tally, struct trace_store *store,
+		     const struct channel *channel, uint32_t class_id, struct error *err);
 /* Closes the file, and starts from nothing. */
 void loss_tally_reset(struct loss_tally *tally);

@@ -309,8 +309,7 @@ int retention_sync(struct retention *retention, bool always, struct error *err)
 		tally->time = tally->count ? tally->time : monotonic_ns();
 	else if (tally->count == retention->tally_written)
 		return 0;
-	if (loss_tally_write(tally, retention->store, retention->channel->name, retention->class_id,
-			     err))
+	if (loss_tally_write(tally, retention->store, retention->channel, retention->class_id, err))
 		return -1;
 	retention->tally_written = tally->count;
 	return 0;

@@ -9,11 +9,20 @@
 #include "base/atomic.h"
 #include "base/file.h"
 #include "base/raw.h"
+#include "kernel/catalog.h"
 
 #define WORD_BITS (8 * sizeof(long))
-#define TALLY_FOLDER TRACE_DOMAIN "/overwritten"
+#define MOST_ENTRIES 16
+#define KERNEL_FOLDER "kernel"
+/* Readers look for no trace inside another. */
+#define KERNEL_TALLY_FOLDER KERNEL_FOLDER ".overwritten"
 /* That of a folder that was on disk, and was pruned. */
 #define NO_CHUNK UINT64_MAX
+
+const char *const trace_roots[] = { TRACE_DOMAIN, KERNEL_FOLDER, KERNEL_TALLY_FOLDER };
+static const char *const tally_folders[] = {
+	[DOMAIN_USER] = TRACE_DOMAIN "/overwritten", [DOMAIN_KERNEL] = KERNEL_TALLY_FOLDER
+};
 
 struct label trace_date(time_t date)
 {
@@ -30,6 +39,44 @@ static const struct metadata_format *format_of(const struct trace_folder *folder
 								   : &metadata_ctf_1_8;
 }
 
+/* Trace Compass and Babeltrace's plug-ins choose their analyses by the tracer's name. */
+static size_t describe_kernel(const struct utsname *machine, struct environment_entry *out)
+{
+	const struct environment_entry entries[] = {
+		{ "domain", "kernel" },
+		{ "sysname", machine->sysname },
+		{ "kernel_release", machine->release },
+		{ "kernel_version", machine->version },
+		{ "tracer_name", KERNEL_TRACER_NAME },
+		{ "tracer_major", NULL, KERNEL_TRACER_MAJOR },
+		{ "tracer_minor", NULL, KERNEL_TRACER_MINOR },
+		{ "tracer_patchlevel", NULL, 0 },
+		{ "sillage_version", SILLAGE_VERSION },
+		{ "trace_buffering_scheme", "global" },
+	};
+
+	memcpy(out, entries, sizeof(entries));
+	return ARRAY_SIZE(entries);
+}
+
+static size_t describe_apps(const struct trace_folder *folder, struct environment_entry *out)
+{
+	const bool is_process = folder->process.name[0];
+	const struct environment_entry entries[] = {
+		{ "domain", "ust" },
+		{ "tracer_name", "lttng-ust" },
+		{ "tracer_major", NULL, 2 },
+		{ "tracer_minor", NULL, 16 },
+		{ "sillage_version", SILLAGE_VERSION },
+		{ "tracer_buffering_scheme", is_process ? "pid" : "uid" },
+		{ "tracer_buffering_id", NULL, is_process ? folder->process.vpid : folder->uid },
+		{ "architecture_bit_width", NULL, WORD_BITS },
+	};
+
+	memcpy(out, entries, sizeof(entries));
+	return ARRAY_SIZE(entries);
+}
+
 /* Returns the clock offset that it used. */
 static uint64_t declare_trace(const struct trace_folder *folder, const uint8_t *uuid,
 			      bool is_excerpt, struct buffer *out)
@@ -38,38 +85,26 @@ static uint64_t declare_trace(const struct trace_folder *folder, const uint8_t *
 	const struct label created = trace_date(session->created);
 	const struct traced_process *process = &folder->process;
 	const struct label came = trace_date(process->date);
-	const bool is_process = process->name[0];
-	struct utsname machine;
-	/* Trace Compass and Babeltrace's plug-ins choose their analyses by the tracer's name. */
-	struct environment_entry environment[] = {
-		{ "domain", "ust" },
-		{ "tracer_name", "lttng-ust" },
-		{ "tracer_major", NULL, 2 },
-		{ "tracer_minor", NULL, 16 },
-		{ "sillage_version", SILLAGE_VERSION },
-		{ "tracer_buffering_scheme", is_process ? "pid" : "uid" },
-		{ "tracer_buffering_id", NULL, is_process ? process->vpid : folder->uid },
-		{ "architecture_bit_width", NULL, WORD_BITS },
-		{ "trace_name", session->name },
-		{ "trace_creation_datetime", created.text },
-		{ "hostname", machine.nodename },
-		{ "sillage_excerpt", NULL, 1 },
-		{ "procname", process->name },
-		{ "vpid", NULL, process->vpid },
-		{ "vpid_datetime", came.text },
-		{ NULL },
-	};
-	struct environment_entry *optional = &environment[ARRAY_SIZE(environment) - 5];
+	struct environment_entry environment[MOST_ENTRIES] = { 0 }, *next = environment;
 	struct trace_description trace = {
 		.clock_offset_ns = load_relaxed(&folder->store->clock_offset_ns),
 		.environment = environment,
 	};
+	struct utsname machine;
 
-	if (!is_process)
-		optional[1].name = NULL;
-	if (!is_excerpt)
-		memmove(optional, optional + 1, 4 * sizeof(*optional));
 	uname(&machine);
+	next += folder->domain == DOMAIN_KERNEL ? describe_kernel(&machine, next)
+						: describe_apps(folder, next);
+	*next++ = (struct environment_entry){ "trace_name", session->name };
+	*next++ = (struct environment_entry){ "trace_creation_datetime", created.text };
+	*next++ = (struct environment_entry){ "hostname", machine.nodename };
+	if (is_excerpt)
+		*next++ = (struct environment_entry){ "sillage_excerpt", NULL, 1 };
+	if (process->name[0]) {
+		next[0] = (struct environment_entry){ "procname", process->name };
+		next[1] = (struct environment_entry){ "vpid", NULL, process->vpid };
+		next[2] = (struct environment_entry){ "vpid_datetime", came.text };
+	}
 	memcpy(trace.uuid, uuid, CTF_UUID_SIZE);
 	memcpy(trace.clock_uuid, folder->store->clock_uuid, CTF_UUID_SIZE);
 	format_of(folder)->trace(out, &trace);
@@ -120,11 +155,19 @@ struct trace_folder *trace_folder_create_process(struct trace_store *store, cons
 		      text_format(TRACE_DOMAIN "/pid/%s", name), NULL, err);
 }
 
-struct trace_folder *trace_folder_create_tally(struct trace_store *store, struct error *err)
+struct trace_folder *trace_folder_create_kernel(struct trace_store *store, struct error *err)
 {
-	struct trace_folder *folder = create(
-		(struct trace_folder){ store, .uid = store->session->owner, .is_excerpt = true },
-		strdup(TALLY_FOLDER), NULL, err);
+	return create((struct trace_folder){ store, .domain = DOMAIN_KERNEL },
+		      strdup(KERNEL_FOLDER), NULL, err);
+}
+
+struct trace_folder *trace_folder_create_tally(struct trace_store *store, enum trace_domain domain,
+					       struct error *err)
+{
+	struct trace_folder *folder =
+		create((struct trace_folder){ store, .domain = domain, .uid = store->session->owner,
+					      .is_excerpt = true },
+		       strdup(tally_folders[domain]), NULL, err);
 
 	if (!folder ||
 	    !trace_folder_declare_stream(folder, 0, true, &(struct sillage_field){ 0 }, err))
@@ -235,13 +278,21 @@ size_t trace_folder_metadata_size(struct trace_folder *folder)
 	return folder->preamble.size + trace_folder_declared_size(folder);
 }
 
+static void remove_tallies(const struct trace_store *store)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(tally_folders); i++)
+		folder_remove(path_join(store->path, tally_folders[i]).text);
+}
+
 int trace_folders_remove(const struct trace_store *store, struct error *err)
 {
-	struct path chunk = path_join(store->path, TRACE_DOMAIN);
+	remove_tallies(store);
+	for (size_t i = 0; i < TRACE_ROOT_COUNT; i++) {
+		const struct path root = path_join(store->path, trace_roots[i]);
 
-	folder_remove(path_join(store->path, TALLY_FOLDER).text);
-	if (trace_files_remove_all(chunk.text))
-		return error_errno(err, "cannot remove the traces in %s", chunk.text);
+		if (trace_files_remove_all(root.text))
+			return error_errno(err, "cannot remove the traces in %s", root.text);
+	}
 	return 0;
 }
 
@@ -251,7 +302,7 @@ static int create_afresh(struct trace_folder *folder, struct error *err)
 	struct trace_store *store = folder->store;
 
 	if (!store->has_files)
-		folder_remove(path_join(store->path, TALLY_FOLDER).text);
+		remove_tallies(store);
 	store->has_files = true;
 	if (folder_create(folder->path, TRACE_FOLDER_MODE, err))
 		return -1;
@@ -348,8 +399,15 @@ void trace_folder_prune(struct trace_folder *folder)
 	rmdir(folder->path);
 	parent = path_join(folder->store->path, folder->name);
 	*strrchr(parent.text, '/') = '\0';
-	rmdir(parent.text);
+	if (folder->domain == DOMAIN_USER)
+		rmdir(parent.text);
 	store_relaxed(&folder->chunk, NO_CHUNK);
+}
+
+bool trace_folder_is_used(const char *path)
+{
+	return !access(path_join(path, TRACE_DOMAIN).text, F_OK) ||
+	       !access(path_join(path, KERNEL_FOLDER "/" TRACE_METADATA).text, F_OK);
 }
 
 int trace_folder_prepare(const char *path, struct error *err)

@@ -15,7 +15,12 @@
 #include "output/trace_files.h"
 #include "output/trace_store.h"
 
+/* The folder of the traces of user space. */
 #define TRACE_DOMAIN "ust"
+#define TRACE_ROOT_COUNT 3
+
+/* The folders that a chunk may have. */
+extern const char *const trace_roots[TRACE_ROOT_COUNT];
 
 struct traced_process {
 	uint32_t vpid;
@@ -28,6 +33,7 @@ struct trace_folder {
 	char *name; /* from the store's folder down */
 	char *path; /* NULL if the store's is */
 	uint8_t uuid[CTF_UUID_SIZE];
+	enum trace_domain domain;
 	uid_t uid;
 	struct traced_process process; /* all zeros in the trace of a user */
 	bool is_excerpt;
@@ -51,8 +57,10 @@ struct trace_folder *trace_folder_create(struct trace_store *store, uid_t uid, s
 struct trace_folder *trace_folder_create_process(struct trace_store *store, const char *name,
 						 const struct traced_process *process,
 						 struct error *err);
+struct trace_folder *trace_folder_create_kernel(struct trace_store *store, struct error *err);
 /* For the counts of loss_tally.h. */
-struct trace_folder *trace_folder_create_tally(struct trace_store *store, struct error *err);
+struct trace_folder *trace_folder_create_tally(struct trace_store *store, enum trace_domain domain,
+					       struct error *err);
 /* For a trace whose metadata is all there. */
 struct trace_folder *trace_folder_adopt(struct trace_store *store, const char *name,
 					const uint8_t *uuid, struct bytes metadata,
@@ -98,5 +106,7 @@ void trace_folder_collect(struct trace_folder *folder);
 /* Removes every trace of the store's current chunk, and leaves any other file. */
 int trace_folders_remove(const struct trace_store *store, struct error *err);
 
+/* Whether a session has written its traces under the folder. */
+bool trace_folder_is_used(const char *path);
 /* Makes a folder for traces to go under, if need be, and checks that it can be written to. */
 int trace_folder_prepare(const char *path, struct error *err);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <uuid/uuid.h>
 
 #include "base/atomic.h"
@@ -72,7 +73,8 @@ void trace_store_free(struct trace_store *store)
 	if (!store)
 		return;
 	list_release(&store->retentions, retention_free);
-	trace_folder_free(store->tally_folder);
+	for (size_t i = 0; i < ARRAY_SIZE(store->tally_folders); i++)
+		trace_folder_free(store->tally_folders[i]);
 	rights_drop(store->rights);
 	free(store->path);
 	free(store);
@@ -165,22 +167,34 @@ static char *rename_apart(const char *from, const char *to, struct error *err)
 	}
 }
 
+/* A folder that only has the name of the kernel's trace is not ours to move. */
+static int move_roots(const char *from, const char *to, struct error *err)
+{
+	for (size_t i = 0; i < TRACE_ROOT_COUNT; i++) {
+		const struct path root = path_join(from, trace_roots[i]);
+
+		if (i && access(path_join(root.text, TRACE_METADATA).text, F_OK))
+			continue;
+		if (rename(root.text, path_join(to, trace_roots[i]).text) && errno != ENOENT)
+			return error_errno(err, "cannot move %s", root.text);
+	}
+	return 0;
+}
+
 /* Whoever watches the archives sees each one appear whole. */
 static char *move_chunk(const struct trace_store *store, const char *name, struct error *err)
 {
 	struct path archives = path_join(store->path, "archives");
-	struct path chunk = path_join(store->path, TRACE_DOMAIN);
 	struct path wrapper = path_join(store->path, name);
-	struct path wrapped = path_join(wrapper.text, TRACE_DOMAIN);
+	struct error ignored;
 	char *archive = NULL;
 
 	if (folder_create(archives.text, TRACE_FOLDER_MODE, err) ||
 	    folder_create(wrapper.text, TRACE_FOLDER_MODE, err))
 		return NULL;
-	if (rename(chunk.text, wrapped.text) && errno != ENOENT)
-		error_errno(err, "cannot move %s", chunk.text);
-	else if (!(archive = rename_apart(wrapper.text, path_join(archives.text, name).text, err)))
-		rename(wrapped.text, chunk.text);
+	if (move_roots(store->path, wrapper.text, err) ||
+	    !(archive = rename_apart(wrapper.text, path_join(archives.text, name).text, err)))
+		move_roots(wrapper.text, store->path, &ignored);
 	rmdir(wrapper.text);
 	return archive;
 }
@@ -222,8 +236,9 @@ int trace_store_regenerate(struct trace_store *store, struct error *err)
 
 	store_relaxed(&store->clock_offset_ns, measure_clock_offset());
 	trace_store_lock(store);
-	if (store->tally_folder)
-		result = trace_folder_refresh(store->tally_folder, err);
+	for (size_t i = 0; !result && i < ARRAY_SIZE(store->tally_folders); i++)
+		if (store->tally_folders[i])
+			result = trace_folder_refresh(store->tally_folders[i], err);
 	LIST_FOREACH(stream, &store->streams, in_store)
 		result = result ? result : trace_folder_refresh(stream->folder, err);
 	trace_store_unlock(store);

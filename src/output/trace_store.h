@@ -1,6 +1,6 @@
 /*
- * All that a session has on disk. Traces are written under PATH/ust; that is the current chunk,
- * which a rotation moves to PATH/archives in one piece.
+ * All that a session has on disk. Traces are written under PATH/ust and in PATH/kernel; they are
+ * the current chunk, which a rotation moves to PATH/archives in one piece.
  *
  * Every file of a session is made, written, moved or removed between trace_store_lock() and
  * trace_store_unlock(). The lock is also over the parts of folders, streams and retentions that
@@ -44,7 +44,7 @@ struct trace_store {
 	bool has_files;
 	LIST_HEAD(, stream_file) streams; /* those that were ever open */
 	struct list retentions;
-	struct trace_folder *tally_folder;
+	struct trace_folder *tally_folders[DOMAIN_KERNEL + 1];
 	struct size_alarm alarm;
 };
 

@@ -95,7 +95,7 @@ static int add_channel(const struct arguments *arguments, struct session *sessio
 		if (option->id == CONTEXT &&
 		    settings_add_contexts(&channel->contexts, option->value, NULL, err))
 			return -1;
-	if (contexts_check_machine(&channel->contexts, err) ||
+	if (contexts_check(DOMAIN_USER, &channel->contexts, err) ||
 	    read_rules(arguments, &channel->rules, err))
 		return -1;
 	return settings_read_buffer_size(arguments, channel, err)

@@ -89,7 +89,7 @@ static int submit(struct session *session, bool needs_folder, struct error *err)
 	else
 		report_progress("It writes no trace.");
 	if (session->output_path && !session->is_snapshot &&
-	    !access(path_join(session->output_path, TRACE_DOMAIN).text, F_OK))
+	    trace_folder_is_used(session->output_path))
 		report_warning("what session `%s` records replaces the trace in %s", session->name,
 			       session->output_path);
 	return 0;

@@ -35,7 +35,7 @@ static const struct command_option options[] = {
 	{ SIG_PARENT, "sig-parent", NULL, "Send SIGUSR1 to the parent process once ready" },
 	{ SPAWN_CONSUMERS, "spawn-consumers", NULL,
 	  "Start the consumers before the first session" },
-	{ NO_KERNEL, "no-kernel", NULL, "Leave the kernel untraced, as it always is" },
+	{ NO_KERNEL, "no-kernel", NULL, "Refuse to trace the kernel" },
 	{ QUIET, "quiet", NULL, "Print no warning or error" },
 	{ VERBOSE, "verbose", NULL, "Log each command on standard error" },
 	{ VERSION, "version", NULL, "Show the version" },
@@ -153,6 +153,7 @@ static int start(const struct arguments *arguments, const char *pidfile, struct 
 		.ready_fd = -1,
 	};
 	const struct daemon_options settings = {
+		.forbids_kernel = arguments_find(arguments, NO_KERNEL) != NULL,
 		.spawn_consumers = arguments_find(arguments, SPAWN_CONSUMERS) != NULL,
 		.group = group ? group : ctl_tracing_group(),
 		.pidfile = pidfile,

@@ -163,7 +163,7 @@ static bool was_reused(struct catalog *catalog, const struct known_file *known,
 		(packet->begin != known->first.begin || packet->sequence != known->first.sequence ||
 		 packet->stream_id != known->stream->id ||
 		 packet->class->id != known->stream->class_id);
-	window_release(&catalog->probe.window);
+	window_unmap(&catalog->probe.window);
 	return reused;
 }
 
@@ -207,7 +207,7 @@ static int assign_stream(struct catalog *catalog, struct trace *trace, struct kn
 	struct ctf_file *file = &known->file;
 	int result = probe(catalog, trace, file, 0, err);
 
-	window_release(&catalog->probe.window);
+	window_unmap(&catalog->probe.window);
 	if (result) {
 		result = stream_setup_report(&catalog->setup, file->path, &file->attempts, err);
 		file->abandoned = result;
@@ -297,7 +297,7 @@ static bool cover(struct catalog *catalog, const struct stream *stream, const st
 		counters.clock = packet->end;
 		offset += packet->size;
 	}
-	window_release(&catalog->probe.window);
+	window_unmap(&catalog->probe.window);
 	return covered;
 }
 

@@ -251,7 +251,7 @@ int cursor_reopen(struct cursor *cursor, struct ctf_metadata *metadata, struct c
 
 void cursor_release(struct cursor *cursor)
 {
-	window_release(&cursor->window);
+	window_unmap(&cursor->window);
 	buffer_release(&cursor->head);
 	free(cursor->head_store.values);
 	free(cursor->key_memory);

@@ -77,13 +77,20 @@ static bool is_excerpt(const struct stream *stream)
 	return ctf_environment_find(stream->public.metadata, "sillage_excerpt");
 }
 
-/* The length of ROOT/ in ROOT/overwritten/CHANNEL (see output/loss_tally.h), or else 0. */
+/*
+ * The length of ROOT/ in ROOT/overwritten/CHANNEL, or of ROOT in ROOT.overwritten/CHANNEL (see
+ * output/loss_tally.h); or else 0.
+ */
 static size_t tally_root(const char *path)
 {
-	static const char folder[] = "/overwritten";
+	static const char folder[] = "overwritten";
 	const size_t end = strrchr(path, '/') - path, length = strlen(folder);
 
-	return end >= length && !memcmp(path + end - length, folder, length) ? end - length + 1 : 0;
+	if (end <= length || memcmp(path + end - length, folder, length) != 0)
+		return 0;
+	if (path[end - length - 1] == '/')
+		return end - length;
+	return path[end - length - 1] == '.' ? end - length - 1 : 0;
 }
 
 int stream_note_tally(struct stream *stream, struct error *err)

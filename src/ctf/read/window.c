@@ -77,7 +77,7 @@ int window_load(struct window *window, const struct ctf_file *file, uint64_t off
 	return result;
 }
 
-void window_release(struct window *window)
+void window_unmap(struct window *window)
 {
 	close_file(window);
 	free(window->data);

@@ -42,7 +42,7 @@ struct window {
 int window_load(struct window *window, const struct ctf_file *file, uint64_t offset, size_t size,
 		struct error *err);
 /* Gives back its memory and descriptor; it can be loaded again. */
-void window_release(struct window *window);
+void window_unmap(struct window *window);
 
 static inline bool window_holds(const struct window *window, const struct ctf_file *file,
 				uint64_t offset)

@@ -291,7 +291,8 @@ static void write_event(struct buffer *out, uint32_t stream_id, uint32_t id,
 	add_number(fragment, "id", id);
 	add_number(fragment, "data-stream-class-id", stream_id);
 	attributes = add_object(add_object(fragment, "attributes"), LTTNG_NAMESPACE);
-	add_text(attributes, "log-level", level_ctf2_name(class->level));
+	if (class->level != METADATA_NO_LEVEL)
+		add_text(attributes, "log-level", level_ctf2_name(class->level));
 	if (class->model_uri)
 		add_text(attributes, "emf-uri", class->model_uri);
 	if (context->name)

@@ -21,6 +21,9 @@ struct trace_description {
 	const struct environment_entry *environment; /* up to a NULL name */
 };
 
+/* As the level of a class: the kernel's events have none. */
+#define METADATA_NO_LEVEL (-1)
+
 struct metadata_format {
 	void (*trace)(struct buffer *out, const struct trace_description *trace);
 	/* `context` is what every event of the stream carries, up to a NULL name. */

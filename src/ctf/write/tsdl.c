@@ -194,8 +194,9 @@ static void write_event(struct buffer *out, uint32_t stream_id, uint32_t id,
 {
 	buffer_puts(out, "\nevent {\n\tname = ");
 	put_literal(out, class->name, false);
-	buffer_printf(out, ";\n\tid = %" PRIu32 ";\n\tstream_id = %" PRIu32 ";\n\tloglevel = %d;\n",
-		      id, stream_id, class->level);
+	buffer_printf(out, ";\n\tid = %" PRIu32 ";\n\tstream_id = %" PRIu32 ";\n", id, stream_id);
+	if (class->level != METADATA_NO_LEVEL)
+		buffer_printf(out, "\tloglevel = %d;\n", class->level);
 	if (class->model_uri) {
 		buffer_puts(out, "\tmodel.emf.uri = ");
 		put_literal(out, class->model_uri, false);

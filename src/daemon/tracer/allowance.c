@@ -18,16 +18,30 @@ static uint64_t size_of_channel(const struct channel *channel)
 {
 	const struct ring_geometry geometry = channel_geometry(channel);
 
-	return rings_resident_size(&geometry);
+	const uint64_t size = rings_resident_size(&geometry);
+
+	/* The kernel's lanes have their pages from the start. */
+	return channel->domain == DOMAIN_KERNEL ? size + size / 2 : size;
+}
+
+/* The counters of apps take pages only as they are used. */
+static uint64_t size_of_map(const struct map_channel *map)
+{
+	return map->domain == DOMAIN_KERNEL
+		       ? map->max_key_count * rings_cpu_count() * sizeof(uint64_t)
+		       : 0;
 }
 
 static uint64_t size_of_session(const struct session *session)
 {
+	const struct map_channel *map;
 	const struct channel *channel;
 	uint64_t size = 0;
 
 	list_for_each(channel, &session->channels)
 		size += size_of_channel(channel);
+	list_for_each(map, &session->map_channels)
+		size += size_of_map(map);
 	return size;
 }
 

@@ -3,8 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "daemon/tracer/kernel/contexts.h"
 #include "daemon/tracer/state_dump.h"
 #include "ring/writer.h"
+
+/* The kernel wakes nobody, so its rings are looked at before they can fill at this rate. */
+#define KERNEL_BYTES_PER_US 800
+#define KERNEL_SHORTEST_PERIOD_US 500
+#define KERNEL_LONGEST_PERIOD_US 50000
 
 struct ring_geometry channel_geometry(const struct channel *channel)
 {
@@ -41,12 +47,25 @@ static void open_streams_if_wanted(struct channel_buffer *buffer)
 	buffer->has_streams = true;
 }
 
+/* 0 if writers wake the consumer, or if there is nothing to look for. */
+static uint64_t read_period_us(const struct channel_buffer *buffer)
+{
+	const struct channel *channel = buffer->setting.channel;
+	const uint64_t filling = channel->subbuf_size * channel->subbuf_count / KERNEL_BYTES_PER_US;
+
+	if (channel->read_timer_us || !buffer->setting.kernel_rings)
+		return channel->read_timer_us;
+	if (buffer->drain.keeps_records || !load_relaxed(&buffer->rings.set.rings->is_open))
+		return 0;
+	return MIN(MAX(filling, KERNEL_SHORTEST_PERIOD_US), KERNEL_LONGEST_PERIOD_US);
+}
+
 static uint64_t serve(struct duty *duty, uint64_t now)
 {
 	struct channel_buffer *buffer = container_of(duty, struct channel_buffer, duty);
 	const struct channel *channel = buffer->setting.channel;
-	uint64_t due =
-		channel->read_timer_us ? now + channel->read_timer_us * NS_PER_US : DUTY_IDLE;
+	const uint64_t period = read_period_us(buffer);
+	uint64_t due = period ? now + period * NS_PER_US : DUTY_IDLE;
 
 	open_streams_if_wanted(buffer);
 	if (!buffer->has_streams)
@@ -76,6 +95,8 @@ static int make_rings(struct channel_buffer *buffer, struct error *err)
 	struct ring_geometry geometry = channel_geometry(setting->channel);
 	int fd;
 
+	if (setting->kernel_rings)
+		return rings_borrow(&buffer->rings, &geometry, setting->kernel_rings, err);
 	if (!setting->shm_path)
 		return rings_init(&buffer->rings, &geometry, err);
 	buffer->stored =
@@ -94,14 +115,27 @@ static void count_process(const struct channel_buffer_setting *setting, int sign
 	fetch_add(&load->memory, sign * rings_resident_size(&geometry));
 }
 
+static int declare_stream(const struct channel_buffer_setting *setting, struct error *err)
+{
+	const struct channel *channel = setting->channel;
+	struct kernel_layout in_kernel;
+	struct context_layout in_apps;
+
+	if (setting->kernel_rings)
+		kernel_layout_init(&in_kernel, &channel->contexts, NULL);
+	else
+		context_layout_init(&in_apps, &channel->contexts, NULL);
+	return trace_folder_declare_stream(
+		setting->folder, setting->class_id, channel->allocation == BUFFERS_PER_CPU,
+		setting->kernel_rings ? in_kernel.stream_fields : in_apps.stream_fields, err);
+}
+
 struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting *setting,
 					     struct error *err)
 {
 	struct channel_buffer *buffer = malloc(sizeof(*buffer));
 	const struct channel *channel = setting->channel;
-	struct context_layout layout;
 
-	context_layout_init(&layout, &channel->contexts, NULL);
 	if (!buffer) {
 		error_no_memory(err);
 		return NULL;
@@ -110,9 +144,7 @@ struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting
 	if (make_rings(buffer, err) ||
 	    drain_init(&buffer->drain, &buffer->rings, setting->folder, channel, setting->class_id,
 		       err) ||
-	    (setting->folder && trace_folder_declare_stream(setting->folder, setting->class_id,
-							    channel->allocation == BUFFERS_PER_CPU,
-							    layout.stream_fields, err))) {
+	    (setting->folder && declare_stream(setting, err))) {
 		error_prefix(err, "cannot make the buffers of channel `%s`", channel->name);
 		release(buffer);
 		return NULL;
@@ -134,6 +166,8 @@ void channel_buffer_set_open(struct channel_buffer *buffer, bool is_open)
 {
 	if (!is_open)
 		buffer->dump_id = 0;
+	else if (buffer->setting.kernel_rings)
+		store_release(&buffer->is_wanted, true);
 	rings_set_open(&buffer->rings, is_open);
 	store_relaxed(&buffer->duty.needs_clock,
 		      is_open && buffer->setting.plan_flags & PLAN_CHANNEL_SCALES_TICKS);

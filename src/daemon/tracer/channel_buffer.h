@@ -7,9 +7,10 @@
 
 struct channel_buffer_setting {
 	const struct channel *channel;
-	uint32_t class_id;	     /* of its streams: the channel's place in the session */
-	struct trace_folder *folder; /* NULL if records are thrown away */
-	const char *shm_path;	     /* or NULL */
+	uint32_t class_id;		   /* of its streams: the channel's place in the session */
+	struct trace_folder *folder;	   /* NULL if records are thrown away */
+	const char *shm_path;		   /* or NULL */
+	struct kernel_rings *kernel_rings; /* of a kernel channel, which outlive the buffer */
 	struct consumer *consumer;
 	struct legacy *legacy; /* for the buffer of a process; else NULL */
 	bool needs_pages;      /* the consumer is to fault them in */
@@ -25,7 +26,7 @@ struct channel_buffer {
 	struct table event_ids; /* by the address of the class */
 	uint32_t next_event_id;
 	uint64_t dump_id; /* see state_dump_offer() */
-	bool is_wanted;	  /* an app has come, so the trace is to exist even if it stays empty */
+	bool is_wanted;	  /* an app has come, or the kernel: the trace is to exist, even empty */
 
 	/* The consumer's. */
 	struct duty duty;

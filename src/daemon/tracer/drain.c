@@ -197,7 +197,7 @@ void drain_add_stats(const struct drain *drain, struct channel_stats *stats)
 {
 	const struct rings *rings = drain->rings;
 	struct losses counted = { 0 };
-	uint64_t used = shared_file_usage(&rings->file);
+	uint64_t used = rings_usage(rings);
 
 	stats->recorded += drain->recorded;
 	stats->memory_used += used;

@@ -17,6 +17,7 @@ void recording_hold(struct tracer *tracer, struct recording *recording)
 {
 	struct consumer *consumer;
 
+	kernel_session_collect_misses(&recording->kernel);
 	tracer_lock(tracer);
 	recording->hold_count++;
 	tracer_unlock(tracer);

@@ -7,7 +7,10 @@
 
 #include "daemon/tracer/state.h"
 
-/* Returns once the buffers that were already on their way out are in the trace and the legacies. */
+/*
+ * Returns once the buffers that were already on their way out are in the trace and the legacies,
+ * and what the kernel has skipped is among the losses.
+ */
 void recording_hold(struct tracer *tracer, struct recording *recording);
 void recording_let_go(struct tracer *tracer, struct recording *recording);
 

@@ -1,7 +1,10 @@
-/* Whom buffers belong to, a user or a process. Each owner has a trace of its own. */
+/* Whom buffers belong to, a user, a process or the kernel. Each owner has a trace of its own. */
 #pragma once
 
 #include "daemon/tracer/channel_buffer.h"
+
+/* No user has this id. */
+#define OWNER_KERNEL UINT32_MAX
 
 struct owner_key {
 	uint32_t uid;

@@ -36,7 +36,8 @@ int recording_check(struct recording *recording, const struct list *all, struct 
 	const char *path = session->output_path;
 	bool starts = session->active && !recording->is_running;
 
-	if (session->channels.count > recording->channel_count &&
+	if ((session->channels.count > recording->channel_count ||
+	     session->map_channels.count > recording->maps.channel_count) &&
 	    allowance_check_session(recording, all, err))
 		return -1;
 	return starts && path ? trace_folder_prepare(path, err) : 0;
@@ -56,8 +57,13 @@ void recording_accept(struct recording *recording)
 		trace_store_resume(recording->store);
 	recording->channel_count = recording->session->channels.count;
 	recording->maps.channel_count = recording->session->map_channels.count;
-	list_for_each(buffer, &recording->buffers)
+	/* The kernel's events can be put in order only with those that read its clock. */
+	if (recording->kernel.channels.count)
+		recording->plan_flags &= ~(uint64_t)PLAN_CHANNEL_SCALES_TICKS;
+	list_for_each(buffer, &recording->buffers) {
+		buffer->setting.plan_flags = recording->plan_flags;
 		set_gate(recording, buffer);
+	}
 }
 
 /* Who asks for buffers: an app or, ahead of any, its user. */
@@ -65,6 +71,7 @@ struct visitor {
 	struct recording *recording;
 	const struct user *user;
 	const struct plan_question *question; /* or NULL */
+	struct kernel_rings *kernel_rings;    /* if it asks for the kernel instead */
 };
 
 static int note_consumer(struct recording *recording, struct consumer *consumer, struct error *err)
@@ -84,7 +91,9 @@ static int make_folder(const struct visitor *visitor, struct owner *owner, struc
 
 	if (!session->output_path && !session->is_snapshot && !session->shm_path)
 		return 0;
-	if (owner->key.app)
+	if (visitor->kernel_rings)
+		owner->folder = trace_folder_create_kernel(recording->store, err);
+	else if (owner->key.app)
 		owner->folder = owner_name_process(&recording->recent_names, recording->store,
 						   visitor->question, err);
 	else
@@ -141,7 +150,8 @@ static struct channel_buffer *add_buffer(const struct visitor *visitor, struct o
 		.channel = channel,
 		.class_id = class_id,
 		.folder = owner->folder,
-		.shm_path = shm_path_for(recording, owner->key.uid),
+		.kernel_rings = visitor->kernel_rings,
+		.shm_path = visitor->kernel_rings ? NULL : shm_path_for(recording, owner->key.uid),
 		.consumer = owner->consumer,
 		.legacy = owner->key.app ? legacy_of(recording, class_id, err) : NULL,
 		.needs_pages = visitor->question && !channel->is_on_demand,
@@ -156,7 +166,8 @@ static struct channel_buffer *add_buffer(const struct visitor *visitor, struct o
 		return NULL;
 	list_append(&owner->buffers, buffer, err);
 	list_append(&recording->buffers, buffer, err);
-	set_gate(recording, buffer);
+	if (!visitor->kernel_rings)
+		set_gate(recording, buffer);
 	return buffer;
 }
 
@@ -178,7 +189,7 @@ static struct channel_buffer *buffer_for(const struct visitor *visitor, uint32_t
 {
 	struct recording *recording = visitor->recording;
 	const struct channel *channel = recording->session->channels.items[class_id];
-	struct owner_key key = { visitor->user->uid };
+	struct owner_key key = { visitor->kernel_rings ? OWNER_KERNEL : visitor->user->uid };
 	struct channel_buffer *buffer = NULL;
 	struct owner *owner;
 
@@ -195,6 +206,8 @@ static struct channel_buffer *buffer_for(const struct visitor *visitor, uint32_t
 
 static bool needs_buffer(const struct channel *channel, const struct plan_question *question)
 {
+	if (channel->domain != DOMAIN_USER)
+		return false;
 	return channel->ownership == BUFFERS_PER_USER ||
 	       (question && channel->enabled && !question->app->has_ended &&
 		channel_wants(channel, question));
@@ -227,6 +240,14 @@ int recording_draft(struct recording *recording, const struct user *user,
 		    const struct plan_question *question, struct draft *draft, struct error *err)
 {
 	return serve(&(struct visitor){ recording, user, question }, draft, err);
+}
+
+struct channel_buffer *recording_add_kernel_buffer(struct recording *recording,
+						   const struct user *user, uint32_t class_id,
+						   struct kernel_rings *rings, struct error *err)
+{
+	return buffer_for(&(struct visitor){ recording, user, .kernel_rings = rings }, class_id,
+			  err);
 }
 
 void recording_dismiss_ended(struct recording *recording)
@@ -292,6 +313,7 @@ void recording_destroy(struct recording *recording)
 		trace_store_unlock(recording->store);
 	}
 	trace_store_free(recording->store);
+	kernel_session_release(&recording->kernel);
 	maps_release(&recording->maps);
 	free(recording);
 }

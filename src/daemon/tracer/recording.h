@@ -1,6 +1,7 @@
 /* What a session has made so far: a trace, and a buffer a channel, for each owner that has come. */
 #pragma once
 
+#include "daemon/tracer/kernel/session.h"
 #include "daemon/tracer/maps/maps.h"
 #include "daemon/tracer/owner.h"
 
@@ -25,6 +26,7 @@ struct recording {
 	uint64_t memory_limit;
 
 	struct maps maps;
+	struct kernel_session kernel; /* the commands' */
 	uint64_t unplanned;
 	struct error error; /* the first failure to make buffers; its code is 0 if none */
 };
@@ -45,6 +47,10 @@ void recording_accept(struct recording *recording);
 int recording_provide(struct recording *recording, const struct user *user, struct error *err);
 int recording_draft(struct recording *recording, const struct user *user,
 		    const struct plan_question *question, struct draft *draft, struct error *err);
+/* Puts rings, which stay the caller's and closed, in the kernel's trace. NULL on failure. */
+struct channel_buffer *recording_add_kernel_buffer(struct recording *recording,
+						   const struct user *user, uint32_t class_id,
+						   struct kernel_rings *rings, struct error *err);
 /* Undoes what an app may have died in the middle of, and sees to its own buffers. */
 void recording_evict(struct recording *recording, const struct app *app);
 /* Has consumers free the buffers of the processes that have exited, unless it is held. */

@@ -32,7 +32,9 @@ static int start_reading(struct rings *rings, const struct ring_geometry *geomet
 	rings->readers = calloc(count, sizeof(*rings->readers));
 	if (!rings->readers)
 		return error_no_memory(err);
-	rings->set = ring_set_at(rings->file.address, geometry);
+	rings->set = ring_set_at(rings->in_kernel ? kernel_rings_address(rings->in_kernel)
+						  : rings->file.address,
+				 geometry);
 	rings->created = monotonic_ns();
 	for (; rings->count < count; rings->count++)
 		ring_reader_init(&rings->readers[rings->count], &rings->set, (uint32_t)rings->count,
@@ -57,6 +59,13 @@ int rings_adopt(struct rings *rings, const struct ring_geometry *geometry, int f
 	return start_reading(rings, geometry, err);
 }
 
+int rings_borrow(struct rings *rings, const struct ring_geometry *geometry,
+		 const struct kernel_rings *in_kernel, struct error *err)
+{
+	*rings = (struct rings){ .in_kernel = in_kernel };
+	return start_reading(rings, geometry, err);
+}
+
 void rings_release(struct rings *rings)
 {
 	shared_file_release(&rings->file);
@@ -67,6 +76,12 @@ size_t rings_resident_size(const struct ring_geometry *geometry)
 {
 	return geometry_data_offset(geometry) +
 	       geometry_group_count(geometry) * geometry_ring_size(geometry);
+}
+
+uint64_t rings_usage(const struct rings *rings)
+{
+	return rings->in_kernel ? kernel_rings_size(rings->in_kernel)
+				: shared_file_usage(&rings->file);
 }
 
 void rings_fault_in(const struct rings *rings)

@@ -14,6 +14,14 @@ struct recording *tracer_recording(const struct tracer *tracer, const struct ses
 	return *recordings;
 }
 
+void tracer_note_error(struct tracer *tracer, struct recording *recording, const struct error *err)
+{
+	tracer_lock(tracer);
+	if (!recording->error.code)
+		recording->error = *err;
+	tracer_unlock(tracer);
+}
+
 struct rights *tracer_rights(const struct tracer *tracer, const struct session *session)
 {
 	return tracer_recording(tracer, session)->store->rights;
@@ -66,10 +74,16 @@ static void provide_ahead(struct tracer *tracer, struct recording *recording)
 static void put_into_effect(struct tracer *tracer, struct recording *recording)
 {
 	bool was_running = recording->is_running;
+	struct error err;
 
+	kernel_session_collect_misses(&recording->kernel);
 	tracer_lock(tracer);
 	recording_accept(recording);
 	tracer_unlock(tracer);
+	if (!recording->is_running)
+		kernel_session_detach(tracer, &recording->kernel);
+	else if (!was_running && kernel_session_dump_state(recording, &err))
+		tracer_note_error(tracer, recording, &err);
 	if (recording->is_running)
 		provide_ahead(tracer, recording);
 	if (recording->is_running || was_running)
@@ -82,13 +96,14 @@ int tracer_apply(struct tracer *tracer, struct session *session, struct error *e
 {
 	struct recording *recording = tracer_recording(tracer, session);
 
-	if (recording_check(recording, &tracer->recordings, err))
+	if (recording_check(recording, &tracer->recordings, err) ||
+	    kernel_session_prepare(tracer, recording, err))
 		return -1;
 	put_into_effect(tracer, recording);
 	return 0;
 }
 
-void tracer_dump_state(struct tracer *tracer, const struct session *session)
+int tracer_dump_state(struct tracer *tracer, const struct session *session, struct error *err)
 {
 	const struct recording *recording = tracer_recording(tracer, session);
 	struct channel_buffer *buffer;
@@ -98,6 +113,7 @@ void tracer_dump_state(struct tracer *tracer, const struct session *session)
 		buffer->dump_id = 0;
 	tracer_unlock(tracer);
 	tracer_announce(tracer);
+	return kernel_session_dump_state(recording, err);
 }
 
 static void read_buffer(struct channel_buffer *buffer, void *error)

@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "daemon/tracer.h"
+#include "daemon/tracer/kernel/triggers.h"
 #include "daemon/tracer/notices/notifier.h"
 #include "daemon/tracer/recall.h"
 #include "daemon/tracer/recording.h"
@@ -17,7 +18,11 @@ struct tracer {
 	uv_async_t news;
 	void (*on_notices)(void *context);
 	void *context;
-	size_t next_inbox; /* the commands' */
+
+	/* The commands'. */
+	size_t next_inbox;
+	struct kernel_sources kernel;
+	struct kernel_triggers kernel_triggers;
 
 	pthread_mutex_t lock; /* over all that follows, and the sessions */
 	struct broker *broker;
@@ -35,5 +40,7 @@ const struct user *tracer_user(struct tracer *tracer, uid_t uid, const struct re
 			       struct error *err);
 /* For commands, which alone change the list. The session has been added. */
 struct recording *tracer_recording(const struct tracer *tracer, const struct session *session);
+/* Keeps a failure for `status`, unless there was an earlier one. It takes the lock. */
+void tracer_note_error(struct tracer *tracer, struct recording *recording, const struct error *err);
 /* Has apps fetch their plans again. */
 void tracer_announce(const struct tracer *tracer);

@@ -161,6 +161,7 @@ static void tracer_free(struct tracer *tracer)
 	table_release(&tracer->users, free_user);
 	list_release(&tracer->recordings, NULL);
 	list_release(&tracer->roster.triggers, NULL);
+	sources_release(&tracer->kernel);
 	free(tracer);
 }
 
@@ -202,6 +203,7 @@ struct tracer *tracer_create(uv_loop_t *loop, const struct tracer_options *optio
 	*tracer = (struct tracer){ .is_recorder = options->is_recorder,
 				   .on_notices = options->on_notices,
 				   .context = options->context,
+				   .kernel = { options->forbids_kernel, !options->is_recorder },
 				   .notifier = { &tracer->news },
 				   .lock = PTHREAD_MUTEX_INITIALIZER };
 	if (!start(tracer, loop, options, err))
@@ -229,6 +231,7 @@ static void on_news_closed(uv_handle_t *handle)
 void tracer_destroy(struct tracer *tracer)
 {
 	uv_poll_stop(&tracer->apps_poll);
+	kernel_triggers_release(&tracer->kernel_triggers);
 	notifier_release(&tracer->notifier);
 	uv_close((uv_handle_t *)&tracer->news, on_news_closed);
 }

@@ -33,7 +33,8 @@ static void announce_if_needed(const struct tracer *tracer, const struct list *t
 	const struct trigger *trigger;
 
 	list_for_each(trigger, triggers) {
-		if (trigger->condition.rule) {
+		if (trigger->condition.rule &&
+		    event_rule_domain(trigger->condition.rule) == DOMAIN_USER) {
 			tracer_announce(tracer);
 			return;
 		}
@@ -49,9 +50,14 @@ int tracer_add_triggers(struct tracer *tracer, const struct list *triggers, stru
 	if (result)
 		withdraw(tracer, triggers);
 	tracer_unlock(tracer);
-	if (!result)
-		announce_if_needed(tracer, triggers);
-	return result;
+	if (result)
+		return -1;
+	if (kernel_triggers_add(tracer, triggers, err)) {
+		tracer_remove_triggers(tracer, triggers);
+		return -1;
+	}
+	announce_if_needed(tracer, triggers);
+	return 0;
 }
 
 void tracer_remove_triggers(struct tracer *tracer, const struct list *triggers)
@@ -59,11 +65,14 @@ void tracer_remove_triggers(struct tracer *tracer, const struct list *triggers)
 	tracer_lock(tracer);
 	withdraw(tracer, triggers);
 	tracer_unlock(tracer);
+	kernel_triggers_remove(tracer, triggers);
 	announce_if_needed(tracer, triggers);
 }
 
 void tracer_read_trigger_stats(struct tracer *tracer, struct trigger *trigger)
 {
+	if (trigger->condition.rule && event_rule_domain(trigger->condition.rule) == DOMAIN_KERNEL)
+		kernel_triggers_collect_misses(&tracer->kernel_triggers);
 	tracer_lock(tracer);
 	notifier_collect_losses(&tracer->notifier, trigger);
 	tracer_unlock(tracer);

@@ -42,8 +42,8 @@ static int notify(const struct firing *firing, struct error *err)
 
 static int increment(const struct firing *firing, struct error *err)
 {
-	struct map_channel *channel =
-		maps_require_channel(firing->session, firing->action->channel, err);
+	struct map_channel *channel = maps_require_channel(firing->session, firing->action->domain,
+							   firing->action->channel, err);
 	struct buffer key = { 0 };
 	int result;
 

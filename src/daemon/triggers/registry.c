@@ -100,8 +100,8 @@ static int claim_names(struct call *call, struct error *err)
 }
 
 /* What is not there yet of a session and its channel, as an error. */
-static int check_target(const struct call *call, const char *session_name, const char *channel,
-			bool is_map, struct error *err)
+static int check_target(const struct call *call, const char *session_name, enum trace_domain domain,
+			const char *channel, bool is_map, struct error *err)
 {
 	const struct session *session =
 		session_name ? sessions_find(call->state, session_name) : NULL;
@@ -113,21 +113,22 @@ static int check_target(const struct call *call, const char *session_name, const
 	if (!session || !channel)
 		return 0;
 	if (is_map)
-		return maps_require_channel(session, channel, err) ? 0 : -1;
-	return session_require_channel(session, DOMAIN_USER, channel, err) ? 0 : -1;
+		return maps_require_channel(session, domain, channel, err) ? 0 : -1;
+	return session_require_channel(session, domain, channel, err) ? 0 : -1;
 }
 
 static int warn_of_targets(struct call *call, const struct trigger *trigger, struct error *err)
 {
 	const struct condition *condition = &trigger->condition;
 	struct error warning;
-	int is_missing =
-		check_target(call, condition->session, condition->channel, false, &warning);
+	int is_missing = check_target(call, condition->session, condition->domain,
+				      condition->channel, false, &warning);
 
 	for (size_t i = 0; !is_missing && i < trigger->actions.count; i++) {
 		const struct action *action = trigger->actions.items[i];
 
-		is_missing = check_target(call, action->session, action->channel, true, &warning);
+		is_missing = check_target(call, action->session, action->domain, action->channel,
+					  true, &warning);
 	}
 	if (!is_missing)
 		return 0;

@@ -133,7 +133,8 @@ static uint64_t period_us(const struct condition *condition, const struct sessio
 		return 0;
 	list_for_each(channel, &session->channels)
 		if (channel->monitor_timer_us &&
-		    (!condition->channel || !strcmp(condition->channel, channel->name)))
+		    (!condition->channel || (condition->domain == channel->domain &&
+					     !strcmp(condition->channel, channel->name))))
 			period = MIN(period, channel->monitor_timer_us);
 	return period == UINT64_MAX ? 0 : MAX(period, SHORTEST_PERIOD_US);
 }
@@ -156,7 +157,7 @@ static bool has_usage(struct tracer *tracer, struct session *session, struct wat
 	uint64_t threshold = condition->threshold_bytes;
 
 	if (!tracer_read_usage(tracer, session,
-			       session_find_channel(session, DOMAIN_USER, condition->channel),
+			       session_find_channel(session, condition->domain, condition->channel),
 			       sample))
 		return false;
 	if (condition->has_ratio)

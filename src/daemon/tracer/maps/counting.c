@@ -17,18 +17,23 @@ struct increment {
 	const char *filter;
 };
 
+bool counting_aims_at(const struct trigger *trigger, const struct action *action,
+		      const struct map *map)
+{
+	return action->kind == ACTION_INCREMENT && action->domain == map->channel->domain &&
+	       !strcmp(action->channel, map->channel->name) &&
+	       !strcmp(action->session, map->session->name) &&
+	       trigger_may_reach(trigger, map->session);
+}
+
 static int index_trigger(void *context, struct trigger *trigger, struct rule_index *rules,
 			 struct error *err)
 {
 	const struct map *map = context;
 	struct action *action;
 
-	if (!trigger_may_reach(trigger, map->session))
-		return 0;
 	list_for_each(action, &trigger->actions)
-		if (action->kind == ACTION_INCREMENT &&
-		    !strcmp(action->channel, map->channel->name) &&
-		    !strcmp(action->session, map->session->name) &&
+		if (counting_aims_at(trigger, action, map) &&
 		    rule_index_add(rules, trigger->condition.rule, action->key, err))
 			return -1;
 	return 0;

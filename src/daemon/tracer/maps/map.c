@@ -3,16 +3,37 @@
 #include <stdlib.h>
 #include <string.h>
 
+static struct store *add_store(struct map *map, struct store_owner owner, pid_t pid,
+			       struct error *err)
+{
+	struct store *store;
+
+	if (list_reserve(&map->stores, err) ||
+	    !(store = store_create(&owner, pid, map->keys.limit, err)))
+		return NULL;
+	if (table_add(&map->by_owner, table_key(owner), store, err)) {
+		store_free(store);
+		return NULL;
+	}
+	list_append(&map->stores, store, err);
+	return store;
+}
+
 struct map *map_create(const struct session *session, struct map_channel *channel,
 		       struct error *err)
 {
 	struct map *map = malloc(sizeof(*map));
 
-	if (map)
-		*map = (struct map){ session, channel, { (uint32_t)channel->max_key_count } };
-	else
+	if (!map) {
 		error_no_memory(err);
-	return map;
+		return NULL;
+	}
+	*map = (struct map){ session, channel, { (uint32_t)channel->max_key_count } };
+	if (channel->domain == DOMAIN_USER ||
+	    add_store(map, (struct store_owner){ MAP_GROUP_KERNEL }, 0, err))
+		return map;
+	map_free(map);
+	return NULL;
 }
 
 void map_free(struct map *map)
@@ -43,17 +64,7 @@ struct store *map_store_for(struct map *map, const struct app *app, struct error
 	struct store_owner owner = owner_for(map, app);
 	struct store *store = table_find(&map->by_owner, table_key(owner));
 
-	if (store)
-		return store;
-	if (list_reserve(&map->stores, err) ||
-	    !(store = store_create(&owner, app->pid, map->keys.limit, err)))
-		return NULL;
-	if (table_add(&map->by_owner, table_key(owner), store, err)) {
-		store_free(store);
-		return NULL;
-	}
-	list_append(&map->stores, store, err);
-	return store;
+	return store ? store : add_store(map, owner, app->pid, err);
 }
 
 /* The shared counters, with one for every key; NULL without memory. */
@@ -104,10 +115,13 @@ int map_increment(struct map *map, const struct buffer *key_text, struct error *
 
 	if (keys_intern(&map->keys, key_text, &key, err))
 		return -1;
-	shared = widen_shared(map);
+	shared =
+		map->channel->domain == DOMAIN_KERNEL
+			? kernel_counters_address(((struct store *)map->stores.items[0])->in_kernel)
+			: widen_shared(map);
 	if (!shared)
 		return error_no_memory(err);
-	shared[key_counter(&key)]++;
+	fetch_add(&shared[key_counter(&key)], 1);
 	if (key.index == KEY_REFUSED)
 		return error_set(err, ENOSPC, "map channel `%s` is full", map->channel->name);
 	return 0;

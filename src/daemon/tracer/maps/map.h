@@ -1,6 +1,7 @@
 /*
  * A map channel at work. Its keys are made as apps' plans are drafted, and each is the same
- * counter in every store. All of this is under the tracer's lock, but see map_hold().
+ * counter in every store. All of this is under the tracer's lock, but see map_hold(). A kernel map
+ * has one store from the start, and only commands touch its keys.
  */
 #pragma once
 
@@ -27,7 +28,7 @@ void map_free(struct map *map);
 /* The store that an app counts in, which is made if need be. */
 struct store *map_store_for(struct map *map, const struct app *app, struct error *err);
 void map_end_app(struct map *map, const struct app *app);
-/* Adds one to a shared counter. */
+/* Adds one to a shared counter or, in a kernel map, to that of the first CPU. */
 int map_increment(struct map *map, const struct buffer *key_text, struct error *err);
 
 /*

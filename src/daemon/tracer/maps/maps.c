@@ -6,9 +6,9 @@
 #include "daemon/tracer/triggers.h"
 
 /* With the lock. After this, `live` changes only with the session, so commands read it freely. */
-static int provide(struct maps *maps, struct error *err)
+static int provide(struct maps *maps, size_t count, struct error *err)
 {
-	while (maps->live.count < maps->channel_count) {
+	while (maps->live.count < count) {
 		struct map_channel *channel = maps->session->map_channels.items[maps->live.count];
 		struct map *map;
 
@@ -25,10 +25,11 @@ int maps_draft(struct maps *maps, const struct roster *roster, const struct plan
 {
 	struct map *map;
 
-	if (provide(maps, err))
+	if (provide(maps, maps->channel_count, err))
 		return -1;
 	list_for_each(map, &maps->live)
-		if (counting_draft(map, roster, question, draft, err))
+		if (map->channel->domain == DOMAIN_USER &&
+		    counting_draft(map, roster, question, draft, err))
 			return -1;
 	return 0;
 }
@@ -50,12 +51,36 @@ void maps_release(struct maps *maps)
 	list_release(&maps->live, NULL);
 }
 
+int maps_provide_kernel(struct tracer *tracer, struct maps *maps, struct error *err)
+{
+	const struct map_channel *channel;
+	size_t count = 0;
+	int result;
+
+	list_for_each(channel, &maps->session->map_channels)
+		if (channel->domain == DOMAIN_KERNEL)
+			count = channel_at + 1;
+	tracer_lock(tracer);
+	result = provide(maps, count, err);
+	tracer_unlock(tracer);
+	return result;
+}
+
+void maps_drop_taken_back(struct tracer *tracer, struct maps *maps)
+{
+	tracer_lock(tracer);
+	while (maps_are_ahead(maps))
+		map_free(maps->live.items[--maps->live.count]);
+	tracer_unlock(tracer);
+}
+
 static const struct list *all_of(struct tracer *tracer, struct maps *maps, struct error *err)
 {
 	int result;
 
+	kernel_session_collect_misses(&container_of(maps, struct recording, maps)->kernel);
 	tracer_lock(tracer);
-	result = provide(maps, err);
+	result = provide(maps, maps->channel_count, err);
 	tracer_unlock(tracer);
 	return result ? NULL : &maps->live;
 }

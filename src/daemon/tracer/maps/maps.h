@@ -18,5 +18,13 @@ void maps_end_app(const struct maps *maps, const struct app *app);
 
 /* Without it. */
 void maps_read_stats(struct tracer *tracer, struct maps *maps);
+/* Makes the session's kernel maps ahead of the change that brings them, which may be taken back. */
+int maps_provide_kernel(struct tracer *tracer, struct maps *maps, struct error *err);
+void maps_drop_taken_back(struct tracer *tracer, struct maps *maps);
 /* Once nothing else can reach them. */
 void maps_release(struct maps *maps);
+
+static inline bool maps_are_ahead(const struct maps *maps)
+{
+	return maps->live.count > maps->session->map_channels.count;
+}

@@ -54,7 +54,7 @@ static void update_stats(const struct reading *reading)
 	struct map_stats stats = reading->stats;
 	const struct store *store;
 
-	if (stats.is_full) {
+	if (stats.is_full || reading->map->channel->domain == DOMAIN_KERNEL) {
 		add_shared(reading->map, &stats.uncounted, 1);
 		list_for_each(store, &reading->stores)
 			store_add_all(store, &stats.uncounted, 1);
@@ -141,7 +141,8 @@ static struct map_group *add_owner(struct map_contents *contents, const struct s
 
 	if (group.type == MAP_GROUP_PROCESS) {
 		group.owner_name = store->process_name[0] ? (char *)store->process_name : NULL;
-	} else if (!getpwuid_r(store->owner.id, &entry, room, sizeof(room), &user) && user) {
+	} else if (group.type == MAP_GROUP_USER &&
+		   !getpwuid_r(store->owner.id, &entry, room, sizeof(room), &user) && user) {
 		group.owner_name = user->pw_name;
 	}
 	return add_group(contents, group, err);
@@ -186,6 +187,8 @@ static int read_groups(const struct reading *reading, const struct map_extent *e
 		    covers(extent, store->owner.type, owner_id(store)) &&
 		    read_store(store, sums, reading->counter_count, contents, err))
 			return -1;
+	if (reading->map->channel->domain == DOMAIN_KERNEL)
+		return 0;
 	return covers(extent, MAP_GROUP_SHARED, 0) ? read_shared(reading, sums, contents, err) : 0;
 }
 

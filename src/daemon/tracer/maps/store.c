@@ -1,4 +1,5 @@
 #include "daemon/tracer/maps/store.h"
+#include "base/rights.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,6 +20,19 @@ static void read_process_name(struct store *store)
 	buffer_release(&name);
 }
 
+static int make_counters(struct store *store, struct error *err)
+{
+	struct rights *before;
+
+	if (store->owner.type != MAP_GROUP_KERNEL)
+		return shared_file_create(&store->file, "sillage-counters",
+					  counters_file_size(&store->geometry), err);
+	before = rights_assume(NULL);
+	store->in_kernel = kernel_counters_create(&store->geometry, err);
+	rights_assume(before);
+	return store->in_kernel ? 0 : -1;
+}
+
 struct store *store_create(const struct store_owner *owner, pid_t pid, uint32_t key_limit,
 			   struct error *err)
 {
@@ -30,8 +44,7 @@ struct store *store_create(const struct store_owner *owner, pid_t pid, uint32_t 
 		return NULL;
 	}
 	*store = (struct store){ *owner, pid, .geometry = geometry };
-	if (shared_file_create(&store->file, "sillage-counters", counters_file_size(&geometry),
-			       err)) {
+	if (make_counters(store, err)) {
 		free(store);
 		return NULL;
 	}
@@ -46,6 +59,7 @@ void store_free(struct store *store)
 		free(store->baselines[cpu].values);
 	free(store->baselines);
 	shared_file_release(&store->file);
+	kernel_counters_destroy(store->in_kernel);
 	free(store);
 }
 
@@ -73,8 +87,15 @@ static bool add_row(const struct store *store, size_t row, uint64_t *sums, size_
 
 static bool add_rows(const struct store *store, uint32_t cpu, uint64_t *sums, size_t count)
 {
-	bool is_touched = add_row(store, cpu, sums, count);
+	bool is_touched;
 
+	if (store->in_kernel) {
+		for (size_t i = 0; i < count; i++)
+			sums[i] += counters_read(kernel_counters_address(store->in_kernel),
+						 &store->geometry, cpu, i);
+		return true;
+	}
+	is_touched = add_row(store, cpu, sums, count);
 	return add_row(store, (size_t)store->geometry.cpu_count + cpu, sums, count) || is_touched;
 }
 

@@ -1,11 +1,12 @@
-/* The counters that one owner's apps add to: a user's, or a process's. */
+/* The counters that one owner adds to: a user's apps, a process, or the kernel. */
 #pragma once
 
 #include "broker/apps.h"
 #include "broker/shared_file.h"
+#include "kernel/engine.h"
 #include "model/map.h"
 
-/* The first counter takes the increments of every key that was refused. */
+/* The first counter takes the increments of every key that was refused, and those skipped. */
 #define COUNTER_UNCOUNTED 0
 #define COUNTER_OF_KEY(index) ((index) + 1)
 
@@ -22,6 +23,7 @@ struct store {
 	bool has_ended;
 
 	struct shared_file file;
+	struct kernel_counters *in_kernel; /* instead of the file; or NULL */
 	struct counter_geometry geometry;
 	/* Only writers may store to a counter, so clearing remembers what each CPU's held. */
 	struct baseline {

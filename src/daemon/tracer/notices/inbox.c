@@ -9,6 +9,7 @@
 /* For each CPU: 60,000 notices with small captures. Pages are taken as they are written. */
 #define SUBBUF_SIZE (256U << 10)
 #define SUBBUF_COUNT 4
+#define POLL_PERIOD_NS (10 * NS_PER_MS)
 
 struct cursor {
 	struct ring_reader *reader;
@@ -21,6 +22,10 @@ struct cursor {
 struct inbox {
 	struct rings rings;
 	struct shared_file losses;
+	/* Instead of the files. */
+	struct kernel_rings *kernel_rings;
+	struct kernel_counters *kernel_losses;
+	bool is_polled;
 	struct consumer *consumer;
 	struct ring_hub *hub;
 
@@ -37,7 +42,7 @@ struct inbox {
 };
 
 /* The rings are looked at too, in case an app has scribbled on the bell or died before ringing. */
-static uint64_t watch(struct duty *duty, uint64_t now UNUSED)
+static uint64_t watch(struct duty *duty, uint64_t now)
 {
 	struct inbox *inbox = container_of(duty, struct inbox, duty);
 	uint64_t records = 0;
@@ -47,25 +52,43 @@ static uint64_t watch(struct duty *duty, uint64_t now UNUSED)
 	if (records != inbox->records_seen || !load_acquire(&inbox->hub->awaits_notices))
 		uv_async_send(inbox->news);
 	inbox->records_seen = records;
-	return DUTY_IDLE;
+	return load_relaxed(&inbox->is_polled) ? now + POLL_PERIOD_NS : DUTY_IDLE;
 }
 
 static void release(struct inbox *inbox)
 {
 	rings_release(&inbox->rings);
 	shared_file_release(&inbox->losses);
+	kernel_rings_destroy(inbox->kernel_rings);
+	kernel_counters_destroy(inbox->kernel_losses);
 	free(inbox->cursors);
 	free(inbox->busy);
 	free(inbox);
 }
 
-static int make_rings(struct inbox *inbox, struct error *err)
+static int make_files(struct inbox *inbox, const struct ring_geometry *geometry, struct error *err)
+{
+	if (rings_init(&inbox->rings, geometry, err))
+		return -1;
+	return shared_file_create(&inbox->losses, "sillage-losses", MAX_TRIGGERS * sizeof(uint64_t),
+				  err);
+}
+
+static int make_arrays(struct inbox *inbox, const struct ring_geometry *geometry, struct error *err)
+{
+	const struct counter_geometry losses = { 1, MAX_TRIGGERS };
+
+	if (!(inbox->kernel_rings = kernel_rings_create(geometry, err)) ||
+	    !(inbox->kernel_losses = kernel_counters_create(&losses, err)))
+		return -1;
+	return rings_borrow(&inbox->rings, geometry, inbox->kernel_rings, err);
+}
+
+static int make_rings(struct inbox *inbox, enum trace_domain domain, struct error *err)
 {
 	const struct ring_geometry geometry = { rings_cpu_count(), SUBBUF_SIZE, SUBBUF_COUNT };
 
-	if (rings_init(&inbox->rings, &geometry, err) ||
-	    shared_file_create(&inbox->losses, "sillage-losses", MAX_TRIGGERS * sizeof(uint64_t),
-			       err))
+	if ((domain == DOMAIN_KERNEL ? make_arrays : make_files)(inbox, &geometry, err))
 		return -1;
 	inbox->cursors = calloc(inbox->rings.count, sizeof(*inbox->cursors));
 	inbox->busy = calloc(inbox->rings.count, sizeof(struct cursor *));
@@ -77,7 +100,8 @@ static int make_rings(struct inbox *inbox, struct error *err)
 	return 0;
 }
 
-struct inbox *inbox_create(struct consumer *consumer, uv_async_t *news, struct error *err)
+static struct inbox *create(enum trace_domain domain, struct consumer *consumer, uv_async_t *news,
+			    struct error *err)
 {
 	struct inbox *inbox = malloc(sizeof(*inbox));
 
@@ -89,13 +113,23 @@ struct inbox *inbox_create(struct consumer *consumer, uv_async_t *news, struct e
 				 .hub = consumer_hub(consumer)->address,
 				 .duty = { watch },
 				 .news = news };
-	if (make_rings(inbox, err)) {
+	if (make_rings(inbox, domain, err)) {
 		error_prefix(err, "cannot make the buffers for notifications");
 		release(inbox);
 		return NULL;
 	}
 	consumer_add(consumer, &inbox->duty);
 	return inbox;
+}
+
+struct inbox *inbox_create(struct consumer *consumer, uv_async_t *news, struct error *err)
+{
+	return create(DOMAIN_USER, consumer, news, err);
+}
+
+struct inbox *inbox_create_kernel(struct consumer *consumer, uv_async_t *news, struct error *err)
+{
+	return create(DOMAIN_KERNEL, consumer, news, err);
 }
 
 void inbox_destroy(struct inbox *inbox)
@@ -111,9 +145,22 @@ uint32_t inbox_offer(const struct inbox *inbox, struct draft *draft)
 	return rings_offer(&inbox->rings, inbox->consumer, terms, draft);
 }
 
+void inbox_aim(const struct inbox *inbox, struct kernel_target *target)
+{
+	target->rings = inbox->kernel_rings;
+	target->counters = inbox->kernel_losses;
+}
+
+void inbox_set_polled(struct inbox *inbox, bool is_polled)
+{
+	store_relaxed(&inbox->is_polled, is_polled);
+	consumer_wake(inbox->consumer);
+}
+
 void inbox_evict(const struct inbox *inbox, uint32_t app)
 {
-	rings_evict(&inbox->rings, app);
+	if (!inbox->kernel_rings)
+		rings_evict(&inbox->rings, app);
 }
 
 static bool take_number(struct bytes *input, size_t size, uint64_t *number)
@@ -229,7 +276,9 @@ bool inbox_next(struct inbox *inbox, struct notice_record *record)
 
 uint64_t inbox_take_losses(struct inbox *inbox, uint32_t slot)
 {
-	uint64_t *count = (uint64_t *)inbox->losses.address + slot;
+	uint64_t *count =
+		slot + (inbox->kernel_losses ? kernel_counters_address(inbox->kernel_losses)
+					     : (uint64_t *)inbox->losses.address);
 
 	return load_relaxed(count) ? exchange(count, 0) : 0;
 }

@@ -20,11 +20,17 @@ struct notice_record {
 
 /* `news` is sent whenever there may be something to read. */
 struct inbox *inbox_create(struct consumer *consumer, uv_async_t *news, struct error *err);
+/* The same for the kernel's notices. It rings no bell: see inbox_set_polled(). */
+struct inbox *inbox_create_kernel(struct consumer *consumer, uv_async_t *news, struct error *err);
 /* Waits for the consumer. */
 void inbox_destroy(struct inbox *inbox);
 
 /* Adds it to a plan, and returns its number as a channel. */
 uint32_t inbox_offer(const struct inbox *inbox, struct draft *draft);
+/* Gives a target the kernel's inbox as its destination. */
+void inbox_aim(const struct inbox *inbox, struct kernel_target *target);
+/* Whether the consumer looks at it on a timer. */
+void inbox_set_polled(struct inbox *inbox, bool is_polled);
 void inbox_evict(const struct inbox *inbox, uint32_t app);
 
 /* The rest is for one thread at a time. A round reads what was there when it began. */

@@ -30,6 +30,7 @@ static void free_hook(void *item)
 	struct hook *hook = item;
 
 	capture_layout_release(&hook->layout);
+	free(hook->kernel_class);
 	free(hook);
 }
 
@@ -46,14 +47,9 @@ static void free_sentry(void *item)
 	free(sentry);
 }
 
-static bool only_counts(const struct trigger *trigger)
+static bool is_in_kernel(const struct sentry *sentry)
 {
-	const struct action *action;
-
-	list_for_each(action, &trigger->actions)
-		if (action->kind != ACTION_INCREMENT)
-			return false;
-	return true;
+	return event_rule_domain(sentry->trigger->condition.rule) == DOMAIN_KERNEL;
 }
 
 static int equip(struct notifier *notifier, struct sentry *sentry, struct error *err)
@@ -65,6 +61,7 @@ static int equip(struct notifier *notifier, struct sentry *sentry, struct error 
 
 		if (list_reserve(&sentry->paths, err) || !(path = capture_parse(capture, err)))
 			return -1;
+		path->may_be_context &= !is_in_kernel(sentry);
 		list_append(&sentry->paths, path, err);
 	}
 	if (notifier->slots.count == MAX_TRIGGERS)
@@ -91,7 +88,7 @@ int notifier_add(struct notifier *notifier, struct trigger *trigger, struct erro
 	uintptr_t address = (uintptr_t)trigger;
 	struct sentry *sentry;
 
-	if (only_counts(trigger))
+	if (trigger_only_counts(trigger))
 		return 0;
 	sentry = calloc(1, sizeof(*sentry));
 	if (!sentry)
@@ -145,6 +142,9 @@ static struct hook *hook_for(struct notifier *notifier, struct sentry *sentry,
 		return NULL;
 	}
 	*hook = (struct hook){ notifier->next_id++, sentry->trigger };
+	if (is_in_kernel(sentry) &&
+	    !(class = hook->kernel_class = kernel_class_with_contexts(class, err)))
+		return NULL;
 	if (capture_layout_init(&hook->layout, &sentry->paths, class, sentry->slot, err) ||
 	    table_add(&notifier->hooks, table_key(hook->id), hook, err) ||
 	    table_add(&sentry->hook_by_class, table_key(address), hook, err))
@@ -157,7 +157,9 @@ static int index_trigger(void *context, struct trigger *trigger, struct rule_ind
 {
 	struct sentry *sentry = sentry_of(context, trigger);
 
-	return sentry ? rule_index_add(rules, trigger->condition.rule, sentry, err) : 0;
+	return sentry && !is_in_kernel(sentry)
+		       ? rule_index_add(rules, trigger->condition.rule, sentry, err)
+		       : 0;
 }
 
 static int plan_class(void *context, const struct sillage_class *class, const struct list *matches,
@@ -235,6 +237,32 @@ int notifier_draft(struct notifier *notifier, const struct roster *roster,
 			return -1;
 		add_targets(steps, target, draft);
 	}
+	return 0;
+}
+
+struct inbox *notifier_add_kernel_inbox(struct notifier *notifier, struct consumer *consumer,
+					struct error *err)
+{
+	struct inbox *inbox = NULL;
+
+	if (!list_reserve(&notifier->inboxes, err) &&
+	    (inbox = inbox_create_kernel(consumer, notifier->news, err)))
+		list_append(&notifier->inboxes, inbox, err);
+	return inbox;
+}
+
+int notifier_aim(struct notifier *notifier, const struct trigger *trigger,
+		 struct kernel_target *target, struct error *err)
+{
+	struct sentry *sentry = sentry_of(notifier, trigger);
+	const struct hook *hook = hook_for(notifier, sentry, &target->event->class, err);
+
+	if (!hook)
+		return -1;
+	target->id = hook->id;
+	target->loss_counter = sentry->slot;
+	target->captures = hook->layout.parts;
+	target->capture_count = hook->layout.part_count;
 	return 0;
 }
 

@@ -12,6 +12,7 @@ struct hook {
 	uint32_t id;
 	struct trigger *trigger;
 	struct capture_layout layout;
+	struct sillage_class *kernel_class; /* that of the layout, with the contexts; or NULL */
 };
 
 /* All zeros but for `news` is a notifier with no triggers. */
@@ -35,6 +36,12 @@ void notifier_collect_losses(const struct notifier *notifier, struct trigger *tr
 int notifier_draft(struct notifier *notifier, const struct roster *roster,
 		   struct consumer *consumer, const struct plan_question *question,
 		   struct draft *draft, struct error *err);
+/* The notifier keeps it. Returns NULL on failure. */
+struct inbox *notifier_add_kernel_inbox(struct notifier *notifier, struct consumer *consumer,
+					struct error *err);
+/* Gives a target the id, captures and loss counter of the trigger's hook in its event. */
+int notifier_aim(struct notifier *notifier, const struct trigger *trigger,
+		 struct kernel_target *target, struct error *err);
 void notifier_evict(const struct notifier *notifier, const struct app *app);
 
 /* Without the lock, while the consumers still run. */

@@ -1,0 +1,19 @@
+/* The contexts of a kernel channel. */
+#pragma once
+
+#include "kernel/engine.h"
+#include "model/context.h"
+
+/* What a record carries: the fields of its stream, then those of its event alone. */
+struct kernel_layout {
+	uint32_t count;
+	uint8_t contexts[KERNEL_MAX_CONTEXTS];
+	/* Each up to a NULL name. A call stack has two. */
+	struct sillage_field stream_fields[2 * KERNEL_MAX_CONTEXTS + 1];
+	struct sillage_field event_fields[2 * KERNEL_MAX_CONTEXTS + 1];
+};
+
+int kernel_contexts_validate(const struct list *contexts, struct error *err);
+/* For valid contexts. With no event's name, the layout has only what every event has. */
+void kernel_layout_init(struct kernel_layout *layout, const struct list *contexts,
+			const char *event);
