@@ -143,3 +143,23 @@ void descriptors_raise_limit(void)
 	limit.rlim_cur = limit.rlim_max;
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
+
+char *program_find(const char *name)
+{
+	const char *folders = getenv("PATH");
+
+	if (strchr(name, '/'))
+		return strdup(name);
+	for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
+		int length = (int)strcspn(folders, ":");
+		char *path = text_format("%.*s%s%s", length, folders, length ? "/" : "", name);
+		struct stat status;
+
+		if (path && !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK))
+			return path;
+		free(path);
+		folders += length;
+		if (!*folders)
+			return NULL;
+	}
+}

@@ -27,6 +27,9 @@ struct path {
 /* FOLDER/NAME, returned by value. */
 struct path path_join(const char *folder, const char *name);
 
+/* The file that execvp() would run, for free(); or NULL. */
+char *program_find(const char *name);
+
 /* asprintf: a string to free, or NULL. */
 char *text_format(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Lets this process open as many descriptors as it may ask for. */

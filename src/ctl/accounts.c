@@ -24,7 +24,7 @@ static int look_up_in(bool is_user, struct tracked_value *value, char *room, siz
 int tracked_value_look_up(enum tracked_attribute attribute, struct tracked_value *value,
 			  struct error *err)
 {
-	const bool is_user = attribute == TRACKED_VUID;
+	const bool is_user = attribute == TRACKED_VUID || attribute == TRACKED_UID;
 	struct buffer room = { 0 };
 	int code = ERANGE;
 

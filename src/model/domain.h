@@ -8,6 +8,8 @@ enum trace_domain {
 
 /* "user" and "kernel", up to NULL. */
 extern const char *const domain_names[];
+/* As headings have them. */
+extern const char *const domain_titles[];
 
 /* What goes before "channel" in a message. */
 static inline const char *domain_adjective(enum trace_domain domain)

@@ -114,6 +114,11 @@ int map_contents_validate(const struct map_contents *contents, struct error *err
 /* The `channel.stats.key_count` keys, pointing into the contents, in an array for free(). */
 const char **map_keys(const struct map_contents *contents, struct error *err);
 
+static inline bool map_group_has_owner(const struct map_group *group)
+{
+	return group->type == MAP_GROUP_USER || group->type == MAP_GROUP_PROCESS;
+}
+
 static inline const struct map_value *map_values(const struct map_partition *partition,
 						 size_t *count)
 {

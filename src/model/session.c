@@ -7,6 +7,7 @@
 static const char *const level_match_names[] = { "any", "at-least", "exactly", NULL };
 static const char *const loss_mode_names[] = { "discard", "overwrite", NULL };
 const char *const domain_names[] = { "user", "kernel", NULL };
+const char *const domain_titles[] = { "User space", "Linux kernel" };
 const char *const rule_kind_names[] = { "user:tracepoint",  "kernel:tracepoint",
 					"kernel:syscall",   "kernel:kprobe",
 					"kernel:kretprobe", "kernel:uprobe",

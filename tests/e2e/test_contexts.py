@@ -142,7 +142,7 @@ def test_process_must_pass_every_tracker(sillage, daemon, puppet):
     (["track", "--vpid=12,x"], "`x` is not a vpid"),
     (["track", "--vuid=no-such-user"], "no user `no-such-user`"),
     (["track", "--vpid"], "either values or `--all`"),
-    (["track", "--uid=0"], "`--uid` is not supported"),
+    (["track", "--uid=0"], "only the kernel domain tracks by `uid`"),
     (["track"], "processes are missing"),
     (["untrack", "--vpid=12"], "no list to remove from"),
 ])

@@ -244,7 +244,7 @@ def test_commands_of_lttngs_own_manual_run_under_its_name(sillage, daemon, app):
 
 MISTAKES = [
     ("add-map-channel n", "Add `--type=user`"),
-    ("add-map-channel --type=kernel n", "`--type=kernel` is not supported"),
+    ("add-map-channel --type=kernel --buffer-ownership=user n", "goes with `--type=user`"),
     ("add-map-channel --type=user m", "`m`"),
     ("add-map-channel --type=user n o", "unexpected argument `o`"),
     ("add-map-channel --type=user ''", "cannot be empty"),

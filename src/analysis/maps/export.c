@@ -144,7 +144,7 @@ static void write_group(struct exporter *exporter, struct buffer *out, const cha
 	buffer_puts(out, labels[0]);
 	format->quote(exporter, out, map_group_type_names[group->type]);
 	buffer_puts(out, labels[1]);
-	if (group->type == MAP_GROUP_SHARED)
+	if (!map_group_has_owner(group))
 		buffer_puts(out, format->null);
 	else
 		render_unsigned(out, group->owner_id);
@@ -166,7 +166,8 @@ static void sql_begin_channel(struct exporter *exporter)
 	buffer_printf(exporter->out, "INSERT INTO channels (id, name, type) VALUES (%" PRIu64 ", ",
 		      exporter->channel_number);
 	sql_quote(exporter, exporter->out, exporter->contents->channel.name);
-	buffer_puts(exporter->out, ", 'user');\n");
+	buffer_printf(exporter->out, ", '%s');\n",
+		      domain_names[exporter->contents->channel.domain]);
 }
 
 /* Channels share the table of keys, in which a name comes once. */
@@ -224,7 +225,7 @@ static void flat_begin_group(struct exporter *exporter)
 	buffer_puts(prefix, format->labels[0]);
 	format->quote(exporter, prefix, exporter->contents->channel.name);
 	buffer_puts(prefix, format->labels[1]);
-	format->quote(exporter, prefix, "user");
+	format->quote(exporter, prefix, domain_names[exporter->contents->channel.domain]);
 	write_group(exporter, prefix, &format->labels[2]);
 	buffer_puts(prefix, format->labels[6]);
 }

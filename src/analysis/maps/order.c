@@ -18,8 +18,9 @@ void keys_sort(struct placed_key *keys, size_t count)
 static int compare_channels(const void *left, const void *right)
 {
 	const struct map_contents *const *one = left, *const *other = right;
+	int order = strcmp((*one)->channel.name, (*other)->channel.name);
 
-	return strcmp((*one)->channel.name, (*other)->channel.name);
+	return order ? order : COMPARE((*other)->channel.domain, (*one)->channel.domain);
 }
 
 static int compare_groups(const void *left, const void *right)

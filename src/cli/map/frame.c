@@ -37,8 +37,8 @@ static const char *owner_cell(const void *item, struct label *scratch)
 {
 	const struct map_group *group = row_at(item)->table->group;
 
-	if (group->type == MAP_GROUP_SHARED)
-		return "shared";
+	if (!map_group_has_owner(group))
+		return group->type == MAP_GROUP_SHARED ? "shared" : "kernel";
 	snprintf(scratch->text, sizeof(scratch->text), "%" PRIu64 "%s%s", group->owner_id,
 		 group->owner_name ? " " : "", group->owner_name ? group->owner_name : "");
 	return scratch->text;

@@ -19,15 +19,16 @@ static int read_level(const struct arguments *arguments, struct map_query *query
 static int read_types(const struct arguments *arguments, struct selection *selection,
 		      struct error *err)
 {
-	static const char *const types[] = { "user", "kernel", NULL };
-
-	selection->skips_user_channels = arguments_find(arguments, SELECT_TYPE) != NULL;
+	selection->skips[DOMAIN_USER] = selection->skips[DOMAIN_KERNEL] =
+		arguments_find(arguments, SELECT_TYPE) != NULL;
 	arguments_for_each(option, arguments) {
-		int choice = option->id == SELECT_TYPE ? option_choose(option, types, err) : 1;
+		int choice;
 
-		if (choice < 0)
+		if (option->id != SELECT_TYPE)
+			continue;
+		if ((choice = option_choose(option, domain_names, err)) < 0)
 			return -1;
-		selection->skips_user_channels &= choice != 0;
+		selection->skips[choice] = false;
 	}
 	return 0;
 }
@@ -65,6 +66,7 @@ static int read_option(const struct given_option *option, struct selection *sele
 	query->owners[MAP_GROUP_USER].has_all |= option->id == SELECT_ALL_UIDS;
 	query->owners[MAP_GROUP_PROCESS].has_all |= option->id == SELECT_ALL_PIDS;
 	query->owners[MAP_GROUP_SHARED].has_all |= option->id == SELECT_SHARED;
+	query->owners[MAP_GROUP_KERNEL].has_all |= option->id == SELECT_SYSTEM;
 	query->skips_zeros |= option->id == SELECT_NON_ZERO;
 	switch (option->id) {
 	case OPTION_CHANNEL:
@@ -110,8 +112,14 @@ struct session *selection_fetch(const struct selection *selection, struct list *
 		session_free(session);
 		return NULL;
 	}
-	if (selection->skips_user_channels)
-		schema_release_list(&map_contents_schema, maps);
+	for (size_t i = maps->count; i-- > 0;) {
+		struct map_contents *contents = maps->items[i];
+
+		if (!selection->skips[contents->channel.domain])
+			continue;
+		list_remove(maps, contents);
+		schema_free(&map_contents_schema, contents);
+	}
 	maps_sort(maps);
 	return session;
 }

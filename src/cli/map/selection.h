@@ -46,7 +46,7 @@ enum {
 struct selection {
 	const char *session; /* NULL for the current one */
 	struct list channels;
-	bool skips_user_channels;
+	bool skips[DOMAIN_KERNEL + 1];
 	struct map_query query;
 };
 

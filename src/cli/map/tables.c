@@ -72,6 +72,8 @@ static void put_name(struct buffer *out, const char *before, const char *name, c
 
 static void put_group(struct buffer *out, const struct map_group *group)
 {
+	if (group->type == MAP_GROUP_KERNEL)
+		return;
 	if (group->type == MAP_GROUP_SHARED) {
 		buffer_puts(out, ", shared counters");
 		return;
@@ -95,7 +97,8 @@ static int print_table(const struct map_table *table, void *context, struct erro
 	int result;
 
 	put_name(&heading, "Recording session ", page->session, ":\n");
-	put_name(&heading, "User space map channel ", table->contents->channel.name, "");
+	buffer_puts(&heading, domain_titles[table->contents->channel.domain]);
+	put_name(&heading, " map channel ", table->contents->channel.name, "");
 	if (table->group)
 		put_group(&heading, table->group);
 	if (table->cpu != MAP_NO_CPU)

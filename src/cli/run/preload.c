@@ -29,27 +29,6 @@ static char *find_library(struct error *err)
 	return path;
 }
 
-/* The file that execvp() will run, or NULL. */
-static char *find_program(const char *name)
-{
-	const char *folders = getenv("PATH");
-
-	if (strchr(name, '/'))
-		return strdup(name);
-	for (folders = folders ? folders : "/bin:/usr/bin";; folders++) {
-		int length = (int)strcspn(folders, ":");
-		char *path = text_format("%.*s%s%s", length, folders, length ? "/" : "", name);
-		struct stat status;
-
-		if (path && !stat(path, &status) && S_ISREG(status.st_mode) && !access(path, X_OK))
-			return path;
-		free(path);
-		folders += length;
-		if (!*folders)
-			return NULL;
-	}
-}
-
 static const char *obstacle_in_elf(Elf *elf)
 {
 	GElf_Phdr segment;
@@ -115,7 +94,7 @@ static int preload(const char *library, struct error *err)
 
 int preload_thread_probes(const char *program, struct error *err)
 {
-	char *library = find_library(err), *path = find_program(program);
+	char *library = find_library(err), *path = program_find(program);
 	const char *obstacle = path ? obstacle_in(path) : NULL;
 	int result = library ? preload(library, err) : -1;
 

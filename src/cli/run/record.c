@@ -78,7 +78,9 @@ static struct channel *new_channel(struct session *session, const char *name, st
 		return NULL;
 	}
 	channel->is_on_demand = true; /* so that the command starts at once */
-	return settings_add_contexts(&channel->contexts, "vpid,vtid", NULL, err) ? NULL : channel;
+	return settings_add_contexts(DOMAIN_USER, &channel->contexts, "vpid,vtid", NULL, err)
+		       ? NULL
+		       : channel;
 }
 
 static int add_channel(const struct arguments *arguments, struct session *session,
@@ -92,8 +94,8 @@ static int add_channel(const struct arguments *arguments, struct session *sessio
 	channel->switch_timer_us = SWITCH_TIMER_US;
 	channel->blocking_timeout_us = arguments_find(arguments, DISCARD) ? 0 : BLOCK_FOREVER;
 	arguments_for_each(option, arguments)
-		if (option->id == CONTEXT &&
-		    settings_add_contexts(&channel->contexts, option->value, NULL, err))
+		if (option->id == CONTEXT && settings_add_contexts(DOMAIN_USER, &channel->contexts,
+								   option->value, NULL, err))
 			return -1;
 	if (contexts_check(DOMAIN_USER, &channel->contexts, err) ||
 	    read_rules(arguments, &channel->rules, err))
@@ -148,7 +150,7 @@ static int keep_objects(const struct arguments *arguments, struct recorder *reco
 			       : 0;
 	objects = new_channel(recorder->session, "objects", err);
 	/* Babeltrace heeds a dump only in a stream that has addresses. */
-	if (!objects || settings_add_contexts(&objects->contexts, "ip", NULL, err) ||
+	if (!objects || settings_add_contexts(DOMAIN_USER, &objects->contexts, "ip", NULL, err) ||
 	    rules_exclude_objects(&channel->rules, err))
 		return -1;
 	objects->loss_mode = LOSS_OVERWRITE;

@@ -7,6 +7,7 @@
 #include "cli/session/options.h"
 #include "cli/session/settings.h"
 #include "ctl/client.h"
+#include "kernel/engine.h"
 
 enum {
 	TYPE = 't',
@@ -19,15 +20,24 @@ static const struct command_option options[] = {
 	{ OPTION_CHANNEL, "channel", "CHANNEL", "Add to CHANNEL, not to every channel" },
 	{ TYPE, "type", "TYPE", "Record the context TYPE; may be repeated" },
 	{ EVENT, "event", "PATTERN", "Only with the events that match PATTERN" },
-	{ LIST, "list", NULL, "List the types" },
+	{ LIST, "list", NULL, "List the types; with --kernel, the kernel's" },
 	AGENT_OPTIONS,
 	{ 0 },
 };
 
-static int list_types(struct error *err)
+static int list_kernel_types(struct list *types, struct error *err)
+{
+	for (size_t i = 0; i < kernel_context_count(); i++)
+		if (schema_append_text(types, kernel_context_name(i), err))
+			return -1;
+	return 0;
+}
+
+static int list_types(enum trace_domain domain, struct error *err)
 {
 	struct list types = { 0 };
-	int result = channel_context_list_types(&types, err);
+	int result = (domain == DOMAIN_KERNEL ? list_kernel_types
+					      : channel_context_list_types)(&types, err);
 	const char *type;
 
 	list_for_each(type, &types) {
@@ -52,9 +62,9 @@ static int read_contexts(const struct arguments *arguments, struct list *context
 			result = names_split(option->value, &patterns, err);
 	arguments_for_each(option, arguments)
 		for (size_t i = 0; !result && option->id == TYPE && i < MAX(patterns.count, 1); i++)
-			result = settings_add_contexts(contexts, option->value,
-						       patterns.count ? patterns.items[i] : NULL,
-						       err);
+			result = settings_add_contexts(
+				options_domain(arguments), contexts, option->value,
+				patterns.count ? patterns.items[i] : NULL, err);
 	list_release(&patterns, free);
 	return result;
 }
@@ -66,7 +76,7 @@ static int add(const struct arguments *arguments, const char *session, const str
 	struct list warnings = { 0 };
 	enum status status;
 
-	if (ctl_add_contexts(session, DOMAIN_USER, channel, contexts, &warnings, err))
+	if (ctl_add_contexts(session, options_domain(arguments), channel, contexts, &warnings, err))
 		return report_failure(err, STATUS_WARNING);
 	arguments_for_each(option, arguments) {
 		if (option->id == TYPE)
@@ -75,8 +85,9 @@ static int add(const struct arguments *arguments, const char *session, const str
 			report_progress("Channel `%s` records the context `%s`.", channel,
 					option->value);
 		else if (option->id == TYPE)
-			report_progress("The channels of session `%s` record the context `%s`.",
-					session, option->value);
+			report_progress("The %schannels of session `%s` record the context `%s`.",
+					domain_adjective(options_domain(arguments)), session,
+					option->value);
 	}
 	report_warnings(&warnings);
 	status = warnings.count ? STATUS_WARNING : STATUS_OK;
@@ -93,7 +104,7 @@ static int run(struct arguments *arguments, struct error *err)
 	if (arguments_limit(arguments, 0, err))
 		return -1;
 	if (arguments_find(arguments, LIST))
-		return list_types(err);
+		return list_types(options_domain(arguments), err);
 	if (!arguments_find(arguments, TYPE))
 		return error_set(
 			err, EINVAL,
@@ -112,7 +123,7 @@ static int run(struct arguments *arguments, struct error *err)
 const struct command add_context_command = {
 	.name = "add-context",
 	.summary = "Record ids, names or counters with events",
-	.usage = "--userspace [OPTIONS] --type=TYPE...",
+	.usage = "(--userspace | --kernel) [OPTIONS] --type=TYPE...",
 	.description =
 		"Adds fields about the firing thread to the records of a session that has never been\n"
 		"started. With --event, only matching events carry them, in their own context.",

@@ -8,15 +8,17 @@
 
 static const struct command_option options[] = { DOMAIN_OPTIONS, { 0 } };
 
-static int disable(const char *session, const struct list *names, struct error *err)
+static int disable(const char *session, enum trace_domain domain, const struct list *names,
+		   struct error *err)
 {
 	const char *name;
 
-	if (ctl_disable_channels(session, DOMAIN_USER, names, err))
+	if (ctl_disable_channels(session, domain, names, err))
 		return report_failure(err, STATUS_WARNING);
 	mi_disabled_channels(names);
 	list_for_each(name, names)
-		report_progress("Disabled channel `%s` in session `%s`.", name, session);
+		report_progress("Disabled %schannel `%s` in session `%s`.",
+				domain_adjective(domain), name, session);
 	return STATUS_OK;
 }
 
@@ -28,7 +30,7 @@ static int run(struct arguments *arguments, struct error *err)
 
 	if (!options_names(arguments, "the name of the channel", &names, err))
 		session = options_session_name(arguments, err);
-	result = session ? disable(session, &names, err) : -1;
+	result = session ? disable(session, options_domain(arguments), &names, err) : -1;
 	free(session);
 	list_release(&names, free);
 	return result;
@@ -37,7 +39,7 @@ static int run(struct arguments *arguments, struct error *err)
 const struct command disable_channel_command = {
 	.name = "disable-channel",
 	.summary = "Stop recording to a channel",
-	.usage = "--userspace [OPTIONS] CHANNEL[,CHANNEL]...",
+	.usage = "(--userspace | --kernel) [OPTIONS] CHANNEL[,CHANNEL]...",
 	.description =
 		"Stops recording to channels. They keep their rules and what they recorded, and\n"
 		"`sillage enable-channel` resumes.",

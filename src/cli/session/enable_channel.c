@@ -21,12 +21,12 @@ enum {
 	WATCHDOG_TIMER,
 	BUFFERS_UID,
 	BUFFERS_PID,
+	BUFFERS_GLOBAL,
 	OWNERSHIP,
 	ALLOCATION,
 	PREALLOCATION,
 	RECLAIM,
 	OUTPUT,
-	REFUSED,
 };
 
 static const struct command_option options[] = {
@@ -34,7 +34,7 @@ static const struct command_option options[] = {
 	{ DISCARD, "discard", NULL, "When buffers are full, drop new events (default)" },
 	{ OVERWRITE, "overwrite", NULL, "When buffers are full, drop the oldest events" },
 	{ BLOCKING_TIMEOUT, "blocking-timeout", "TIME", "Wait TIME, or `inf`, before discarding" },
-	BUFFER_SIZE_OPTIONS("512k; per process, 16k"),
+	BUFFER_SIZE_OPTIONS("512k; per process, 16k; kernel, 1M"),
 	FILE_RING_OPTIONS,
 	DISK_SIZE_OPTION,
 	{ SWITCH_TIMER, "switch-timer", "TIME", "Write part-filled sub-buffers every TIME" },
@@ -43,16 +43,16 @@ static const struct command_option options[] = {
 	{ WATCHDOG_TIMER, "watchdog-timer", "TIME",
 	  "Kept and listed; no writer can stall a buffer" },
 	{ OWNERSHIP, "buffer-ownership", "OWNER",
-	  "Buffers for each `user` (default) or `process`" },
+	  "For each `user` (default) or `process`; kernel, `system`" },
 	{ BUFFERS_UID, "buffers-uid", NULL, "The same as --buffer-ownership=user" },
 	{ BUFFERS_PID, "buffers-pid", NULL, "The same as --buffer-ownership=process" },
+	{ BUFFERS_GLOBAL, "buffers-global", NULL, "The same as --buffer-ownership=system" },
 	{ ALLOCATION, "buffer-allocation", "POLICY",
 	  "`per-cpu` (default), or `per-channel` to share one" },
 	{ PREALLOCATION, "buffer-preallocation", "POLICY",
 	  "`preallocate` memory (default), or `on-demand`" },
 	{ RECLAIM, "auto-reclaim-memory", "off", "Memory is kept (always)" },
 	{ OUTPUT, "output", "mmap", "Buffers are shared memory (always)" },
-	{ REFUSED, "buffers-global" },
 	{ 0 },
 };
 
@@ -125,10 +125,26 @@ static int read_choice(const struct arguments *arguments, int id, const char *co
 {
 	const struct given_option *option = arguments_find(arguments, id);
 
-	if (option && id == OWNERSHIP && !strcmp(option->value, "system"))
-		return error_set(err, ENOTSUP, "`--%s=system` is not supported for user space",
-				 option->name);
 	return option && (*choice = option_choose(option, names, err)) < 0 ? -1 : 0;
+}
+
+/* The kernel has one set of buffers for the system, and only the kernel has. */
+static int check_ownership(const struct arguments *arguments, struct error *err)
+{
+	const bool is_kernel = options_domain(arguments) == DOMAIN_KERNEL;
+
+	arguments_for_each(option, arguments) {
+		const bool has_value = option->id == OWNERSHIP;
+		const bool is_system =
+			has_value ? !strcmp(option->value, "system") : option->id == BUFFERS_GLOBAL;
+
+		if (option->id >= BUFFERS_UID && option->id <= OWNERSHIP && is_system != is_kernel)
+			return error_set(err, ENOTSUP, "`--%s%s%.64s` is not supported for %s",
+					 option->name, has_value ? "=" : "",
+					 has_value ? option->value : "",
+					 is_kernel ? "the kernel" : "user space");
+	}
+	return 0;
 }
 
 static int read_policies(const struct arguments *arguments, struct settings *settings,
@@ -140,8 +156,10 @@ static int read_policies(const struct arguments *arguments, struct settings *set
 	int allocation = BUFFERS_PER_CPU, is_on_demand = false;
 	struct channel *channel = settings->channel;
 
-	if (arguments_exclude(arguments, BUFFERS_UID, BUFFERS_PID, err) ||
-	    read_choice(arguments, OWNERSHIP, buffer_ownership_names, &ownership, err) ||
+	if (check_ownership(arguments, err) ||
+	    arguments_exclude(arguments, BUFFERS_UID, BUFFERS_PID, err) ||
+	    (channel->domain == DOMAIN_USER &&
+	     read_choice(arguments, OWNERSHIP, buffer_ownership_names, &ownership, err)) ||
 	    read_choice(arguments, ALLOCATION, buffer_allocation_names, &allocation, err) ||
 	    read_choice(arguments, PREALLOCATION, preallocation_names, &is_on_demand, err) ||
 	    arguments_exclude(arguments, ownership == BUFFERS_PER_USER ? BUFFERS_PID : BUFFERS_UID,
@@ -218,7 +236,8 @@ static void confirm(const char *session, const struct list *names, const struct 
 	const char *name;
 
 	list_for_each(name, names)
-		report_progress("Enabled channel `%s` in session `%s`.", name, session);
+		report_progress("Enabled %schannel `%s` in session `%s`.",
+				domain_adjective(channel->domain), name, session);
 	limits_describe(channel, &bound);
 	if (bound.size)
 		report_progress("On disk, %s takes at most %s.", names->count == 1 ? "it" : "each",
@@ -247,7 +266,9 @@ static int enable(const char *session, const struct list *names, const struct se
 
 static int run(struct arguments *arguments, struct error *err)
 {
-	struct settings settings = { channel_create(DEFAULT_CHANNEL_NAME) };
+	struct settings settings = { options_domain(arguments) == DOMAIN_KERNEL
+					     ? kernel_channel_create(DEFAULT_CHANNEL_NAME)
+					     : channel_create(DEFAULT_CHANNEL_NAME) };
 	struct list names = { 0 };
 	char *session = NULL;
 	int result;
@@ -267,7 +288,7 @@ static int run(struct arguments *arguments, struct error *err)
 const struct command enable_channel_command = {
 	.name = "enable-channel",
 	.summary = "Add a channel, or enable it again",
-	.usage = "--userspace [OPTIONS] CHANNEL[,CHANNEL]...",
+	.usage = "(--userspace | --kernel) [OPTIONS] CHANNEL[,CHANNEL]...",
 	.description =
 		"Adds channels to a session, even one that is started, or enables disabled ones.\n"
 		"A channel is a ring of sub-buffers for each CPU; its settings cannot change later.\n"

@@ -3,6 +3,7 @@
 #include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
+#include "cli/session/location.h"
 #include "cli/session/options.h"
 #include "ctl/client.h"
 #include "filter/rule.h"
@@ -14,8 +15,7 @@ enum {
 	FILTER = 'f',
 	LOGLEVEL = OPTION_FIRST_OWN,
 	LOGLEVEL_ONLY,
-	TRACEPOINT,
-	REFUSED,
+	KIND, /* plus the enum rule_kind */
 };
 
 static const struct command_option options[] = {
@@ -26,12 +26,16 @@ static const struct command_option options[] = {
 	{ FILTER, "filter", "EXPRESSION", "Take only events for which EXPRESSION is true" },
 	{ LOGLEVEL, "loglevel", "LEVEL", "Take only events at least as severe as LEVEL" },
 	{ LOGLEVEL_ONLY, "loglevel-only", "LEVEL", "Take only events of exactly LEVEL" },
-	{ TRACEPOINT, "tracepoint", NULL, "The events are tracepoints (always)" },
+	{ KIND + RULE_KERNEL_TRACEPOINT, "tracepoint", NULL,
+	  "The events are tracepoints (default)" },
+	{ KIND + RULE_SYSCALL, "syscall", NULL, "They are system calls, at entry and exit" },
+	{ KIND + RULE_KERNEL_PROBE, "probe", "LOCATION",
+	  "Probe the kernel at SYMBOL[+OFFSET] or ADDRESS" },
+	{ KIND + RULE_KERNEL_FUNCTION, "function", "LOCATION",
+	  "Likewise, a function's entry and return" },
+	{ KIND + RULE_USER_PROBE, "userspace-probe", "LOCATION",
+	  "Probe PATH:SYMBOL or sdt:PATH:PROVIDER:NAME" },
 	AGENT_OPTIONS,
-	{ REFUSED, "function", "LOCATION" },
-	{ REFUSED, "probe", "LOCATION" },
-	{ REFUSED, "syscall" },
-	{ REFUSED, "userspace-probe", "LOCATION" },
 	{ 0 },
 };
 
@@ -52,11 +56,33 @@ static int read_exclusions(const char *text, struct event_rule *rule, struct err
 	return result;
 }
 
+static int read_kind(const struct arguments *arguments, struct event_rule *rule, struct error *err)
+{
+	const struct given_option *chosen = NULL;
+
+	arguments_for_each(option, arguments) {
+		if (option->id < KIND)
+			continue;
+		if (chosen && option->id != chosen->id)
+			return arguments_exclude(arguments, chosen->id, option->id, err);
+		chosen = option;
+	}
+	rule->kind = chosen ? chosen->id - KIND : RULE_KERNEL_TRACEPOINT;
+	if (options_domain(arguments) == DOMAIN_KERNEL)
+		return chosen && event_rule_is_probe(rule) ? location_read(chosen->value, rule, err)
+							   : 0;
+	if (chosen && rule->kind != RULE_KERNEL_TRACEPOINT)
+		return error_set(err, EINVAL, "`--%s` goes with `--kernel`", chosen->name);
+	rule->kind = RULE_USER_TRACEPOINT;
+	return 0;
+}
+
 /* Everything about a rule but its pattern. */
 static int read_conditions(const struct arguments *arguments, struct event_rule *rule,
 			   struct error *err)
 {
-	if (arguments_exclude(arguments, LOGLEVEL, LOGLEVEL_ONLY, err))
+	if (read_kind(arguments, rule, err) ||
+	    arguments_exclude(arguments, LOGLEVEL, LOGLEVEL_ONLY, err))
 		return -1;
 	arguments_for_each(option, arguments) {
 		if (option->id == EXCLUDE && read_exclusions(option->value, rule, err))
@@ -69,9 +95,13 @@ static int read_conditions(const struct arguments *arguments, struct event_rule 
 	return rule_check_filter(rule, err);
 }
 
-static int read_patterns(const struct arguments *arguments, struct list *patterns,
+static int read_patterns(const struct arguments *arguments, bool is_probe, struct list *patterns,
 			 struct error *err)
 {
+	if (is_probe && arguments_find(arguments, ALL))
+		return error_set(err, EINVAL, "a probe takes a name for its event, not `--all`");
+	if (is_probe)
+		return options_names(arguments, "a name for the probe's event", patterns, err);
 	if (!arguments_find(arguments, ALL))
 		return options_names(arguments, "a pattern of events, or `--all`,", patterns, err);
 	return arguments_limit(arguments, 0, err) ? -1 : schema_append_text(patterns, "*", err);
@@ -83,7 +113,8 @@ static int read_rules(const struct arguments *arguments, struct list *rules, str
 	struct list patterns = { 0 };
 	int result = 0;
 
-	if (read_conditions(arguments, &rule, err) || read_patterns(arguments, &patterns, err))
+	if (read_conditions(arguments, &rule, err) ||
+	    read_patterns(arguments, event_rule_is_probe(&rule), &patterns, err))
 		result = -1;
 	for (size_t i = 0; !result && i < patterns.count; i++) {
 		rule.pattern = patterns.items[i];
@@ -91,23 +122,32 @@ static int read_rules(const struct arguments *arguments, struct list *rules, str
 		    !schema_append(&event_rule_schema, rules, &rule, err))
 			result = -1;
 	}
+	/* With no type, all of the kernel's events are its system calls too. */
+	if (!result && rule.kind == RULE_KERNEL_TRACEPOINT && arguments_find(arguments, ALL) &&
+	    !arguments_find(arguments, KIND + RULE_KERNEL_TRACEPOINT)) {
+		rule.kind = RULE_SYSCALL;
+		result = schema_append(&event_rule_schema, rules, &rule, err) ? 0 : -1;
+	}
+	schema_release(&probe_location_schema, &rule.location);
 	list_release(&rule.exclusions, free);
 	list_release(&patterns, free);
 	return result;
 }
 
-static int enable(const char *session, const char *channel, const struct list *rules,
-		  struct error *err)
+static int enable(const char *session, enum trace_domain domain, const char *channel,
+		  const struct list *rules, struct error *err)
 {
 	const struct event_rule *rule;
 	struct list warnings = { 0 };
 
-	if (ctl_enable_rules(session, DOMAIN_USER, channel, rules, &warnings, err))
+	if (ctl_enable_rules(session, domain, channel, rules, &warnings, err))
 		return -1;
 	mi_enabled_rules(rules);
 	list_for_each(rule, rules)
-		report_progress("Enabled rule `%s` in channel `%s` of session `%s`.", rule->pattern,
-				channel ? channel : DEFAULT_CHANNEL_NAME, session);
+		report_progress("Enabled %srule `%s` in %schannel `%s` of session `%s`.",
+				rule->kind == RULE_SYSCALL ? "system call " : "", rule->pattern,
+				domain_adjective(domain), channel ? channel : DEFAULT_CHANNEL_NAME,
+				session);
 	report_warnings(&warnings);
 	list_release(&warnings, free);
 	return STATUS_OK;
@@ -122,7 +162,7 @@ static int run(struct arguments *arguments, struct error *err)
 
 	if (!read_rules(arguments, &rules, err))
 		session = options_session_name(arguments, err);
-	result = session ? enable(session, channel, &rules, err) : -1;
+	result = session ? enable(session, options_domain(arguments), channel, &rules, err) : -1;
 	free(session);
 	schema_release_list(&event_rule_schema, &rules);
 	return result;
@@ -131,11 +171,13 @@ static int run(struct arguments *arguments, struct error *err)
 const struct command enable_event_command = {
 	.name = "enable-event",
 	.summary = "Choose events to record",
-	.usage = "--userspace [OPTIONS] (--all | PATTERN[,PATTERN]...)",
+	.usage = "(--userspace | --kernel) [OPTIONS] (--all | PATTERN[,PATTERN]...)",
 	.description =
 		"Adds a rule for each pattern, or enables the same rule again. In a pattern, `*`\n"
 		"stands for any text. A channel that is missing is added with the default settings.\n"
-		"`sillage list --userspace` shows the events of running programs. The levels are\n" LEVEL_NAMES,
+		"`sillage list` with --userspace or --kernel shows the events that there are.\n"
+		"In the kernel, --all alone takes tracepoints and system calls, and a probe takes a\n"
+		"name for its event in place of a pattern. In user space, the levels are\n" LEVEL_NAMES,
 	.example =
 		"sillage enable-event --userspace 'myapp:*' --loglevel=INFO --filter='status >= 500'",
 	.options = options,

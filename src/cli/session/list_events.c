@@ -37,16 +37,40 @@ static void list_fields(struct tree *tree, struct list *fields)
 	tree_close(tree);
 }
 
-static void list_event(struct tree *tree, struct event_info *event)
+/* Its title is the tree's text. */
+static void end_event(struct tree *tree, struct event_info *event)
 {
-	buffer_printf(&tree->text, "`%s` %s Log level: %s (%d)", event->name,
-		      tree_glyph(tree, GLYPH_DASH), level_name(event->level), event->level);
 	if (!event->fields.count) {
 		tree_leaf(tree, GLYPH_ITEM);
 		return;
 	}
 	tree_open(tree, GLYPH_ITEM);
 	list_fields(tree, &event->fields);
+	tree_close(tree);
+}
+
+static void list_event(struct tree *tree, struct event_info *event)
+{
+	buffer_printf(&tree->text, "`%s` %s Log level: %s (%d)", event->name,
+		      tree_glyph(tree, GLYPH_DASH), level_name(event->level), event->level);
+	end_event(tree, event);
+}
+
+void list_kernel_events(struct tree *tree, struct list *events, bool are_calls)
+{
+	struct event_info *event;
+
+	listing_sort(events);
+	buffer_printf(&tree->text, "Linux kernel %s:", are_calls ? "system calls" : "tracepoints");
+	tree_open(tree, GLYPH_ITEM);
+	list_for_each(event, events) {
+		buffer_printf(&tree->text, "`%s`", event->name);
+		if (event->is_32_bit)
+			tree_tag(tree, "32-bit");
+		if (event->is_64_bit)
+			tree_tag(tree, "64-bit");
+		end_event(tree, event);
+	}
 	tree_close(tree);
 }
 

@@ -27,13 +27,16 @@ void list_map_channel(struct tree *tree, const struct map_channel *channel)
 	const struct label missed = format_count(channel->stats.uncounted);
 	const struct label most = format_counter((int64_t)channel->max_key_count);
 	const struct property properties[] = {
-		{ "Buffer configuration", ownerships[channel->ownership] },
+		{ "Buffer configuration", channel->domain == DOMAIN_KERNEL
+						  ? "One map of counters per CPU"
+						  : ownerships[channel->ownership] },
 		{ "Dead process policy", channel->ownership == MAP_PER_PROCESS
 						 ? dead_policies[channel->dead_policy]
 						 : NULL },
 		{ "Key type", "String" },
 		{ "Max. key count", most.text },
-		{ "Missed increments", channel->stats.is_full ? missed.text : NULL },
+		{ "Missed increments",
+		  channel->stats.is_full || channel->stats.uncounted ? missed.text : NULL },
 		{ "Update policy", update_policies[channel->update_policy] },
 		{ "Value type", value_types[channel->value_type] },
 	};

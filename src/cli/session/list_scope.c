@@ -2,9 +2,9 @@
 #include "cli/session/listing.h"
 
 static const char *const titles[] = {
-	[TRACKED_VPID] = "Virtual PID",
-	[TRACKED_VUID] = "Virtual UID",
-	[TRACKED_VGID] = "Virtual GID",
+	[TRACKED_VPID] = "Virtual PID", [TRACKED_VUID] = "Virtual UID",
+	[TRACKED_VGID] = "Virtual GID", [TRACKED_PID] = "PID",
+	[TRACKED_UID] = "UID",		[TRACKED_GID] = "GID",
 };
 
 static void describe(const struct process_tracker *tracker, struct buffer *out)
@@ -24,14 +24,16 @@ static void describe(const struct process_tracker *tracker, struct buffer *out)
 	}
 }
 
-void list_trackers(struct tree *tree, const struct list *trackers)
+void list_trackers(struct tree *tree, enum trace_domain domain, const struct list *trackers)
 {
+	const size_t count =
+		domain == DOMAIN_KERNEL ? TRACKED_ATTRIBUTE_COUNT : TRACKED_USER_SPACE_COUNT;
 	const struct process_tracker *tracker;
 	size_t closed = 0;
 
 	list_for_each(tracker, trackers)
 		closed += !tracker->values.count;
-	if (!trackers->count || closed == TRACKED_USER_SPACE_COUNT) {
+	if (!trackers->count || closed == count) {
 		const struct property filter = { "Process filter",
 						 closed ? "Allow none" : "Allow all" };
 
@@ -40,7 +42,7 @@ void list_trackers(struct tree *tree, const struct list *trackers)
 	}
 	buffer_puts(&tree->text, "Process filter:");
 	tree_open(tree, GLYPH_ITEM);
-	for (enum tracked_attribute i = 0; i < TRACKED_USER_SPACE_COUNT; i++) {
+	for (enum tracked_attribute i = 0; i < count; i++) {
 		buffer_printf(&tree->text, "%s: ", titles[i]);
 		describe(trackers_find(trackers, i), &tree->text);
 		tree_leaf(tree, GLYPH_ITEM);

@@ -1,5 +1,6 @@
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -47,6 +48,7 @@ static void release_value(struct tree *tree, struct buffer *value)
 static void list_conditions(struct tree *tree, const struct event_rule *rule)
 {
 	struct buffer filter = { 0 }, level = { 0 }, exclusions = { 0 };
+	char *location = event_rule_is_probe(rule) ? probe_location_text(&rule->location) : NULL;
 	const char *exclusion;
 
 	if (rule->level_match != LEVEL_ANY)
@@ -59,10 +61,13 @@ static void list_conditions(struct tree *tree, const struct event_rule *rule)
 	const struct property properties[] = {
 		{ "Filter", quote(&filter, rule->filter) },
 		{ "Log level", level.data },
+		{ "Probe location", location },
 		{ "Tracepoint name exclusions", exclusions.data },
 	};
 
 	tree_properties(tree, properties, ARRAY_SIZE(properties));
+	tree->text.failed |= event_rule_is_probe(rule) && !location;
+	free(location);
 	release_value(tree, &filter);
 	release_value(tree, &level);
 	release_value(tree, &exclusions);
@@ -70,10 +75,20 @@ static void list_conditions(struct tree *tree, const struct event_rule *rule)
 
 static void list_rule(struct tree *tree, const struct event_rule *rule)
 {
+	static const char *const kinds[] = {
+		[RULE_KERNEL_TRACEPOINT] = "Tracepoint", [RULE_SYSCALL] = "Linux system call",
+		[RULE_KERNEL_PROBE] = "Linux kprobe",	 [RULE_KERNEL_FUNCTION] = "Linux kretprobe",
+		[RULE_USER_PROBE] = "Linux uprobe",	 [RULE_USER_FUNCTION] = "Linux uretprobe",
+	};
 	enum glyph bullet = rule->enabled ? GLYPH_ENABLED : GLYPH_DISABLED;
 
 	buffer_printf(&tree->text, "Event rule `%s`", rule->pattern);
-	if (!rule->filter && rule->level_match == LEVEL_ANY && !rule->exclusions.count) {
+	if (kinds[rule->kind])
+		tree_tag(tree, "%s", kinds[rule->kind]);
+	if (rule->side)
+		tree_tag(tree, "At %s", syscall_side_names[rule->side]);
+	if (!rule->filter && !event_rule_is_probe(rule) && rule->level_match == LEVEL_ANY &&
+	    !rule->exclusions.count) {
 		tree_leaf(tree, bullet);
 		return;
 	}
@@ -107,10 +122,14 @@ static void list_settings(struct tree *tree, const struct channel *channel)
 		{ "Ring buffer configuration", ring },
 	};
 
-	snprintf(ring, sizeof(ring), "%" PRIu64 " sub-buffers of %s%s per %s",
-		 channel->subbuf_count, format_size(channel->subbuf_size).text,
-		 channel->allocation == BUFFERS_PER_CPU ? " per CPU," : "",
-		 channel->ownership == BUFFERS_PER_USER ? "Unix user" : "process");
+	if (channel->domain == DOMAIN_KERNEL)
+		snprintf(ring, sizeof(ring), "%" PRIu64 " sub-buffers of %s per CPU",
+			 channel->subbuf_count, format_size(channel->subbuf_size).text);
+	else
+		snprintf(ring, sizeof(ring), "%" PRIu64 " sub-buffers of %s%s per %s",
+			 channel->subbuf_count, format_size(channel->subbuf_size).text,
+			 channel->allocation == BUFFERS_PER_CPU ? " per CPU," : "",
+			 channel->ownership == BUFFERS_PER_USER ? "Unix user" : "process");
 	tree_properties(tree, properties, ARRAY_SIZE(properties));
 	release_value(tree, &bound);
 }
@@ -125,7 +144,7 @@ static void list_timers(struct tree *tree, const struct channel *channel)
 		{ "Monitor timer", monitor.text },
 		{ "Read timer", read.text },
 		{ "Switch timer", flush.text },
-		{ "Watchdog timer", watchdog.text },
+		{ "Watchdog timer", channel->domain == DOMAIN_USER ? watchdog.text : NULL },
 	};
 
 	buffer_puts(&tree->text, "Timer periods:");
@@ -187,36 +206,37 @@ static void list_channel(struct tree *tree, struct channel *channel)
 	tree_close(tree);
 }
 
-static bool is_chosen(const char *name, const char *chosen, const char *of_other_kind)
-{
-	return chosen ? !strcmp(name, chosen) : !of_other_kind;
-}
-
-static void list_domain(struct tree *tree, struct session *session, enum listing_depth depth,
-			struct listing_choice only)
+static void list_domain(struct tree *tree, struct session *session, enum trace_domain domain,
+			enum listing_depth depth, struct listing_choice only)
 {
 	struct list *channels = &session->channels, *maps = &session->map_channels;
 	const struct map_channel *map;
 	struct channel *channel;
+	size_t channel_count = session_channel_count(session, domain), map_count = 0;
 
-	buffer_puts(&tree->text, "Domain User space");
-	tree_tag(tree, "%zu event record channel%s", channels->count, plural(channels->count));
-	tree_tag(tree, "%zu map channel%s", maps->count, plural(maps->count));
+	if (only.skips[domain] || !session_has_domain(session, domain))
+		return;
+	list_for_each(map, maps)
+		map_count += map->domain == domain;
+	buffer_printf(&tree->text, "Domain %s", domain_titles[domain]);
+	tree_tag(tree, "%zu event record channel%s", channel_count, plural(channel_count));
+	tree_tag(tree, "%zu map channel%s", map_count, plural(map_count));
 	if (depth == LISTING_DOMAIN_TITLES) {
 		tree_leaf(tree, GLYPH_ITEM);
 		return;
 	}
 	tree_open(tree, GLYPH_ITEM);
-	list_trackers(tree, &session->trackers);
+	list_trackers(tree, domain,
+		      domain == DOMAIN_KERNEL ? &session->kernel_trackers : &session->trackers);
 	listing_sort(channels);
 	list_for_each(channel, channels)
-		if (depth == LISTING_CHANNELS &&
-		    is_chosen(channel->name, only.channel, only.map_channel))
+		if (depth == LISTING_CHANNELS && channel->domain == domain &&
+		    listing_takes_channel(&only, channel))
 			list_channel(tree, channel);
 	listing_sort(maps);
 	list_for_each(map, maps)
-		if (depth == LISTING_CHANNELS &&
-		    is_chosen(map->name, only.map_channel, only.channel))
+		if (depth == LISTING_CHANNELS && map->domain == domain &&
+		    listing_takes_map(&only, map))
 			list_map_channel(tree, map);
 	tree_close(tree);
 }
@@ -268,7 +288,9 @@ void list_session(struct tree *tree, struct session *session, enum listing_depth
 	tree_tag(tree, "Created: %s", date);
 	tree_open(tree, session->active ? GLYPH_ACTIVE : GLYPH_INACTIVE);
 	list_properties(tree, session);
-	if (depth > LISTING_SESSION && (session->channels.count || session->map_channels.count))
-		list_domain(tree, session, depth, only);
+	if (depth > LISTING_SESSION) {
+		list_domain(tree, session, DOMAIN_KERNEL, depth, only);
+		list_domain(tree, session, DOMAIN_USER, depth, only);
+	}
 	tree_close(tree);
 }

@@ -21,40 +21,84 @@ int listing_begin(const struct arguments *arguments, struct tree *tree, struct e
 	return 0;
 }
 
-static int check_choice(const struct session *session, struct listing_choice only,
-			struct error *err)
+struct listing_choice listing_choose(const struct arguments *arguments)
 {
-	if (only.map_channel &&
-	    !map_channel_find(&session->map_channels, DOMAIN_USER, only.map_channel))
-		return error_set(err, ENOENT, "session `%s` has no map channel `%.255s`",
-				 session->name, only.map_channel);
-	return !only.channel || session_require_channel(session, DOMAIN_USER, only.channel, err)
-		       ? 0
-		       : -1;
+	const bool of_apps = arguments_find(arguments, OPTION_USERSPACE),
+		   of_kernel = arguments_find(arguments, OPTION_KERNEL);
+
+	return (struct listing_choice){
+		arguments_value(arguments, OPTION_CHANNEL),
+		arguments_value(arguments, LISTING_MAP_CHANNEL),
+		{ [DOMAIN_USER] = of_kernel && !of_apps, [DOMAIN_KERNEL] = of_apps && !of_kernel }
+	};
 }
 
-static void report_session(struct session shown, enum listing_depth depth,
-			   struct listing_choice only)
+static bool is_chosen(const char *name, const char *chosen, const char *of_other_kind)
 {
-	void *channel =
-		only.channel ? session_find_channel(&shown, DOMAIN_USER, only.channel) : NULL;
-	void *map = only.map_channel
-			    ? map_channel_find(&shown.map_channels, DOMAIN_USER, only.map_channel)
-			    : NULL;
+	return chosen ? !strcmp(name, chosen) : !of_other_kind;
+}
 
-	if (channel || map) {
-		shown.channels = (struct list){ &channel, channel != NULL };
-		shown.map_channels = (struct list){ &map, map != NULL };
-	}
-	mi_sessions(&(struct list){ &(void *){ &shown }, 1 },
-		    depth == LISTING_CHANNELS ? VIEW_FULL : VIEW_OUTLINE);
+bool listing_takes_channel(const struct listing_choice *only, const struct channel *channel)
+{
+	return !only->skips[channel->domain] &&
+	       is_chosen(channel->name, only->channel, only->map_channel);
+}
+
+bool listing_takes_map(const struct listing_choice *only, const struct map_channel *map)
+{
+	return !only->skips[map->domain] && is_chosen(map->name, only->map_channel, only->channel);
+}
+
+/* Lends two empty lists the channels and map channels that are chosen. */
+static int choose_channels(const struct session *session, struct listing_choice only,
+			   struct list *channels, struct list *maps, struct error *err)
+{
+	struct map_channel *map;
+	struct channel *channel;
+
+	list_for_each(channel, &session->channels)
+		if (listing_takes_channel(&only, channel) && list_append(channels, channel, err))
+			return -1;
+	list_for_each(map, &session->map_channels)
+		if (listing_takes_map(&only, map) && list_append(maps, map, err))
+			return -1;
+	if (only.map_channel && !maps->count)
+		return error_set(err, ENOENT, "session `%s` has no map channel `%.255s`",
+				 session->name, only.map_channel);
+	if (only.channel && !channels->count)
+		return session_require_channel(
+			       session, only.skips[DOMAIN_USER] ? DOMAIN_KERNEL : DOMAIN_USER,
+			       only.channel, err)
+			       ? 0
+			       : -1;
+	return 0;
+}
+
+static int show(struct tree *tree, struct session *session, enum listing_depth depth,
+		struct listing_choice only, struct error *err)
+{
+	struct session shown = *session;
+	int result;
+
+	shown.channels = shown.map_channels = (struct list){ 0 };
+	if (only.skips[DOMAIN_USER])
+		shown.trackers = (struct list){ 0 };
+	if (only.skips[DOMAIN_KERNEL])
+		shown.kernel_trackers = (struct list){ 0 };
+	result = choose_channels(session, only, &shown.channels, &shown.map_channels, err);
+	if (!result && mi_output)
+		mi_sessions(&(struct list){ &(void *){ &shown }, 1 },
+			    depth == LISTING_CHANNELS ? VIEW_FULL : VIEW_OUTLINE);
+	else if (!result)
+		list_session(tree, session, depth, only);
+	list_release(&shown.channels, NULL);
+	list_release(&shown.map_channels, NULL);
+	return result;
 }
 
 int listing_show_session(const struct arguments *arguments, const char *name,
 			 enum listing_depth depth, struct error *err)
 {
-	const struct listing_choice only = { arguments_value(arguments, OPTION_CHANNEL),
-					     arguments_value(arguments, LISTING_MAP_CHANNEL) };
 	struct session *session;
 	struct tree tree;
 	int result = -1;
@@ -62,11 +106,7 @@ int listing_show_session(const struct arguments *arguments, const char *name,
 	if (listing_begin(arguments, &tree, err))
 		return -1;
 	session = session_get_or_current(name, err);
-	if (session && !check_choice(session, only, err)) {
-		if (mi_output)
-			report_session(*session, depth, only);
-		else
-			list_session(&tree, session, depth, only);
+	if (session && !show(&tree, session, depth, listing_choose(arguments), err)) {
 		losses_warn(session);
 		result = STATUS_OK;
 	}

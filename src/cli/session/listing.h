@@ -21,7 +21,6 @@ enum {
 	{ LISTING_STYLE, "style", "STYLE", "`breathe` (default), or `compact` for no empty line" }, \
 	{ LISTING_NO_TRUNCATE, "no-truncate", NULL, "Do not cut lines at the terminal's width" }, \
 	{ LISTING_MEM_USAGE, "mem-usage", "total", "Show each channel's memory as a whole (always)" }, \
-	{ 'k', "kernel" }, \
 	AGENT_OPTIONS
 /* clang-format on */
 
@@ -41,7 +40,13 @@ int listing_show_session(const struct arguments *arguments, const char *name,
 /* With a name in either, no other channel of any kind is shown. */
 struct listing_choice {
 	const char *channel, *map_channel;
+	bool skips[DOMAIN_KERNEL + 1];
 };
+
+/* With `--userspace` or `--kernel`, a domain that is not named is skipped. */
+struct listing_choice listing_choose(const struct arguments *arguments);
+bool listing_takes_channel(const struct listing_choice *only, const struct channel *channel);
+bool listing_takes_map(const struct listing_choice *only, const struct map_channel *map);
 
 /* Sorts the session's lists. */
 void list_session(struct tree *tree, struct session *session, enum listing_depth depth,
@@ -52,10 +57,13 @@ int list_events(struct tree *tree, struct inventory *inventory, struct error *er
 /* The same for `--mi`. */
 int list_events_for_programs(struct inventory *inventory, struct error *err);
 
+/* Sorts the list, of struct event_info. */
+void list_kernel_events(struct tree *tree, struct list *events, bool are_calls);
+
 /* Sorts structures whose first member is their name. */
 void listing_sort(struct list *list);
 /* The one that has `name` in a list so sorted, or NULL. */
 void *listing_search(const struct list *sorted, const char *name);
 
-void list_trackers(struct tree *tree, const struct list *trackers);
+void list_trackers(struct tree *tree, enum trace_domain domain, const struct list *trackers);
 void list_contexts(struct tree *tree, const struct list *contexts);

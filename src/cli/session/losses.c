@@ -4,18 +4,25 @@
 #include "cli/report.h"
 
 #define FULL "its buffers were full\nUse a larger `--subbuf-size` or `--num-subbuf`"
+#define KERNEL_FULL                                           \
+	"its buffers were full, or the kernel skipped them\n" \
+	"Use a larger `--subbuf-size` or `--num-subbuf`, or take fewer events."
 
 static void warn_of_channel(const struct session *session, const struct channel *channel,
 			    bool is_recorder)
 {
 	const struct losses *lost = &channel->stats.lost;
+	const bool is_kernel = channel->domain == DOMAIN_KERNEL;
+	const char *full = is_recorder ? FULL ", or leave out `--discard`."
+				       : FULL ", or `--blocking-timeout`.";
 	const struct {
 		uint64_t count;
 		const char *explanation;
 	} causes[] = {
-		{ lost->buffer_full, is_recorder ? FULL ", or leave out `--discard`."
-						 : FULL ", or `--blocking-timeout`." },
-		{ lost->too_large, "too large for a sub-buffer\nUse a larger `--subbuf-size`." },
+		{ lost->buffer_full, is_kernel ? KERNEL_FULL : full },
+		{ lost->too_large,
+		  is_kernel ? "larger than a sub-buffer, or than 16 KiB"
+			    : "too large for a sub-buffer\nUse a larger `--subbuf-size`." },
 		{ lost->overwritten, "overwritten by newer ones\n"
 				     "Use a larger `--subbuf-size` or `--num-subbuf`." },
 		{ lost->unwritable, "the trace could not be written" },
@@ -23,10 +30,10 @@ static void warn_of_channel(const struct session *session, const struct channel 
 
 	for (size_t i = 0; i < ARRAY_SIZE(causes); i++)
 		if (causes[i].count)
-			report_warning("channel `%s` of session `%s` lost %s event%s: %s",
-				       channel->name, session->name,
-				       format_count(causes[i].count).text, plural(causes[i].count),
-				       causes[i].explanation);
+			report_warning("%schannel `%s` of session `%s` lost %s event%s: %s",
+				       domain_adjective(channel->domain), channel->name,
+				       session->name, format_count(causes[i].count).text,
+				       plural(causes[i].count), causes[i].explanation);
 }
 
 void losses_warn_of_map(const struct session *session, const struct map_channel *map)
@@ -39,6 +46,11 @@ void losses_warn_of_map(const struct session *session, const struct map_channel 
 			       plural(map->stats.key_count),
 			       format_count(map->stats.uncounted).text,
 			       plural(map->stats.uncounted));
+	else if (map->stats.uncounted)
+		report_warning(
+			"map channel `%s` of session `%s` may have missed %s increment%s: the kernel skips an event that interrupts its own probe",
+			map->name, session->name, format_count(map->stats.uncounted).text,
+			plural(map->stats.uncounted));
 }
 
 void losses_warn_of_unplanned(const struct session *session)

@@ -6,7 +6,7 @@ cli_sources += files(
   'version.c', 'add_context.c', 'track.c',
   # What they share.
   'autostart.c', 'current.c', 'list_events.c', 'list_map.c', 'list_scope.c', 'list_session.c',
-  'listing.c', 'losses.c', 'options.c', 'settings.c', 'targets.c', 'tree.c',
+  'listing.c', 'location.c', 'losses.c', 'options.c', 'settings.c', 'targets.c', 'tree.c',
 )
 cli_dependencies += [ctl, daemon]
 

@@ -13,10 +13,19 @@
 
 char *options_session_name(const struct arguments *arguments, struct error *err)
 {
-	if (arguments_find(arguments, OPTION_USERSPACE))
+	if (arguments_exclude(arguments, OPTION_USERSPACE, OPTION_KERNEL, err))
+		return NULL;
+	if (arguments_find(arguments, OPTION_USERSPACE) || arguments_find(arguments, OPTION_KERNEL))
 		return session_name_or_current(arguments_value(arguments, OPTION_SESSION), err);
-	error_format(err, EINVAL, "the tracing domain is missing\nAdd `--userspace`, or `-u`.");
+	error_format(
+		err, EINVAL,
+		"the tracing domain is missing\nAdd `--userspace` (`-u`) or `--kernel` (`-k`).");
 	return NULL;
+}
+
+enum trace_domain options_domain(const struct arguments *arguments)
+{
+	return arguments_find(arguments, OPTION_KERNEL) ? DOMAIN_KERNEL : DOMAIN_USER;
 }
 
 int names_split(const char *text, struct list *names, struct error *err)

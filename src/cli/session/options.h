@@ -4,9 +4,11 @@
 #include "base/list.h"
 #include "cli/command.h"
 #include "ctl/paths.h"
+#include "model/domain.h"
 
 enum {
 	OPTION_CHANNEL = 'c',
+	OPTION_KERNEL = 'k',
 	OPTION_SESSION = 's',
 	OPTION_USERSPACE = 'u',
 	OPTION_LOG4J2 = OPTION_LONG_ONLY,
@@ -19,9 +21,9 @@ enum {
 	{ OPTION_SESSION, "session", "SESSION", "Act on SESSION, not on the current session" }
 
 #define DOMAIN_OPTIONS \
-	{ OPTION_USERSPACE, "userspace", NULL, "Act on user-space tracing (required)" }, \
-	SESSION_OPTION, \
-	{ 'k', "kernel" }
+	{ OPTION_USERSPACE, "userspace", NULL, "Act on user-space tracing" }, \
+	{ OPTION_KERNEL, "kernel", NULL, "Act on kernel tracing" }, \
+	SESSION_OPTION
 
 #define AGENT_OPTIONS \
 	{ 'j', "jul" }, { 'l', "log4j" }, { OPTION_LOG4J2, "log4j2" }, { 'p', "python" }
@@ -29,6 +31,7 @@ enum {
 
 /* For a command with DOMAIN_OPTIONS: the name of the session that is meant, to free; or NULL. */
 char *options_session_name(const struct arguments *arguments, struct error *err);
+enum trace_domain options_domain(const struct arguments *arguments);
 
 /* Appends a copy of each of the names in "a,b, c". */
 int names_split(const char *text, struct list *names, struct error *err);

@@ -66,11 +66,11 @@ int settings_read_buffer_size(const struct arguments *arguments, struct channel 
 	return 0;
 }
 
-static int add_context(struct list *contexts, const char *type, const char *events,
-		       struct error *err)
+static int add_context(enum trace_domain domain, struct list *contexts, const char *type,
+		       const char *events, struct error *err)
 {
 	struct channel_context context;
-	int result = channel_context_parse(DOMAIN_USER, type, &context, err);
+	int result = channel_context_parse(domain, type, &context, err);
 
 	context.events = (char *)events;
 	if (!result && !channel_contexts_cover(contexts, &context) &&
@@ -80,14 +80,14 @@ static int add_context(struct list *contexts, const char *type, const char *even
 	return result;
 }
 
-int settings_add_contexts(struct list *contexts, const char *types, const char *events,
-			  struct error *err)
+int settings_add_contexts(enum trace_domain domain, struct list *contexts, const char *types,
+			  const char *events, struct error *err)
 {
 	struct list names = { 0 };
 	int result = names_split(types, &names, err);
 
 	for (size_t i = 0; !result && i < names.count; i++)
-		result = add_context(contexts, names.items[i], events, err);
+		result = add_context(domain, contexts, names.items[i], events, err);
 	list_release(&names, free);
 	return result;
 }

@@ -28,5 +28,5 @@ int settings_read_trace(const struct arguments *arguments, struct session *sessi
 int settings_read_buffer_size(const struct arguments *arguments, struct channel *channel,
 			      struct error *err);
 /* Appends the contexts of a comma-separated list of types, for `events`, or all if it is NULL. */
-int settings_add_contexts(struct list *contexts, const char *types, const char *events,
-			  struct error *err);
+int settings_add_contexts(enum trace_domain domain, struct list *contexts, const char *types,
+			  const char *events, struct error *err);

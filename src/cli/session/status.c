@@ -3,7 +3,8 @@
 #include "cli/session/listing.h"
 
 static const struct command_option options[] = {
-	{ OPTION_USERSPACE, "userspace", NULL, "Show the user-space channels (all are)" },
+	{ OPTION_USERSPACE, "userspace", NULL, "Show the user-space domain" },
+	{ OPTION_KERNEL, "kernel", NULL, "Show the kernel domain" },
 	LISTING_OPTIONS,
 	{ 0 },
 };

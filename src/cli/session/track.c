@@ -14,7 +14,6 @@ enum {
 	PID = 'p',
 	ALL = 'a',
 	ATTRIBUTE = OPTION_FIRST_OWN, /* plus the enum tracked_attribute */
-	KERNEL_ONLY = ATTRIBUTE + TRACKED_USER_SPACE_COUNT,
 };
 
 static const struct command_option options[] = {
@@ -22,24 +21,25 @@ static const struct command_option options[] = {
 	{ ATTRIBUTE + TRACKED_VPID, "vpid", "[PID,...]", "Process ids, as the processes see them" },
 	{ ATTRIBUTE + TRACKED_VUID, "vuid", "[USER,...]", "Real users, by name or id" },
 	{ ATTRIBUTE + TRACKED_VGID, "vgid", "[GROUP,...]", "Real groups, by name or id" },
-	{ PID, "pid", "[PID,...]", "The same as --vpid" },
+	{ PID, "pid", "[PID,...]", "As the host sees them; in user space, --vpid" },
+	{ ATTRIBUTE + TRACKED_UID, "uid", "[USER,...]",
+	  "Users as the host sees them (kernel only)" },
+	{ ATTRIBUTE + TRACKED_GID, "gid", "[GROUP,...]", "Groups, likewise" },
 	{ ALL, "all", NULL, "Every value of the attributes that are named" },
-	{ KERNEL_ONLY, "uid", "[USER,...]" },
-	{ KERNEL_ONLY + 1, "gid", "[GROUP,...]" },
 	{ 0 },
 };
 
 static int look_up(enum tracked_attribute attribute, char *text, struct tracked_value *value,
 		   struct error *err)
 {
+	const bool is_pid = attribute == TRACKED_VPID || attribute == TRACKED_PID;
 	uint64_t id;
 
-	if (attribute != TRACKED_VPID && !isdigit((unsigned char)*text)) {
+	if (!is_pid && !isdigit((unsigned char)*text)) {
 		*value = (struct tracked_value){ .name = text };
 		return tracked_value_look_up(attribute, value, err);
 	}
-	if (parse_count(text, &id, err) ||
-	    id >= (attribute == TRACKED_VPID ? INT32_MAX : UINT32_MAX))
+	if (parse_count(text, &id, err) || id >= (is_pid ? INT32_MAX : UINT32_MAX))
 		return error_set(err, EINVAL, "`%.255s` is not a %s", text,
 				 tracked_attribute_names[attribute]);
 	*value = (struct tracked_value){ (uint32_t)id };
@@ -63,10 +63,12 @@ static int read_values(const char *text, struct process_tracker *tracker, struct
 static int read_trackers(const struct arguments *arguments, struct list *trackers,
 			 struct error *err)
 {
+	const enum trace_domain domain = options_domain(arguments);
+	const int pid = domain == DOMAIN_KERNEL ? TRACKED_PID : TRACKED_VPID;
 	bool is_all = arguments_find(arguments, ALL);
 
 	arguments_for_each(option, arguments) {
-		int attribute = option->id == PID ? TRACKED_VPID : option->id - ATTRIBUTE;
+		int attribute = option->id == PID ? pid : option->id - ATTRIBUTE;
 		struct process_tracker *tracker;
 
 		if (attribute < 0)
@@ -82,15 +84,17 @@ static int read_trackers(const struct arguments *arguments, struct list *tracker
 		return error_set(err, EINVAL,
 				 "the processes are missing\n"
 				 "Add `--vpid`, `--vuid` or `--vgid`.");
-	return 0;
+	return trackers_validate(trackers, domain, err);
 }
 
-static int change(const char *session, const struct list *trackers, bool tracks, struct error *err)
+static int change(const char *session, enum trace_domain domain, const struct list *trackers,
+		  bool tracks, struct error *err)
 {
 	const struct process_tracker *tracker;
+	const char *where = domain == DOMAIN_KERNEL ? " in the kernel" : "";
 	struct list warnings = { 0 };
 
-	if (ctl_track(session, DOMAIN_USER, trackers, tracks, &warnings, err))
+	if (ctl_track(session, domain, trackers, tracks, &warnings, err))
 		return report_failure(err, STATUS_FATAL);
 	mi_trackers(trackers);
 	list_for_each(tracker, trackers) {
@@ -98,11 +102,12 @@ static int change(const char *session, const struct list *trackers, bool tracks,
 		const struct tracked_value *value;
 
 		if (!tracker->values.count)
-			report_progress("Session `%s` tracks %s %s.", session,
-					tracks ? "every" : "no", name);
+			report_progress("Session `%s` tracks %s %s%s.", session,
+					tracks ? "every" : "no", name, where);
 		list_for_each(value, &tracker->values)
-			report_progress("Session `%s` %s %s %u.", session,
-					tracks ? "tracks" : "does not track", name, value->id);
+			report_progress("Session `%s` %s %s %u%s.", session,
+					tracks ? "tracks" : "does not track", name, value->id,
+					where);
 	}
 	report_warnings(&warnings);
 	list_release(&warnings, free);
@@ -117,7 +122,7 @@ static int run(const struct arguments *arguments, bool tracks, struct error *err
 
 	if (!arguments_limit(arguments, 0, err) && !read_trackers(arguments, &trackers, err))
 		session = options_session_name(arguments, err);
-	result = session ? change(session, &trackers, tracks, err) : -1;
+	result = session ? change(session, options_domain(arguments), &trackers, tracks, err) : -1;
 	free(session);
 	schema_release_list(&process_tracker_schema, &trackers);
 	return result;
@@ -136,10 +141,12 @@ static int run_untrack(struct arguments *arguments, struct error *err)
 const struct command track_command = {
 	.name = "track",
 	.summary = "Take events from chosen processes only",
-	.usage = "--userspace [OPTIONS] (--vpid | --vuid | --vgid)[=VALUE,...]... [--all]",
+	.usage =
+		"(--userspace | --kernel) [OPTIONS] (--vpid | --vuid | --vgid)[=VALUE,...]... [--all]",
 	.description =
 		"A new session takes events from every process. Once an attribute has a list, it takes\n"
-		"only those on it; with several lists, those on all of them. --all drops the list.",
+		"only those on it; with several lists, those on all of them. --all drops the list.\n"
+		"Each domain has its own lists. A process's children are not on a list of ids.",
 	.example = "sillage track --userspace --vpid=1234,1240",
 	.options = options,
 	.run = run_track,
@@ -148,7 +155,8 @@ const struct command track_command = {
 const struct command untrack_command = {
 	.name = "untrack",
 	.summary = "Stop taking events from chosen processes",
-	.usage = "--userspace [OPTIONS] (--vpid | --vuid | --vgid)[=VALUE,...]... [--all]",
+	.usage =
+		"(--userspace | --kernel) [OPTIONS] (--vpid | --vuid | --vgid)[=VALUE,...]... [--all]",
 	.description =
 		"Removes values from the lists that `sillage track` made. --all empties the list, so\n"
 		"that no process is traced.",

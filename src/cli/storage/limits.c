@@ -108,9 +108,11 @@ void limits_describe(const struct channel *channel, struct buffer *out)
 			      format_count(limits->file_count).text, plural(limits->file_count));
 		if (channel->allocation == BUFFERS_PER_CPU)
 			buffer_printf(out, " x %s CPU%s", format_count(cpus).text, plural(cpus));
-		buffer_puts(out, channel->ownership == BUFFERS_PER_USER
-					 ? ") for each user"
-					 : ") for each process, living or dead");
+		buffer_puts(out, ")");
+		if (channel->domain == DOMAIN_USER)
+			buffer_puts(out, channel->ownership == BUFFERS_PER_USER
+						 ? " for each user"
+						 : " for each process, living or dead");
 	}
 	if (limits->disk_size)
 		buffer_printf(out, "%s%s in all", limits->file_count ? ", and " : "",

@@ -37,7 +37,8 @@ static int read_increment(const struct clause *clause, struct action *action, st
 {
 	if (clause_copy(clause, OPTION_SESSION, "--session=SESSION", &action->session, err) ||
 	    clause_copy(clause, OPTION_CHANNEL, "--channel=CHANNEL", &action->channel, err) ||
-	    clause_require_user(clause, CLAUSE_TYPE, "--type=user", err))
+	    clause_domain(clause, CLAUSE_TYPE, "--type=user` or `--type=kernel", &action->domain,
+			  err))
 		return -1;
 	return clause_copy(clause, CLAUSE_KEY, "--key=TEMPLATE", &action->key, err);
 }

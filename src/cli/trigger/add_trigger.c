@@ -13,7 +13,9 @@ static const struct command_option options[] = {
 	{ CLAUSE_ACTION, "action", "ACTION", "Begin an action; repeatable" },
 	{ CLAUSE_NAME, "name", "NAME", "Name the trigger, a pattern of events or a snapshot" },
 	{ CLAUSE_OWNER, "owner-uid", "USER", "Add the trigger for USER (root only)" },
-	{ CLAUSE_TYPE, "type", "user", "The events, or the map channel, are of user space" },
+	{ CLAUSE_TYPE, "type", "TYPE", "The type of the events, or of the map channel" },
+	{ CLAUSE_LOCATION, "location", "LOCATION", "Where a probe goes, as for `enable-event`" },
+	{ CLAUSE_EVENT_NAME, "event-name", "NAME", "Name its event NAME, not LOCATION" },
 	{ CLAUSE_EXCLUDE, "exclude-name", "PATTERN",
 	  "Leave out the events that match; repeatable" },
 	{ CLAUSE_LOG_LEVEL, "log-level", "LEVEL[..]",
@@ -22,7 +24,7 @@ static const struct command_option options[] = {
 	{ CLAUSE_CAPTURE, "capture", "FIELD", "Put FIELD in notifications; repeatable" },
 	{ OPTION_SESSION, "session", "SESSION", "The session to observe, or to count in" },
 	{ OPTION_CHANNEL, "channel", "CHANNEL", "Its channel, or its map channel" },
-	{ CLAUSE_DOMAIN, "domain", "user", "The channel is of user space" },
+	{ CLAUSE_DOMAIN, "domain", "DOMAIN", "That of the channel: `user` or `kernel`" },
 	{ CLAUSE_SIZE, "threshold-size", "SIZE", "A threshold in bytes (also -t)" },
 	{ CLAUSE_RATIO, "threshold-ratio", "RATIO", "A threshold as a share of a buffer, 0 to 1" },
 	{ CLAUSE_KEY, "key", "TEMPLATE", "The key; it may have {event_name} and {provider_name}" },
@@ -32,8 +34,6 @@ static const struct command_option options[] = {
 	{ CLAUSE_MAX_SIZE, "max-size", "SIZE", "Keep the snapshot within SIZE" },
 	{ 'C', "ctrl-url", "URL" },
 	{ 'D', "data-url", "URL" },
-	{ 'E', "event-name", "NAME" },
-	{ 'L', "location", "LOCATION" },
 	{ 0 },
 };
 
@@ -195,14 +195,18 @@ const struct command add_trigger_command = {
 		"Conditions:\n"
 		"  event-rule-matches --type=user [--name=PATTERN] [--exclude-name] [--log-level]\n"
 		"                     [--filter] [--capture]\n"
+		"  event-rule-matches --type=(kernel:tracepoint | kernel:syscall[:entry | :exit])\n"
+		"                     [--name=PATTERN] [--filter] [--capture]\n"
+		"  event-rule-matches --type=(kernel:kprobe | kernel:uprobe) --location\n"
+		"                     [--event-name] [--filter] [--capture]\n"
 		"  channel-buffer-usage-ge, channel-buffer-usage-le\n"
-		"                     --session --channel --domain=user\n"
+		"                     --session --channel --domain=(user | kernel)\n"
 		"                     (--threshold-ratio | --threshold-size)\n"
 		"  session-consumed-size-ge --session --threshold-size\n"
 		"  session-rotation-starts, session-rotation-finishes --session\n"
 		"\n"
 		"Actions:\n"
-		"  incr-map-value --session --channel --type=user --key\n"
+		"  incr-map-value --session --channel --type=(user | kernel) --key\n"
 		"  notify [--rate-policy]\n"
 		"  start-session, stop-session, rotate-session SESSION [--rate-policy]\n"
 		"  snapshot-session SESSION [--name] [--path | --url] [--max-size] [--rate-policy]",

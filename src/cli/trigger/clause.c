@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/glob.h"
 #include "base/units.h"
 
 const struct given_option *clause_require(const struct clause *clause, int id, const char *spelling,
@@ -24,17 +25,31 @@ int clause_copy(const struct clause *clause, int id, const char *spelling, char 
 	return !value || (*text = strdup(value)) ? 0 : error_no_memory(err);
 }
 
-int clause_require_user(const struct clause *clause, int id, const char *spelling,
-			struct error *err)
+int clause_refuse_agents(const struct given_option *option, struct error *err)
 {
-	static const char *const others[] = {
-		"kernel", "kernel:*",	    "syscall", "syscall:*", "kprobe",
-		"jul",	  "jul:logging",    "log4j",   "log4j2",    "log4j*:logging",
-		"python", "python:logging", NULL,
-	};
-	const struct given_option *option = clause_require(clause, id, spelling, err);
+	static const char *const agents[] = { "jul",	       "jul:logging",	 "log4j",
+					      "log4j2",	       "log4j*:logging", "python",
+					      "python:logging" };
 
-	return option ? option_require(option, "user", others, err) : -1;
+	for (size_t i = 0; i < ARRAY_SIZE(agents); i++)
+		if (glob_match(agents[i], option->value))
+			return error_set(err, ENOTSUP,
+					 "`--%s=%s` is not supported; only `user` and `kernel` are",
+					 option->name, option->value);
+	return 0;
+}
+
+int clause_domain(const struct clause *clause, int id, const char *spelling,
+		  enum trace_domain *domain, struct error *err)
+{
+	const struct given_option *option = clause_require(clause, id, spelling, err);
+	int choice;
+
+	if (!option || clause_refuse_agents(option, err) ||
+	    (choice = option_choose(option, domain_names, err)) < 0)
+		return -1;
+	*domain = choice;
+	return 0;
 }
 
 int clause_size(const struct clause *clause, int id, uint64_t *size, struct error *err)

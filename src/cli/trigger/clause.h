@@ -9,6 +9,8 @@
 
 enum {
 	CLAUSE_DOMAIN = 'd',
+	CLAUSE_EVENT_NAME = 'E',
+	CLAUSE_LOCATION = 'L',
 	CLAUSE_FILTER = 'f',
 	CLAUSE_KEY = 'k',
 	CLAUSE_LOG_LEVEL = 'l',
@@ -27,7 +29,7 @@ enum {
 	CLAUSE_URL,
 };
 
-#define CLAUSE_MAX_OPTIONS 6
+#define CLAUSE_MAX_OPTIONS 8
 
 /* What one kind of clause has. */
 struct clause_syntax {
@@ -53,8 +55,10 @@ const struct given_option *clause_require(const struct clause *clause, int id, c
 /* Copies the value of the option, if it is there; it must be, unless `spelling` is NULL. */
 int clause_copy(const struct clause *clause, int id, const char *spelling, char **text,
 		struct error *err);
-/* Requires an option that names user space, and refuses LTTng's other domains by name. */
-int clause_require_user(const struct clause *clause, int id, const char *spelling,
-			struct error *err);
+/* Refuses by name an option that means one of LTTng's logging domains. */
+int clause_refuse_agents(const struct given_option *option, struct error *err);
+/* Requires an option that names a domain. */
+int clause_domain(const struct clause *clause, int id, const char *spelling,
+		  enum trace_domain *domain, struct error *err);
 /* Reads the option, if it is there. */
 int clause_size(const struct clause *clause, int id, uint64_t *size, struct error *err);

@@ -44,9 +44,28 @@ static void put_errors(struct buffer *out, int indent, const char *what, uint64_
 		buffer_printf(out, "%*s  %s: %" PRIu64 "\n", indent, "", what, count);
 }
 
+static void put_location(struct buffer *out, const struct probe_location *location)
+{
+	char *text = probe_location_text(location);
+
+	if (location->binary)
+		buffer_printf(out, ", location type: %s", location->provider ? "SDT" : "ELF");
+	put(out, ", location: ", text && location->binary ? strchr(text, ':') + 1 : text, "");
+	out->failed |= !text;
+	free(text);
+}
+
 static void put_rule(struct buffer *out, const struct event_rule *rule)
 {
-	put(out, "    rule: ", rule->pattern, " (type: user tracepoint");
+	put(out, "    rule: ", rule->pattern, " (type: ");
+	if (rule->kind <= RULE_KERNEL_TRACEPOINT)
+		buffer_printf(out, "%s tracepoint", domain_names[event_rule_domain(rule)]);
+	else
+		buffer_puts(out, rule_kind_names[rule->kind]);
+	if (rule->kind == RULE_SYSCALL)
+		buffer_printf(out, ":%s", syscall_side_names[rule->side]);
+	if (event_rule_is_probe(rule))
+		put_location(out, &rule->location);
 	put(out, ", filter: ", rule->filter, "");
 	if (rule->level_match != LEVEL_ANY)
 		buffer_printf(out, ", log level %s %s",
@@ -67,7 +86,8 @@ static void put_condition(struct buffer *out, const struct condition *condition)
 		    "\n");
 	put(out, "    session name: ", condition->session, "\n");
 	put(out, "    event record channel name: ", condition->channel,
-	    "\n    domain: user space\n");
+	    condition->domain == DOMAIN_KERNEL ? "\n    domain: kernel\n"
+					       : "\n    domain: user space\n");
 	if (condition->has_ratio)
 		buffer_printf(out, "    threshold (ratio): %.2f\n", condition->threshold_ratio);
 	else if (condition->channel)
@@ -83,7 +103,10 @@ static void put_action(struct buffer *out, const struct action *action)
 	buffer_printf(out, "    %s", action_titles[action->kind]);
 	put(out, " `", action->channel, "` of session");
 	put(out, " `", action->session, "`");
-	put(out, " (channel type: user space), key template: `", action->key, "`");
+	put(out,
+	    action->domain == DOMAIN_KERNEL ? " (channel type: Linux kernel), key template: `"
+					    : " (channel type: user space), key template: `",
+	    action->key, "`");
 	put(out, ", path: ", action->snapshot_path, "");
 	put(out, ", name: ", action->snapshot_name, "");
 	if (action->snapshot_max_size)
