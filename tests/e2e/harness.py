@@ -13,7 +13,7 @@ APPS = ROOT / "tests/apps"
 PREFIX = Path(os.environ.get("SILLAGE_PREFIX", ROOT / "build/default/stage"))
 SILLAGE = PREFIX / "bin/sillage"
 SANITIZE = os.environ.get("SILLAGE_SANITIZE")
-PATIENCE = 60
+PATIENCE = int(os.environ.get("SILLAGE_PATIENCE", 60))
 
 
 def wait_until(condition):
