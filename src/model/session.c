@@ -210,6 +210,16 @@ bool session_has_domain(const struct session *session, enum trace_domain domain)
 	       (domain == DOMAIN_KERNEL ? session->kernel_trackers : session->trackers).count;
 }
 
+enum buffer_ownership session_buffer_ownership(const struct session *session)
+{
+	const struct channel *channel;
+
+	list_for_each(channel, &session->channels)
+		if (channel->domain == DOMAIN_USER)
+			return channel->ownership;
+	return BUFFERS_PER_USER;
+}
+
 int session_require_snapshot_mode(const struct session *session, struct error *err)
 {
 	if (session->is_snapshot)

@@ -181,6 +181,8 @@ struct channel *session_require_channel(const struct session *session, enum trac
 size_t session_channel_count(const struct session *session, enum trace_domain domain);
 /* Whether it has a channel, a map channel or a tracker in the domain. */
 bool session_has_domain(const struct session *session, enum trace_domain domain);
+/* That of its first user-space channel, which stands for the domain's where LTTng wants one. */
+enum buffer_ownership session_buffer_ownership(const struct session *session);
 int session_require_snapshot_mode(const struct session *session, struct error *err);
 
 /* Exclusions are a set: they are kept sorted, so that equal rules compare equal. */

@@ -133,9 +133,7 @@ WRONG = [
 ]
 
 UNSUPPORTED = [
-    ("<domains>", domain("KERNEL", "true"), 5, "the domain `KERNEL` is not supported"),
     ("<domains>", domain("PYTHON", "true"), 5, "the domain `PYTHON` is not supported"),
-    ("user_tracepoint", "kernel_tracepoint", 37, "no kernel tracer"),
     ("VPID", "HOSTNAME", 21, "no user space context `HOSTNAME`"),
     ("<filter>", "<type>SYSCALL</type><filter>", 18, "`SYSCALL` is not supported"),
     ("<path>out</path>", "<net_output/>", 30, "`--override-url`"),
@@ -160,10 +158,10 @@ def test_lines_are_counted_past_65535_and_from_the_very_start(sillage):
 
 
 def test_what_could_never_record_is_left_out_with_a_warning(sillage):
-    content = FILE.replace("<domains>", domain("KERNEL", "false")) \
+    content = FILE.replace("<domains>", domain("LOG4J", "false")) \
         .replace("user_tracepoint", "jul_logging").replace("<path>out</path>", "<net_output/>")
     warnings = load(sillage, content.encode(), "--override-url=here").stderr
-    assert "f.lttng:5: the domain `KERNEL`, which records nothing, is left out" in warnings
+    assert "f.lttng:5: the domain `LOG4J`, which records nothing, is left out" in warnings
     assert "f.lttng:34: trigger `t` is left out" in warnings
     assert f"{sillage.home}/here" in sillage("list", "été").stdout
 

@@ -73,6 +73,25 @@ def test_bpftrace_reads_the_fields_while_it_is_attached(sillage, noted, compiler
     assert program("fire") == 0
 
 
+@needs_uprobes
+def test_a_kernel_channel_reads_the_fields_as_the_library_records_them(sillage, daemon, noted):
+    program = Puppet(sillage.spawn(noted("gcc")))
+    sillage("create", f"--output={sillage.output}")
+    sillage("track", "-k", f"--vpid={program.pid}")
+    sillage("enable-event", "-k", f"--userspace-probe=sdt:{noted('gcc')}:shop:order", "noted")
+    sillage("start")
+    assert program("fire") == 2
+    sillage("enable-event", "-u", "shop:order")
+    assert program("fire") == 2
+    sillage("disable-event", "-u", "shop:order")
+    assert program("fire") == 2
+    sillage("destroy")
+    assert program("fire") == 0
+    trace = Trace(sillage.output)
+    assert (trace.integers("arg0"), trace.integers("arg1")) == (3 * [1, 2], 3 * [-3, 4])
+    assert trace.integers("change") == [-3, 4]
+
+
 @pytest.mark.parametrize("level, changes", [("--loglevel=WARNING", [4]),
                                             ("--loglevel-only=DEBUG_LINE", [-3])])
 def test_lines_of_one_name_keep_their_own_levels(sillage, daemon, noted, level, changes):

@@ -10,7 +10,9 @@ struct report {
 
 static bool has_owner(const void *group)
 {
-	return ((const struct map_group *)group)->type != MAP_GROUP_SHARED;
+	const enum map_group_type type = ((const struct map_group *)group)->type;
+
+	return type == MAP_GROUP_USER || type == MAP_GROUP_PROCESS;
 }
 
 /* clang-format off */
@@ -36,7 +38,7 @@ static size_t write_groups(const struct map_table *table, const struct map_query
 		if (table->group ? group != table->group : !map_query_takes_group(query, group))
 			continue;
 		form_write(&writer, "map_group", &group_form, group);
-		if (has_owner(group))
+		if (group->type != MAP_GROUP_SHARED)
 			cpu_count = MAX(cpu_count, group->partitions.count);
 	}
 	if (!table->group)
@@ -78,7 +80,7 @@ static int write_table(const struct map_table *table, void *context, struct erro
 		    MARKUP_RECORD);
 	markup_text(mi_output, "session_name", report->session);
 	markup_text(mi_output, "channel_name", table->contents->channel.name);
-	markup_text(mi_output, "channel_type", "user");
+	markup_text(mi_output, "channel_type", domain_names[table->contents->channel.domain]);
 	write_cpus(table, report->query, write_groups(table, report->query));
 	markup_open(mi_output, "rows", MARKUP_LIST);
 	for (size_t i = 0; i < table->row_count; i++)

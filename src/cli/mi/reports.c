@@ -118,7 +118,9 @@ void mi_sessions(const struct list *sessions, enum form_view view)
 
 void mi_begin_applications(void)
 {
-	begin("domains", MARKUP_LIST);
+	/* The kernel's tracepoints leave the list open. */
+	if (mi_output && mi_output->shapes[mi_output->depth - 1] != MARKUP_LIST)
+		begin("domains", MARKUP_LIST);
 	begin("domain", MARKUP_RECORD);
 	put_text("type", "UST");
 	put_text("buffer_type", "PER_PID");
@@ -136,14 +138,15 @@ static const char *field_type(const struct field_info *field)
 	return field->is_enumeration ? "ENUM" : "INTEGER";
 }
 
-static void put_event(const struct event_info *event)
+static void put_event(const struct event_info *event, enum rule_kind kind)
 {
 	const struct field_info *field;
 
 	begin("event", MARKUP_RECORD);
 	put_text("name", event->name);
-	put_text("type", "TRACEPOINT");
-	put_text("loglevel", level_name(event->level));
+	put_text("type", kind == RULE_SYSCALL ? "SYSCALL" : "TRACEPOINT");
+	if (kind == RULE_USER_TRACEPOINT)
+		put_text("loglevel", level_name(event->level));
 	if (event->fields.count)
 		begin("event_fields", MARKUP_LIST);
 	list_for_each(field, &event->fields) {
@@ -165,18 +168,36 @@ void mi_application(const struct application *application, const struct list *ev
 	put_text("name", application->command);
 	begin("events", MARKUP_LIST);
 	list_for_each(event, events)
-		put_event(event);
+		put_event(event, RULE_USER_TRACEPOINT);
 	end(2);
 }
 
-void mi_enabled_channels(const char *session_name, const struct list *names)
+/* As in LTTng, system calls are not in a domain. */
+void mi_kernel_events(const struct list *events, bool are_syscalls)
+{
+	const struct event_info *event;
+
+	if (!are_syscalls) {
+		begin("domains", MARKUP_LIST);
+		begin("domain", MARKUP_RECORD);
+		put_text("type", "KERNEL");
+		put_text("buffer_type", "GLOBAL");
+	}
+	begin("events", MARKUP_LIST);
+	list_for_each(event, events)
+		put_event(event, are_syscalls ? RULE_SYSCALL : RULE_KERNEL_TRACEPOINT);
+	end(are_syscalls ? 1 : 2);
+}
+
+void mi_enabled_channels(const char *session_name, enum trace_domain domain,
+			 const struct list *names)
 {
 	struct session *session = look_again(session_name);
 	const char *name;
 
 	list_for_each(name, names) {
 		const struct channel *channel =
-			session ? session_find_channel(session, DOMAIN_USER, name) : NULL;
+			session ? session_find_channel(session, domain, name) : NULL;
 
 		if (channel)
 			put_done("channel", &channel_form, channel);
@@ -221,12 +242,12 @@ void mi_disabled_rules(const char *channel, const struct list *patterns)
 	end(2);
 }
 
-static void put_context(const char *type, bool was_added)
+static void put_context(enum trace_domain domain, const char *type, bool was_added)
 {
 	struct channel_context context = { 0 };
 	struct error ignored;
 
-	if (!channel_context_parse(DOMAIN_USER, type, &context, &ignored)) {
+	if (!channel_context_parse(domain, type, &context, &ignored)) {
 		begin("context", MARKUP_RECORD);
 		put(NULL, &channel_context_form, &context, VIEW_BRIEF);
 		put_text("symbol", type);
@@ -237,14 +258,14 @@ static void put_context(const char *type, bool was_added)
 	schema_release(&channel_context_schema, &context);
 }
 
-void mi_contexts(const char *types, bool were_added)
+void mi_contexts(enum trace_domain domain, const char *types, bool were_added)
 {
 	struct list names = { 0 };
 	const char *type;
 
 	if (mi_output && !names_split(types, &names, &mi_output->failure))
 		list_for_each(type, &names)
-			put_context(type, were_added);
+			put_context(domain, type, were_added);
 	list_release(&names, free);
 }
 

@@ -18,14 +18,16 @@ void mi_sessions(const struct list *sessions, enum form_view view);
 /* For `list --userspace`: the start, then each application with its struct event_info. */
 void mi_begin_applications(void);
 void mi_application(const struct application *application, const struct list *events);
+/* For `list --kernel`, of struct event_info. */
+void mi_kernel_events(const struct list *events, bool are_syscalls);
 
-void mi_enabled_channels(const char *session, const struct list *names);
+void mi_enabled_channels(const char *session, enum trace_domain domain, const struct list *names);
 void mi_disabled_channels(const struct list *names);
 void mi_enabled_rules(const struct list *rules);
 /* No pattern is all of them. */
 void mi_disabled_rules(const char *channel, const struct list *patterns);
 /* `types` is as `add-context --type` takes it; those that are only listed were not added. */
-void mi_contexts(const char *types, bool were_added);
+void mi_contexts(enum trace_domain domain, const char *types, bool were_added);
 void mi_trackers(const struct list *trackers);
 
 void mi_trigger(const struct trigger *trigger, enum form_view view);

@@ -42,7 +42,7 @@ static int list_types(enum trace_domain domain, struct error *err)
 
 	list_for_each(type, &types) {
 		if (mi_output)
-			mi_contexts(type, false);
+			mi_contexts(domain, type, false);
 		else
 			puts(type);
 	}
@@ -80,7 +80,7 @@ static int add(const struct arguments *arguments, const char *session, const str
 		return report_failure(err, STATUS_WARNING);
 	arguments_for_each(option, arguments) {
 		if (option->id == TYPE)
-			mi_contexts(option->value, true);
+			mi_contexts(options_domain(arguments), option->value, true);
 		if (option->id == TYPE && channel)
 			report_progress("Channel `%s` records the context `%s`.", channel,
 					option->value);

@@ -257,7 +257,7 @@ static int enable(const char *session, const struct list *names, const struct se
 		result = ctl_enable_channels(session, &channels, settings->are_given, err);
 	schema_release_list(&channel_schema, &channels);
 	if (!result) {
-		mi_enabled_channels(session, names);
+		mi_enabled_channels(session, settings->channel->domain, names);
 		confirm(session, names, settings);
 		return STATUS_OK;
 	}

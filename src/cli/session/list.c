@@ -66,7 +66,10 @@ static int show_kernel_events(struct tree *tree, bool are_calls, bool with_field
 	if (ctl_list_kernel_events(are_calls ? RULE_SYSCALL : RULE_KERNEL_TRACEPOINT, with_fields,
 				   &events, err))
 		return -1;
-	list_kernel_events(tree, &events, are_calls);
+	if (mi_output)
+		mi_kernel_events(&events, are_calls);
+	else
+		list_kernel_events(tree, &events, are_calls);
 	schema_release_list(&event_info_schema, &events);
 	return STATUS_OK;
 }

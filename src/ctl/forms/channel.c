@@ -1,104 +1,9 @@
-/* Channels of both kinds, with their rules and contexts. */
+/* Channels of both kinds, with their contexts. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/trim.h"
 #include "ctl/forms/forms.h"
-#include "event/level.h"
-#include "filter/rule.h"
-#include "model/validate.h"
-#include "protocol/control/wire.h"
-
-static bool has_level(const void *rule)
-{
-	return ((const struct event_rule *)rule)->level_match != LEVEL_ANY;
-}
-
-static void write_level_name(struct form_writer *writer, const char *name, const void *level)
-{
-	markup_text(writer->out, name, level_name(*(const int32_t *)level));
-}
-
-/* To LTTng, `ALL` is every type of the domain, and user space has but one. */
-static int read_event_type(struct form_reader *reader, struct element *element, void *rule)
-{
-	static const struct form_row row = { .kind = FORM_FIXED, .fixed = "TRACEPOINT" };
-
-	return strcmp(element->text, "ALL") ? form_read_row(reader, element, &row, rule) : 0;
-}
-
-static void write_event_type(struct form_writer *writer, const char *name, const void *rule UNUSED)
-{
-	markup_text(writer->out, name, "TRACEPOINT");
-}
-
-void *event_rule_form_create(void)
-{
-	struct event_rule *rule = event_rule_create("*");
-
-	if (rule)
-		rule->level = -1;
-	return rule;
-}
-
-int event_rule_form_finish(void *object, struct error *err)
-{
-	struct event_rule *rule = object;
-	struct list exclusions = rule->exclusions;
-	int result = 0;
-
-	if (rule->level_match == LEVEL_ANY)
-		rule->level = 0;
-	if (rule->level == -1)
-		return error_set(err, EINVAL, "the rule has a type of log level, but no level");
-	if (rule->filter && !*rule->filter) {
-		free(rule->filter);
-		rule->filter = NULL;
-	}
-	if (event_rule_validate(rule, err) || rule_check_filter(rule, err))
-		return -1;
-	rule->exclusions = (struct list){ 0 };
-	for (size_t i = 0; !result && i < exclusions.count; i++)
-		result = event_rule_exclude(rule, exclusions.items[i], err);
-	list_release(&exclusions, free);
-	return result;
-}
-
-static void identify_rule(const void *object, struct buffer *key)
-{
-	struct event_rule conditions = *(const struct event_rule *)object;
-
-	conditions.enabled = false;
-	wire_encode(&event_rule_schema, &conditions, key);
-}
-
-static const char *const level_matches[] = { "ALL", "RANGE", "SINGLE", NULL };
-
-/* clang-format off */
-#define RULE(name, member) MEMBER(name, event_rule, member)
-static const struct form_row event_rule_rows[] = {
-	{ RULE("name", pattern), FORM_TEXT },
-	{ WHOLE("type"), FORM_CUSTOM, .write = write_event_type, .read = read_event_type },
-	{ RULE("enabled", enabled), FORM_BOOL },
-	{ RULE("filter", filter), FORM_TEXT, .views = VIEW_SAVED, .omits_zero = true },
-	{ RULE("filter_expression", filter), FORM_TEXT, .views = VIEW_FULL, .omits_zero = true },
-	{ RULE("loglevel", level), FORM_SIGNED, .views = VIEW_SAVED, .applies = has_level },
-	{ RULE("loglevel", level), FORM_CUSTOM, .views = VIEW_REPORTS, .applies = has_level,
-	  .write = write_level_name },
-	{ RULE("loglevel_type", level_match), FORM_CHOICE, .words = level_matches,
-	  .views = VIEW_SAVED },
-	{ RULE("loglevel_type", level_match), FORM_CHOICE, .words = level_matches,
-	  .views = VIEW_REPORTS, .omits_zero = true },
-	{ RULE("exclusions", exclusions), FORM_LIST, .item = "exclusion", .views = VIEW_SAVED,
-	  .omits_zero = true },
-	{ RULE("exclusions", exclusions), FORM_LIST, .item = "exclusion", .views = VIEW_REPORTS },
-	{ WHOLE("attributes"), FORM_REFUSED, .fixed = NO_KERNEL },
-	{ 0 },
-};
-/* clang-format on */
-
-const struct form event_rule_form = { event_rule_rows, &event_rule_schema, event_rule_form_create,
-				      event_rule_form_finish, identify_rule };
 
 static bool is_counter(const void *context)
 {
@@ -112,7 +17,7 @@ static void write_context_type(struct form_writer *writer, const char *name, con
 
 	strncat(type, ((const struct channel_context *)context)->name, CLASS_MAX_NAME);
 	for (char *at = type; *at; at++)
-		*at = *at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at;
+		*at = *at >= 'a' && *at <= 'z' ? *at - 'a' + 'A' : *at == '-' ? '_' : *at;
 	if (!is_counter(context))
 		markup_text(writer->out, name, type);
 }
@@ -135,17 +40,42 @@ static int read_context_type(struct form_reader *reader, struct element *element
 			 text_trim(element->text));
 }
 
+/* Which ones the kernel has is for the daemon to say. */
+static int read_kernel_context_type(struct form_reader *reader, struct element *element,
+				    void *object)
+{
+	struct channel_context *context = object;
+
+	if (context->name)
+		return form_fail(reader, element, EBADMSG, "a context has a <type> or a <perf>");
+	context->name = strdup(text_trim(element->text));
+	if (!context->name)
+		return error_no_memory(reader->err);
+	for (char *at = context->name; *at; at++)
+		*at = *at >= 'A' && *at <= 'Z' ? *at - 'A' + 'a' : *at;
+	if (!strncmp(context->name, "callstack_", strlen("callstack_")))
+		*strchr(context->name, '_') = '-';
+	return 0;
+}
+
 static int finish_counter(void *context, struct error *err UNUSED)
 {
 	((struct channel_context *)context)->is_counter = true;
 	return 0;
 }
 
-static int finish_context(void *context, struct error *err)
+static int require_type(void *context, struct error *err)
 {
 	if (!((struct channel_context *)context)->name)
 		return error_set(err, EINVAL, "<context> lacks <type>");
-	return channel_contexts_validate(&(struct list){ &context, 1 }, err);
+	return 0;
+}
+
+static int finish_context(void *context, struct error *err)
+{
+	return require_type(context, err)
+		       ? -1
+		       : channel_contexts_validate(&(struct list){ &context, 1 }, err);
 }
 
 /* clang-format off */
@@ -157,28 +87,43 @@ static const struct form counter_form = {
 	.finish = finish_counter,
 };
 
+#define CONTEXT_ROWS(read_type) ROWS( \
+	{ WHOLE("perf"), FORM_GROUP, &counter_form, .applies = is_counter }, \
+	{ WHOLE("type"), FORM_CUSTOM, .write = write_context_type, .read = (read_type) }, \
+	{ WHOLE("app"), FORM_REFUSED, .fixed = NO_AGENTS }, \
+	{ CONTEXT("event_pattern", events), FORM_TEXT, .omits_zero = true })
+
 const struct form channel_context_form = {
-	ROWS({ WHOLE("perf"), FORM_GROUP, &counter_form, .applies = is_counter },
-	     { WHOLE("type"), FORM_CUSTOM, .write = write_context_type, .read = read_context_type },
-	     { WHOLE("app"), FORM_REFUSED, .fixed = NO_AGENTS },
-	     { CONTEXT("event_pattern", events), FORM_TEXT, .omits_zero = true }),
-	&channel_context_schema, .finish = finish_context,
+	CONTEXT_ROWS(read_context_type), &channel_context_schema, .finish = finish_context
+};
+static const struct form kernel_context_form = {
+	CONTEXT_ROWS(read_kernel_context_type), &channel_context_schema, .finish = require_type
 };
 /* clang-format on */
 
+static bool is_user_channel(const void *channel)
+{
+	return ((const struct channel *)channel)->domain == DOMAIN_USER;
+}
+
 /*
- * LTTng saves a CPU_ID with every channel that has a buffer for each CPU, where it stands for the
- * `cpu_id` of the packets. So only a second one asks for a field in the records.
+ * LTTng saves a CPU_ID with every user-space channel that has a buffer for each CPU, where it
+ * stands for the `cpu_id` of the packets. So only a second one asks for a field in the records.
  */
+static bool implies_cpu(const struct channel *channel)
+{
+	return is_user_channel(channel) && channel->allocation == BUFFERS_PER_CPU;
+}
+
 static void write_contexts(struct form_writer *writer, const char *name, const void *object)
 {
 	const struct channel_context cpu = { (char *)context_name(CONTEXT_CPU_ID) }, *context;
 	const struct channel *channel = object;
 
-	if (channel->allocation != BUFFERS_PER_CPU && !channel->contexts.count)
+	if (!implies_cpu(channel) && !channel->contexts.count)
 		return;
 	markup_open(writer->out, name, MARKUP_LIST);
-	if (channel->allocation == BUFFERS_PER_CPU)
+	if (implies_cpu(channel))
 		form_write(writer, "context", &channel_context_form, &cpu);
 	list_for_each(context, &channel->contexts)
 		form_write(writer, "context", &channel_context_form, context);
@@ -187,8 +132,10 @@ static void write_contexts(struct form_writer *writer, const char *name, const v
 
 static int read_contexts(struct form_reader *reader, struct element *element, void *object)
 {
-	static const struct form_row row = { MEMBER(NULL, channel, contexts), FORM_LIST,
-					     &channel_context_form, .item = "context" };
+	const struct form_row row = { MEMBER(NULL, channel, contexts), FORM_LIST,
+				      is_user_channel(object) ? &channel_context_form
+							      : &kernel_context_form,
+				      .item = "context" };
 	const struct channel_context cpu = { (char *)context_name(CONTEXT_CPU_ID) };
 	struct channel *channel = object;
 	struct channel_context *context;
@@ -196,14 +143,48 @@ static int read_contexts(struct form_reader *reader, struct element *element, vo
 	if (form_read_row(reader, element, &row, channel))
 		return -1;
 	list_for_each(context, &channel->contexts) {
-		if (channel->allocation != BUFFERS_PER_CPU ||
-		    !schema_equal(&channel_context_schema, context, &cpu))
+		if (!implies_cpu(channel) || !schema_equal(&channel_context_schema, context, &cpu))
 			continue;
 		list_remove(&channel->contexts, context);
 		schema_free(&channel_context_schema, context);
 		break;
 	}
 	return 0;
+}
+
+static struct form_row rules_row(const char *name, const void *channel)
+{
+	return (struct form_row){ MEMBER(name, channel, rules), FORM_LIST,
+				  is_user_channel(channel) ? &event_rule_form
+							   : &kernel_event_rule_form,
+				  .item = "event" };
+}
+
+static void write_rules(struct form_writer *writer, const char *name, const void *channel)
+{
+	form_write_rows(writer, FORM(rules_row(name, channel)), channel);
+}
+
+static int read_rules(struct form_reader *reader, struct element *element, void *channel)
+{
+	const struct form_row row = rules_row(NULL, channel);
+
+	return form_read_row(reader, element, &row, channel);
+}
+
+static void write_output_type(struct form_writer *writer, const char *name, const void *any UNUSED)
+{
+	markup_text(writer->out, name, "MMAP");
+}
+
+/* LTTng's kernel channels are spliced by default, which changes nothing in their traces. */
+static int read_output_type(struct form_reader *reader, struct element *element, void *channel)
+{
+	static const struct form_row row = { .kind = FORM_FIXED, .fixed = "MMAP" };
+
+	if (!is_user_channel(channel) && !strcasecmp(text_trim(element->text), "SPLICE"))
+		return 0;
+	return form_read_row(reader, element, &row, channel);
 }
 
 static void write_discarded(struct form_writer *writer, const char *name, const void *member)
@@ -233,14 +214,15 @@ static const struct form settings_form = { ROWS(
 	{ CHANNEL("switch_timer_interval", switch_timer_us), FORM_UNSIGNED },
 	{ CHANNEL("read_timer_interval", read_timer_us), FORM_UNSIGNED },
 	{ CHANNEL("monitor_timer_interval", monitor_timer_us), FORM_UNSIGNED },
-	{ CHANNEL("watchdog_timer_interval", watchdog_timer_us), FORM_UNSIGNED },
+	{ CHANNEL("watchdog_timer_interval", watchdog_timer_us), FORM_UNSIGNED,
+	  .applies = is_user_channel },
 	{ CHANNEL("blocking_timeout", blocking_timeout_us), FORM_SIGNED },
 	{ CHANNEL("allocation_policy", allocation), FORM_CHOICE,
-	  .words = WORDS("PER_CPU", "PER_CHANNEL") },
+	  .words = WORDS("PER_CPU", "PER_CHANNEL"), .applies = is_user_channel },
 	{ CHANNEL("preallocation_policy", is_on_demand), FORM_CHOICE,
-	  .words = WORDS("PREALLOCATE", "ON_DEMAND") },
+	  .words = WORDS("PREALLOCATE", "ON_DEMAND"), .applies = is_user_channel },
 	{ WHOLE("reclaim_policy"), FORM_REFUSED, .fixed = "buffers keep their memory" },
-	{ WHOLE("output_type"), FORM_FIXED, .fixed = "MMAP" },
+	{ WHOLE("output_type"), FORM_CUSTOM, .write = write_output_type, .read = read_output_type },
 	{ CHANNEL("tracefile_size", limits.file_size), FORM_UNSIGNED },
 	{ CHANNEL("tracefile_count", limits.file_count), FORM_UNSIGNED },
 	{ CHANNEL("max_disk_size", limits.disk_size), FORM_UNSIGNED, .omits_zero = true },
@@ -256,8 +238,8 @@ static const struct form_row channel_rows[] = {
 	{ CHANNEL("enabled", enabled), FORM_BOOL },
 	{ WHOLE(NULL), FORM_GROUP, &settings_form, .views = VIEW_SAVED },
 	{ WHOLE("attributes"), FORM_GROUP, &settings_form, .views = VIEW_REPORTS },
-	{ CHANNEL("events", rules), FORM_LIST, &event_rule_form, .item = "event",
-	  .views = VIEW_SAVED | VIEW_FULL },
+	{ WHOLE("events"), FORM_CUSTOM, .views = VIEW_SAVED | VIEW_FULL, .write = write_rules,
+	  .read = read_rules },
 	{ WHOLE("contexts"), FORM_CUSTOM, .views = VIEW_SAVED, .write = write_contexts,
 	  .read = read_contexts },
 	{ WHOLE("data_stream_info_sets"), FORM_GROUP,
@@ -280,6 +262,20 @@ static void *create_map_channel(void)
 	return map_channel_create(NULL);
 }
 
+static bool is_user_map(const void *channel)
+{
+	return ((const struct map_channel *)channel)->domain == DOMAIN_USER;
+}
+
+static void *create_kernel_map_channel(void)
+{
+	struct map_channel *channel = map_channel_create(NULL);
+
+	if (channel)
+		channel->domain = DOMAIN_KERNEL;
+	return channel;
+}
+
 static int finish_map_channel(void *object, struct error *err)
 {
 	struct map_channel *channel = object;
@@ -298,7 +294,8 @@ static const struct form saved_map_form = { ROWS(
 	{ MAP("update_policy", update_policy), FORM_CHOICE,
 	  .words = WORDS("PER_EVENT", "PER_RULE_MATCH") },
 	{ MAP("max_entry_count", max_key_count), FORM_UNSIGNED },
-	{ MAP("buffer_ownership", ownership), FORM_CHOICE, .words = WORDS("PER_UID", "PER_PID") },
+	{ MAP("buffer_ownership", ownership), FORM_CHOICE, .words = WORDS("PER_UID", "PER_PID"),
+	  .applies = is_user_map },
 	{ MAP("dead_group_policy", dead_policy), FORM_CHOICE,
 	  .words = WORDS("SUM_INTO_SHARED", "DROP"), .applies = is_per_process }
 ) };
@@ -308,15 +305,22 @@ static const struct form reported_map_form = { ROWS(
 	{ MAP("value_type", value_type), FORM_CHOICE, .words = map_value_type_names },
 	{ MAP("max_key_count", max_key_count), FORM_UNSIGNED },
 	{ MAP("update_policy", update_policy), FORM_CHOICE, .words = map_update_policy_names },
-	{ MAP("buffer_ownership", ownership), FORM_CHOICE, .words = WORDS("per-uid", "per-pid") },
+	{ MAP("buffer_ownership", ownership), FORM_CHOICE, .words = WORDS("per-uid", "per-pid"),
+	  .applies = is_user_map },
 	{ MAP("dead_group_policy", dead_policy), FORM_CHOICE, .words = map_dead_policy_names,
 	  .applies = is_per_process }
 ) };
 
-const struct form map_channel_form = {
-	ROWS({ MAP("name", name), FORM_TEXT, .is_required = true },
-	     { WHOLE(NULL), FORM_GROUP, &saved_map_form, .views = VIEW_SAVED },
-	     { WHOLE(NULL), FORM_GROUP, &reported_map_form, .views = VIEW_REPORTS }),
-	&map_channel_schema, create_map_channel, finish_map_channel, form_identify_by_name,
+static const struct form_row map_rows[] = {
+	{ MAP("name", name), FORM_TEXT, .is_required = true },
+	{ WHOLE(NULL), FORM_GROUP, &saved_map_form, .views = VIEW_SAVED },
+	{ WHOLE(NULL), FORM_GROUP, &reported_map_form, .views = VIEW_REPORTS },
+	{ 0 },
 };
 /* clang-format on */
+
+const struct form map_channel_form = { map_rows, &map_channel_schema, create_map_channel,
+				       finish_map_channel, form_identify_by_name };
+const struct form kernel_map_channel_form = { map_rows, &map_channel_schema,
+					      create_kernel_map_channel, finish_map_channel,
+					      form_identify_by_name };

@@ -1,6 +1,6 @@
 /*
- * LTTng sorts the channels of a session into domains. Ours are all in that of user space, and each
- * has its own ownership of buffers, where LTTng has one for the domain.
+ * LTTng sorts the channels of a session into domains. Ours are in one list, and each has its own
+ * ownership of buffers, where LTTng has one for the domain.
  */
 #include <string.h>
 
@@ -21,6 +21,37 @@ struct domain {
 static const struct form_row ownership_row = { MEMBER("buffer_type", channel, ownership),
 					       FORM_CHOICE, .words = ownerships };
 
+static bool is_user_domain(const void *domain)
+{
+	return ((const struct domain *)domain)->type == DOMAIN_USER;
+}
+
+static void write_ownership(struct form_writer *writer, const char *name, const void *object)
+{
+	const struct domain *domain = object;
+
+	markup_text(writer->out, name,
+		    is_user_domain(domain) ? ownerships[domain->ownership] : "GLOBAL");
+}
+
+static int read_ownership(struct form_reader *reader, struct element *element, void *domain)
+{
+	static const struct form_row rows[] = {
+		[DOMAIN_USER] = { MEMBER(NULL, domain, ownership), FORM_CHOICE,
+				  .words = ownerships },
+		[DOMAIN_KERNEL] = { .kind = FORM_FIXED, .fixed = "GLOBAL" },
+	};
+
+	return form_read_row(reader, element, &rows[((struct domain *)domain)->type], domain);
+}
+
+static int read_old_trackers(struct form_reader *reader, struct element *element, void *object)
+{
+	struct domain *domain = object;
+
+	return trackers_read_old(reader, element, domain->type, &domain->trackers);
+}
+
 static void write_channels(struct form_writer *writer, const char *name, const void *object)
 {
 	const struct domain *domain = object;
@@ -28,9 +59,11 @@ static void write_channels(struct form_writer *writer, const char *name, const v
 
 	markup_open(writer->out, name, MARKUP_LIST);
 	list_for_each(channel, &domain->channels) {
+		if (channel->domain != domain->type)
+			continue;
 		markup_open(writer->out, "channel", MARKUP_RECORD);
 		form_write_rows(writer, &channel_form, channel);
-		if (channel->ownership != domain->ownership)
+		if (is_user_domain(domain) && channel->ownership != domain->ownership)
 			markup_text(writer->out, ownership_row.name,
 				    ownerships[channel->ownership]);
 		markup_close(writer->out);
@@ -43,6 +76,11 @@ static void *create_channel(void)
 	return channel_create(DEFAULT_CHANNEL_NAME);
 }
 
+static void *create_kernel_channel(void)
+{
+	return kernel_channel_create(DEFAULT_CHANNEL_NAME);
+}
+
 static int finish_channel(void *channel, struct error *err)
 {
 	return channel_validate(channel, err);
@@ -51,8 +89,9 @@ static int finish_channel(void *channel, struct error *err)
 static int read_channels(struct form_reader *reader, struct element *element, void *object)
 {
 	const struct form form = { ROWS({ .kind = FORM_GROUP, &channel_form }, ownership_row),
-				   &channel_schema, create_channel, finish_channel,
-				   form_identify_by_name };
+				   &channel_schema,
+				   is_user_domain(object) ? create_channel : create_kernel_channel,
+				   finish_channel, form_identify_by_name };
 	const struct form_row row = { MEMBER(NULL, domain, channels), FORM_LIST, &form,
 				      .item = "channel" };
 	struct domain *domain = object;
@@ -69,44 +108,87 @@ static int read_channels(struct form_reader *reader, struct element *element, vo
 	return 0;
 }
 
+static void write_maps(struct form_writer *writer, const char *name, const void *object)
+{
+	const struct domain *domain = object;
+	const size_t depth = writer->out->depth;
+	const struct map_channel *channel;
+
+	list_for_each(channel, &domain->map_channels) {
+		if (channel->domain != domain->type)
+			continue;
+		if (writer->out->depth == depth)
+			markup_open(writer->out, name, MARKUP_LIST);
+		form_write(writer, "map_channel", &map_channel_form, channel);
+	}
+	markup_close_to(writer->out, depth);
+}
+
+static int read_maps(struct form_reader *reader, struct element *element, void *domain)
+{
+	const struct form_row row = { MEMBER(NULL, domain, map_channels), FORM_LIST,
+				      is_user_domain(domain) ? &map_channel_form
+							     : &kernel_map_channel_form,
+				      .item = "map_channel" };
+
+	return form_read_row(reader, element, &row, domain);
+}
+
 /* clang-format off */
 #define DOMAIN(name, member) MEMBER(name, domain, member)
 static const struct form domain_form = { ROWS(
 	{ DOMAIN("type", type), FORM_CHOICE, .words = domain_types },
-	{ DOMAIN("buffer_type", ownership), FORM_CHOICE, .words = ownerships },
+	{ WHOLE("buffer_type"), FORM_CUSTOM, .write = write_ownership, .read = read_ownership },
 	{ DOMAIN("process_attr_trackers", trackers), FORM_CUSTOM, .views = VIEW_SAVED | VIEW_FULL,
 	  .write = trackers_write, .read = trackers_read },
-	{ DOMAIN("trackers", trackers), FORM_CUSTOM, .read = trackers_read_old },
+	{ WHOLE("trackers"), FORM_CUSTOM, .read = read_old_trackers },
 	{ WHOLE("channels"), FORM_CUSTOM, .views = VIEW_SAVED | VIEW_FULL, .write = write_channels,
 	  .read = read_channels },
-	{ DOMAIN("map_channels", map_channels), FORM_LIST, &map_channel_form, .item = "map_channel",
-	  .views = VIEW_SAVED | VIEW_FULL, .omits_zero = true }
+	{ WHOLE("map_channels"), FORM_CUSTOM, .views = VIEW_SAVED | VIEW_FULL, .write = write_maps,
+	  .read = read_maps }
 ) };
 /* clang-format on */
 
-void domains_write(struct form_writer *writer, const char *name, const void *object)
+/* It borrows the channels of both domains. */
+static void write_domain(struct form_writer *writer, const struct session *session,
+			 enum trace_domain type)
 {
-	const struct session *session = object;
-	const struct channel *first = session->channels.count ? session->channels.items[0] : NULL;
-	const struct domain domain = { DOMAIN_USER, first ? first->ownership : BUFFERS_PER_USER,
-				       session->channels, session->map_channels,
-				       session->trackers };
+	const struct domain domain = { type, session_buffer_ownership(session), session->channels,
+				       session->map_channels,
+				       type == DOMAIN_USER ? session->trackers
+							   : session->kernel_trackers };
 
-	markup_open(writer->out, name, MARKUP_LIST);
-	if (first || domain.map_channels.count || domain.trackers.count)
+	if (session_has_domain(session, type))
 		form_write(writer, "domain", &domain_form, &domain);
+}
+
+void domains_write(struct form_writer *writer, const char *name, const void *session)
+{
+	markup_open(writer->out, name, MARKUP_LIST);
+	write_domain(writer, session, DOMAIN_KERNEL);
+	write_domain(writer, session, DOMAIN_USER);
 	markup_close(writer->out);
 }
 
-static int read_user_domain(struct form_reader *reader, struct element *element,
-			    struct session *session)
+static int read_domain(struct form_reader *reader, struct element *element, enum trace_domain type,
+		       struct session *session)
 {
-	struct domain domain = { 0 };
+	struct domain domain = { type };
 	int result = form_read(reader, element, &domain_form, &domain);
+	const void *item;
 
-	session->channels = domain.channels;
-	session->map_channels = domain.map_channels;
-	session->trackers = domain.trackers;
+	*(domain.type == DOMAIN_USER ? &session->trackers : &session->kernel_trackers) =
+		domain.trackers;
+	list_for_each(item, &domain.channels)
+		if (!result &&
+		    !schema_append(&channel_schema, &session->channels, item, reader->err))
+			result = -1;
+	list_for_each(item, &domain.map_channels)
+		if (!result &&
+		    !schema_append(&map_channel_schema, &session->map_channels, item, reader->err))
+			result = -1;
+	schema_release_list(&channel_schema, &domain.channels);
+	schema_release_list(&map_channel_schema, &domain.map_channels);
 	return result;
 }
 
@@ -131,7 +213,6 @@ static int skip_domain(struct form_reader *reader, const struct element *domain,
 {
 	const struct element *channels = first_in(domain, "channels");
 	const struct element *in_use = first_in(domain, "map_channels");
-	const char *cause = type == DOMAIN_KERNEL ? NO_KERNEL : NO_AGENTS;
 
 	for (const struct element *channel = channels; channel; channel = channel->next)
 		for (const struct element *event = first_in(channel, "events"); event && !in_use;
@@ -142,16 +223,16 @@ static int skip_domain(struct form_reader *reader, const struct element *domain,
 		return form_fail(reader, in_use, ENOTSUP,
 				 "the domain `%s` is not supported: %s\n"
 				 "Remove the <domain> at line %u to load the rest.",
-				 domain_types[type], cause, domain->line);
+				 domain_types[type], NO_AGENTS, domain->line);
 	if (!channels)
 		return 0;
 	return form_warn(reader, domain, "the domain `%s`, which records nothing, is left out: %s",
-			 domain_types[type], cause);
+			 domain_types[type], NO_AGENTS);
 }
 
 int domains_read(struct form_reader *reader, struct element *element, void *session)
 {
-	const struct element *user = NULL;
+	const struct element *seen[DOMAIN_KERNEL + 1] = { NULL };
 
 	element_for_each(child, element)
 	{
@@ -163,14 +244,18 @@ int domains_read(struct form_reader *reader, struct element *element, void *sess
 					 "expecting a <domain> that has a <type>");
 		if (form_read_row(reader, type, &domain_form.rows[0], &domain))
 			return -1;
-		if (domain.type == DOMAIN_USER && user)
+		if (domain.type > DOMAIN_KERNEL) {
+			if (skip_domain(reader, child, domain.type))
+				return -1;
+			continue;
+		}
+		if (seen[domain.type])
 			return form_fail(reader, child, EBADMSG,
-					 "this <domain> is already at line %u", user->line);
-		if (domain.type == DOMAIN_USER ? read_user_domain(reader, child, session)
-					       : skip_domain(reader, child, domain.type))
+					 "this <domain> is already at line %u",
+					 seen[domain.type]->line);
+		if (read_domain(reader, child, domain.type, session))
 			return -1;
-		if (domain.type == DOMAIN_USER)
-			user = child;
+		seen[domain.type] = child;
 	}
 	return 0;
 }

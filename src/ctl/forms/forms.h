@@ -6,6 +6,10 @@
 
 extern const struct form session_form, channel_form, event_rule_form, channel_context_form,
 	map_channel_form, snapshot_output_form, rotation_schedules_form, trigger_form;
+/* These write what their namesakes do, but read into the kernel domain. */
+extern const struct form kernel_event_rule_form, kernel_map_channel_form;
+/* A rule in a trigger's condition. */
+extern const struct form trigger_rule_form;
 
 /* The `read` and `write` of a session's <domains>. */
 void domains_write(struct form_writer *writer, const char *name, const void *session);
@@ -15,7 +19,8 @@ int domains_read(struct form_reader *reader, struct element *element, void *sess
 void trackers_write(struct form_writer *writer, const char *name, const void *trackers);
 int trackers_read(struct form_reader *reader, struct element *element, void *trackers);
 /* The <trackers> of LTTng 2.11 and earlier. */
-int trackers_read_old(struct form_reader *reader, struct element *element, void *trackers);
+int trackers_read_old(struct form_reader *reader, struct element *element, enum trace_domain domain,
+		      struct list *trackers);
 /* As `track` and `untrack` report them: each value with its success, and no value as "all". */
 void trackers_write_changes(struct form_writer *writer, const struct list *trackers);
 
@@ -23,13 +28,8 @@ void trackers_write_changes(struct form_writer *writer, const struct list *track
 void captures_write(struct form_writer *writer, const char *name, const void *captures);
 int captures_read_form(struct form_reader *reader, struct element *element, void *captures);
 
-/* The `create` and `finish` of both spellings of a rule. */
-void *event_rule_form_create(void);
-int event_rule_form_finish(void *rule, struct error *err);
-
 /* Leaves `*trigger` NULL, with a warning, for one that waits for the events of an agent. */
 int trigger_read(struct form_reader *reader, struct element *element, struct trigger **trigger);
 
-#define NO_KERNEL "Sillage has no kernel tracer"
 #define NO_AGENTS "Sillage has no Java or Python agent"
 #define NO_NETWORK "Sillage writes traces only to local folders"

@@ -158,6 +158,8 @@ static int read_value(struct form_reader *reader, struct element *element,
 		*(char **)member = strdup(element->text);
 		return *(char **)member ? 0 : error_no_memory(reader->err);
 	case FORM_PATH:
+		free(*(char **)member);
+		*(char **)member = NULL;
 		return read_path(reader, element, member);
 	case FORM_FIXED:
 		if (!strcasecmp(text_trim(element->text), row->fixed))

@@ -5,9 +5,10 @@
 
 #define VALUES "process_attr_values"
 
-static const char *const tracker_names[] = { "vpid_process_attr_tracker",
-					     "vuid_process_attr_tracker",
-					     "vgid_process_attr_tracker" };
+static const char *const tracker_names[] = {
+	"vpid_process_attr_tracker", "vuid_process_attr_tracker", "vgid_process_attr_tracker",
+	"pid_process_attr_tracker",  "uid_process_attr_tracker",  "gid_process_attr_tracker"
+};
 
 static bool has_no_name(const void *value)
 {
@@ -64,6 +65,12 @@ static const struct form value_forms[] = {
 	{ value_rows, &tracked_value_schema, create_value, finish_group, identify_value },
 };
 
+/* An id is spelled as the virtual one is. */
+static const struct form *value_form(enum tracked_attribute attribute)
+{
+	return &value_forms[attribute % TRACKED_USER_SPACE_COUNT];
+}
+
 /* No value is all of them. */
 static void write_value(struct form_writer *writer, enum tracked_attribute attribute,
 			const struct tracked_value *value, bool is_change)
@@ -75,7 +82,7 @@ static void write_value(struct form_writer *writer, enum tracked_attribute attri
 	if (writer->view != VIEW_SAVED)
 		markup_open(out, "type", MARKUP_RECORD);
 	if (value)
-		form_write_rows(writer, &value_forms[attribute], value);
+		form_write_rows(writer, value_form(attribute), value);
 	else
 		markup_bool(out, "all", true);
 	markup_close_to(out, depth + 1);
@@ -91,7 +98,7 @@ static void write_trackers(struct form_writer *writer, const char *name,
 	const struct tracked_value *value;
 
 	markup_open(writer->out, name, MARKUP_RECORD);
-	for (enum tracked_attribute each = 0; each < TRACKED_USER_SPACE_COUNT; each++) {
+	for (enum tracked_attribute each = 0; each < TRACKED_ATTRIBUTE_COUNT; each++) {
 		if (!(tracker = trackers_find(trackers, each)))
 			continue;
 		markup_open(writer->out, tracker_names[each], MARKUP_RECORD);
@@ -131,38 +138,46 @@ static int read_named_tracker(struct form_reader *reader, struct element *elemen
 {
 	enum tracked_attribute attribute = 0;
 
-	while (attribute < TRACKED_VGID && strcmp(tracker_names[attribute], element->name) != 0)
+	while (attribute < TRACKED_GID && strcmp(tracker_names[attribute], element->name) != 0)
 		attribute++;
 	return read_tracker(reader, element, attribute,
-			    (struct form_row){ VALUES, .form = &value_forms[attribute],
+			    (struct form_row){ VALUES, .form = value_form(attribute),
 					       .item = tracked_attribute_names[attribute] },
 			    trackers);
 }
 
 int trackers_read(struct form_reader *reader, struct element *element, void *trackers)
 {
-	struct form_row rows[TRACKED_USER_SPACE_COUNT + 1] = { 0 };
+	struct form_row rows[TRACKED_ATTRIBUTE_COUNT + 1] = { 0 };
 
-	for (size_t i = 0; i < TRACKED_USER_SPACE_COUNT; i++)
+	for (size_t i = 0; i < TRACKED_ATTRIBUTE_COUNT; i++)
 		rows[i] = (struct form_row){ WHOLE(tracker_names[i]), FORM_CUSTOM,
 					     .read = read_named_tracker };
 	return form_read(reader, element, &(struct form){ rows }, trackers);
 }
 
-static int read_old_tracker(struct form_reader *reader, struct element *element, void *trackers)
+struct old_trackers {
+	enum tracked_attribute attribute;
+	struct list *trackers;
+};
+
+static int read_old_tracker(struct form_reader *reader, struct element *element, void *object)
 {
+	const struct old_trackers *old = object;
 	struct form target = value_forms[TRACKED_VPID];
 
 	target.rows =
 		ROWS({ MEMBER("pid", tracked_value, id), FORM_UNSIGNED, .is_required = true });
-	return read_tracker(reader, element, TRACKED_VPID,
+	return read_tracker(reader, element, old->attribute,
 			    (struct form_row){ "targets", .form = &target, .item = "pid_target" },
-			    trackers);
+			    old->trackers);
 }
 
-int trackers_read_old(struct form_reader *reader, struct element *element, void *trackers)
+int trackers_read_old(struct form_reader *reader, struct element *element, enum trace_domain domain,
+		      struct list *trackers)
 {
 	return form_read(reader, element,
 			 FORM({ WHOLE("pid_tracker"), FORM_CUSTOM, .read = read_old_tracker }),
-			 trackers);
+			 &(struct old_trackers){ domain == DOMAIN_USER ? TRACKED_VPID : TRACKED_PID,
+						 trackers });
 }

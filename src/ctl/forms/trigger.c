@@ -102,11 +102,6 @@ static bool has_no_ratio(const void *condition)
 	return !has_ratio(condition);
 }
 
-static bool has_level(const void *rule)
-{
-	return ((const struct event_rule *)rule)->level_match != LEVEL_ANY;
-}
-
 static bool has_snapshot_output(const void *object)
 {
 	const struct action *action = object;
@@ -127,30 +122,9 @@ static int finish_snapshot_output(void *object, struct error *err UNUSED)
 #define REQUIRED .is_required = true
 #define ERRORS "error_query_results"
 
-#define RULE(name, member) MEMBER(name, event_rule, member)
-static const struct form level_form = { ROWS({ RULE("level", level), FORM_SIGNED, REQUIRED }) };
-
-static const struct form_row rule_rows[] = {
-	{ RULE("name_pattern", pattern), FORM_TEXT },
-	{ RULE("filter_expression", filter), FORM_TEXT, .omits_zero = true },
-	{ WHOLE("log_level_rule"), FORM_GROUP,
-	  FORM({ RULE(NULL, level_match), FORM_VARIANT,
-		 .words = WORDS("", "log_level_rule_at_least_as_severe_as", "log_level_rule_exactly"),
-		 .forms = (const struct form *const[]){ NULL, &level_form, &level_form } }),
-	  .applies = has_level },
-	{ RULE("name_pattern_exclusions", exclusions), FORM_LIST, .item = "name_pattern_exclusion",
-	  .omits_zero = true },
-	{ 0 },
-};
-static const struct form rule_form = {
-	rule_rows, &event_rule_schema, event_rule_form_create, event_rule_form_finish
-};
-
 #define CONDITION(name, member) MEMBER(name, condition, member)
 static const struct form match_form = { ROWS(
-	{ WHOLE("event_rule"), FORM_GROUP,
-	  FORM({ CONDITION("event_rule_user_tracepoint", rule), FORM_OBJECT, &rule_form, REQUIRED }),
-	  REQUIRED },
+	{ CONDITION("event_rule", rule), FORM_OBJECT, &trigger_rule_form, REQUIRED },
 	{ CONDITION("capture_descriptors", captures), FORM_CUSTOM, .write = captures_write,
 	  .read = captures_read_form }
 ) };
@@ -158,7 +132,7 @@ static const struct form match_form = { ROWS(
 static const struct form usage_form = { ROWS(
 	{ CONDITION("session_name", session), FORM_TEXT, REQUIRED },
 	{ CONDITION("channel_name", channel), FORM_TEXT, REQUIRED },
-	{ WHOLE("domain"), FORM_FIXED, .fixed = "UST" },
+	{ CONDITION("domain", domain), FORM_CHOICE, .words = WORDS("UST", "KERNEL") },
 	{ CONDITION("threshold_bytes", threshold_bytes), FORM_UNSIGNED, .applies = has_no_ratio,
 	  REQUIRED, .unless = "threshold_ratio" },
 	{ CONDITION("threshold_ratio", threshold_ratio), FORM_CUSTOM, .applies = has_ratio,
@@ -199,7 +173,7 @@ static const struct form control_form = { ROWS(TARGET, RATE) };
 
 static const struct form increment_form = { ROWS(
 	TARGET,
-	{ WHOLE("channel_type"), FORM_FIXED, .fixed = "user" },
+	{ ACTION("channel_type", domain), FORM_CHOICE, .words = domain_names },
 	{ ACTION("channel_name", channel), FORM_TEXT, REQUIRED },
 	{ ACTION("key_template", key), FORM_TEXT, REQUIRED }
 ) };
@@ -314,11 +288,6 @@ int trigger_read(struct form_reader *reader, struct element *element, struct tri
 	if (kind && glob_match("event_rule_*_logging", kind->name))
 		return form_warn(reader, element, "trigger `%.255s` is left out: " NO_AGENTS,
 				 name ? name->text : "");
-	if (kind && glob_match("event_rule_kernel_*", kind->name))
-		return form_fail(reader, kind, ENOTSUP,
-				 "<%.64s> is not supported: " NO_KERNEL "\n"
-				 "Remove the trigger, or load with `--no-triggers`.",
-				 kind->name);
 	*trigger = form_read_new(reader, element, &trigger_form);
 	return *trigger ? 0 : -1;
 }
