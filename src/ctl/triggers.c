@@ -59,7 +59,25 @@ static void *take_only(struct reply *reply, struct list *list, struct error *err
 	return item;
 }
 
-struct map_contents *ctl_read_map(const char *session, const char *name,
+/* A name gives the channels of both domains. */
+static struct map_contents *take_map(struct reply *reply, enum trace_domain domain,
+				     struct error *err)
+{
+	struct map_contents *contents, *found = NULL;
+
+	list_for_each(contents, &reply->maps)
+		if (contents->channel.domain == domain)
+			found = contents;
+	if (found)
+		list_remove(&reply->maps, found);
+	else
+		error_format(err, ENOENT, "the session has no %smap channel of that name",
+			     domain_adjective(domain));
+	schema_release(&reply_schema, reply);
+	return found;
+}
+
+struct map_contents *ctl_read_map(const char *session, enum trace_domain domain, const char *name,
 				  const struct map_extent *extent, struct error *err)
 {
 	const struct request request = { REQUEST_READ_MAPS, (char *)session,
@@ -68,8 +86,7 @@ struct map_contents *ctl_read_map(const char *session, const char *name,
 	struct map_contents *contents;
 	struct reply reply;
 
-	if (ctl_exchange(&request, &reply, err) ||
-	    !(contents = take_only(&reply, &reply.maps, err)))
+	if (ctl_exchange(&request, &reply, err) || !(contents = take_map(&reply, domain, err)))
 		return NULL;
 	if (!extent->with_keys || !map_contents_validate(contents, err))
 		return contents;

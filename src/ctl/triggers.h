@@ -17,7 +17,7 @@ int ctl_add_map_channel(const char *session, struct map_channel *channel, struct
 int ctl_read_maps(const char *session, const struct list *names, struct list *maps,
 		  struct error *err);
 /* A part of one channel's contents, for schema_free(); or NULL. */
-struct map_contents *ctl_read_map(const char *session, const char *name,
+struct map_contents *ctl_read_map(const char *session, enum trace_domain domain, const char *name,
 				  const struct map_extent *extent, struct error *err);
 
 /*

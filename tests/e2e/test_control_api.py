@@ -9,8 +9,9 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from harness import (APPS, PATIENCE, PREFIX, Instance, Trace, compile_app, pkg_config, run,
-                     wait_until)
+from harness import (APPS, PATIENCE, PREFIX, SILLAGE, Instance, Trace, compile_app, pkg_config,
+                     run, wait_until)
+from kernel_tracing import needs_kernel, needs_kprobes, needs_uprobes
 
 CLIENT = sorted((APPS / "control").glob("*.c"))
 LIBRARY = PREFIX / "lib/libsillage-ctl.so.0"
@@ -82,6 +83,28 @@ def test_parts_that_debians_lttng_cannot_check(sillage, daemon, newer, part):
     (sillage.home / "shm").mkdir()
     done = sillage.run(newer, part)
     assert done.stdout == done.stderr == ""
+
+
+@pytest.mark.parametrize("part, names", [
+    pytest.param("events", ["syscall_exit_getppid", "call"], marks=needs_uprobes),
+    pytest.param("functions", ["call_entry", "call_exit"], marks=needs_kprobes),
+])
+def test_kernel_events_are_recorded(sillage, daemon, newer, part, names):
+    sillage.run(newer, f"kernel-{part}")
+    assert re.findall(r" (syscall_exit_getppid|call\w*): ", Trace(sillage.output).text) == names
+
+
+@needs_uprobes
+def test_kernel_events_are_counted(sillage, daemon, newer):
+    sillage.run(newer, "kernel-maps")
+    assert re.findall("^- name: (.*)", sillage("list-triggers").stdout, re.MULTILINE) == ["asked"]
+
+
+@needs_kernel
+def test_a_daemon_without_privileges_says_so(sillage, newer):
+    sillage.spawn("setpriv", "--bounding-set=-sys_admin,-bpf,-perfmon", SILLAGE, "daemon")
+    wait_until(lambda: sillage("--no-sessiond", "list", status=None).returncode == 0)
+    assert sillage.run(newer, "kernel-unprivileged").stderr == ""
 
 
 def test_blobs_are_captured_and_a_reader_learns_of_the_daemons_end(sillage, daemon, newer):

@@ -15,21 +15,6 @@ struct lttng_reclaim_handle;
 /* Deprecated in LTTng too. */
 int lttng_register_consumer(struct lttng_handle *handle, const char *socket_path);
 int lttng_create_session_live(const char *name, const char *url, unsigned int period_us);
-int lttng_list_syscalls(struct lttng_event **events);
-
-enum lttng_kernel_tracer_status {
-	LTTNG_KERNEL_TRACER_STATUS_INITIALIZED = 0,
-	LTTNG_KERNEL_TRACER_STATUS_ERR_UNKNOWN = -1,
-	LTTNG_KERNEL_TRACER_STATUS_ERR_NEED_ROOT = -2,
-	LTTNG_KERNEL_TRACER_STATUS_ERR_NOTIFIER = -3,
-	LTTNG_KERNEL_TRACER_STATUS_ERR_OPEN_PROC_LTTNG = -4,
-	LTTNG_KERNEL_TRACER_STATUS_ERR_VERSION_MISMATCH = -5,
-	LTTNG_KERNEL_TRACER_STATUS_ERR_MODULES_UNKNOWN = -6,
-	LTTNG_KERNEL_TRACER_STATUS_ERR_MODULES_MISSING = -7,
-	LTTNG_KERNEL_TRACER_STATUS_ERR_MODULES_SIGNATURE = -8
-};
-
-enum lttng_error_code lttng_get_kernel_tracer_status(enum lttng_kernel_tracer_status *status);
 
 enum lttng_mi_output_type {
 	LTTNG_MI_XML = 1

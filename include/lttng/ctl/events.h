@@ -1,5 +1,5 @@
 /*
- * The rules and contexts of a channel, and the events that running programs have. A NULL channel
+ * The rules and contexts of a channel, and the events that there are. A NULL channel
  * name is `channel0`, which is an error in a session that has others.
  */
 #ifndef SILLAGE_CTL_EVENTS_H
@@ -132,6 +132,23 @@ struct lttng_event_field {
 
 int lttng_list_tracepoints(struct lttng_handle *handle, struct lttng_event **events);
 int lttng_list_tracepoint_fields(struct lttng_handle *handle, struct lttng_event_field **fields);
+/* By their bare names; `flags` says which programs have each. */
+int lttng_list_syscalls(struct lttng_event **events);
+
+enum lttng_kernel_tracer_status {
+	LTTNG_KERNEL_TRACER_STATUS_INITIALIZED = 0,
+	LTTNG_KERNEL_TRACER_STATUS_ERR_UNKNOWN = -1,
+	LTTNG_KERNEL_TRACER_STATUS_ERR_NEED_ROOT = -2,
+	LTTNG_KERNEL_TRACER_STATUS_ERR_NOTIFIER = -3,
+	LTTNG_KERNEL_TRACER_STATUS_ERR_OPEN_PROC_LTTNG = -4,
+	LTTNG_KERNEL_TRACER_STATUS_ERR_VERSION_MISMATCH = -5,
+	LTTNG_KERNEL_TRACER_STATUS_ERR_MODULES_UNKNOWN = -6,
+	LTTNG_KERNEL_TRACER_STATUS_ERR_MODULES_MISSING = -7,
+	LTTNG_KERNEL_TRACER_STATUS_ERR_MODULES_SIGNATURE = -8
+};
+
+/* Gives _ERR_NEED_ROOT without privileges, and _ERR_UNKNOWN on a kernel that cannot be traced. */
+enum lttng_error_code lttng_get_kernel_tracer_status(enum lttng_kernel_tracer_status *status);
 
 enum lttng_event_context_type {
 	LTTNG_EVENT_CONTEXT_PID = 0,

@@ -40,7 +40,7 @@ enum lttng_map_channel_descriptor_status {
 	LTTNG_MAP_CHANNEL_DESCRIPTOR_STATUS_INVALID_PARAMETER = -1
 };
 
-/* Without a name, the channel is `channelN`. Adding one for the kernel is not supported. */
+/* Without a name, the channel is `channelN`. */
 struct lttng_map_channel_descriptor *
 lttng_map_channel_descriptor_user_string_key_scalar_value_create(
 	enum lttng_map_value_type value_type, enum lttng_map_channel_buffer_ownership ownership);

@@ -1,4 +1,4 @@
-/* Where a probe of the kernel domain would go. Locations can be built and read, but not used. */
+/* Where a probe of the kernel domain goes. */
 #ifndef SILLAGE_CTL_PROBES_H
 #define SILLAGE_CTL_PROBES_H
 

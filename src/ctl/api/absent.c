@@ -11,16 +11,6 @@ int lttng_calibrate(struct lttng_handle *handle UNUSED, struct lttng_calibrate *
 	return api_int(api_refuse(LTTNG_ERR_UND, "there is nothing to calibrate"));
 }
 
-int lttng_list_syscalls(struct lttng_event **events UNUSED)
-{
-	return api_int(api_lacks("kernel tracer"));
-}
-
-enum lttng_error_code lttng_get_kernel_tracer_status(enum lttng_kernel_tracer_status *status UNUSED)
-{
-	return api_lacks("kernel tracer");
-}
-
 enum lttng_reclaim_channel_memory_status
 lttng_reclaim_channel_memory(const char *session_name UNUSED, const char *channel_name UNUSED,
 			     enum lttng_domain_type domain UNUSED, uint64_t older_than_us UNUSED,

@@ -1,5 +1,6 @@
 #include "ctl/api/action.h"
 
+#include "ctl/api/map_channel.h"
 #include "ctl/api/snapshot.h"
 #include "ctl/api/values.h"
 
@@ -200,8 +201,8 @@ static enum lttng_error_code import_action(const struct lttng_action *action, st
 		plain.kind++;
 	if (plain.kind == ACTION_INCREMENT && !action->has_channel_type)
 		return api_refuse(LTTNG_ERR_INVALID_TRIGGER, "the action needs a channel type");
-	if (plain.kind == ACTION_INCREMENT && action->channel_type != LTTNG_MAP_CHANNEL_TYPE_USER)
-		return api_check_domain(LTTNG_DOMAIN_KERNEL);
+	if (plain.kind == ACTION_INCREMENT)
+		plain.domain = map_domain(action->channel_type);
 	if (action->output)
 		code = api_import_output(action->output, &output);
 	plain.snapshot_name = output.name;
@@ -234,7 +235,7 @@ static struct lttng_action *export_action(const struct action *action)
 	const bool has_output = output.name || output.path || output.max_size;
 	struct lttng_action *out =
 		api_new(lttng_action, .type = types[action->kind], .rate.plain = action->rate,
-			.has_channel_type = true, .channel_type = LTTNG_MAP_CHANNEL_TYPE_USER);
+			.has_channel_type = true, .channel_type = map_type(action->domain));
 
 	if (out && has_output)
 		out->output = api_export_output(&output);

@@ -62,13 +62,18 @@ static void import_settings(const struct lttng_channel *given, bool is_snapshot,
 		extension->preallocation == LTTNG_CHANNEL_PREALLOCATION_POLICY_ON_DEMAND;
 }
 
+static const struct channel *defaults_of(enum trace_domain domain)
+{
+	return domain == DOMAIN_KERNEL ? &kernel_channel_defaults : &channel_defaults;
+}
+
 void lttng_channel_set_default_attr(struct lttng_domain *domain, struct lttng_channel_attr *attr)
 {
 	if (!domain || !attr)
 		return;
-	export_settings(&channel_defaults, attr, attr->extended.ptr);
+	export_settings(defaults_of(api_domain(domain->type)), attr, attr->extended.ptr);
 	attr->overwrite = OVERWRITE_AS_SESSION;
-	if (domain->buf_type == LTTNG_BUFFER_PER_PID)
+	if (domain->type != LTTNG_DOMAIN_KERNEL && domain->buf_type == LTTNG_BUFFER_PER_PID)
 		attr->subbuf_size = SUBBUF_PROCESS_SIZE;
 }
 
@@ -103,26 +108,29 @@ static enum lttng_error_code enable(const struct lttng_handle *handle,
 				    const struct session *session,
 				    const struct lttng_channel *given)
 {
-	struct channel channel = channel_defaults;
+	struct channel channel = *defaults_of(domain_of(handle));
+	const bool is_user = channel.domain == DOMAIN_USER;
 	const struct channel *existing;
 	struct error err;
 
 	channel.name = (char *)(api_channel_name(given->name) ?: DEFAULT_CHANNEL_NAME);
-	existing = session_find_channel(session, DOMAIN_USER, channel.name);
-	if (!existing && !has_user_buffers(&handle->domain))
+	existing = session_find_channel(session, channel.domain, channel.name);
+	if (is_user && !existing && !has_user_buffers(&handle->domain))
 		return api_refuse(LTTNG_ERR_BUFFER_NOT_SUPPORTED,
 				  "buffers in user space are for each user or for each process");
-	if (!existing && given->attr.output != LTTNG_EVENT_MMAP)
+	/* LTTng's kernel channels are spliced by default, which changes nothing in their traces. */
+	if (!existing && given->attr.output != LTTNG_EVENT_MMAP &&
+	    (is_user || given->attr.output != LTTNG_EVENT_SPLICE))
 		return api_lacks("channel output other than LTTNG_EVENT_MMAP");
 	if (extension_of(given) && extension_of(given)->reclaims)
 		return api_lacks("automatic reclamation of memory");
 	if (channel_validate(&channel, &err))
 		return api_outcome(true, &err, .invalid = LTTNG_ERR_INVALID_CHANNEL_NAME);
-	if (handle->domain.buf_type == LTTNG_BUFFER_PER_PID)
+	if (is_user && handle->domain.buf_type == LTTNG_BUFFER_PER_PID)
 		channel.ownership = BUFFERS_PER_PROCESS;
 	import_settings(given, session->is_snapshot, &channel);
 	return api_outcome(ctl_enable_channels(session->name, list_of(&channel), false, &err), &err,
-			   .exists = LTTNG_ERR_UST_CHAN_EXIST);
+			   .exists = LTTNG_ERR_UST_CHAN_EXIST, .domain = channel.domain);
 }
 
 int lttng_enable_channel(struct lttng_handle *handle, struct lttng_channel *channel)
@@ -145,15 +153,15 @@ enum lttng_error_code api_prepare_channel(const struct lttng_handle *handle, con
 	struct session *session;
 	enum lttng_error_code code;
 
-	if (handle->domain.buf_type != LTTNG_BUFFER_PER_PID)
+	if (domain_of(handle) != DOMAIN_USER || handle->domain.buf_type != LTTNG_BUFFER_PER_PID)
 		return LTTNG_OK;
 	if (!fit_text(channel.name, name ?: ""))
 		return api_bad_argument();
 	export_settings(&channel_defaults, &channel.attr, NULL);
 	channel.attr.overwrite = OVERWRITE_AS_SESSION;
 	code = api_get_handled_session(handle, &session);
-	if (session &&
-	    (name ? !session_find_channel(session, DOMAIN_USER, name) : !session->channels.count))
+	if (session && (name ? !session_find_channel(session, DOMAIN_USER, name)
+			     : !session_channel_count(session, DOMAIN_USER)))
 		code = enable(handle, session, &channel);
 	session_free(session);
 	/* Another client may have added it meanwhile. */
@@ -168,27 +176,33 @@ int lttng_disable_channel(struct lttng_handle *handle, const char *name)
 	if (code != LTTNG_OK)
 		return api_int(code);
 	return api_int(api_outcome(
-		ctl_disable_channels(handle->session_name, DOMAIN_USER, list_of(name), &err), &err,
-		.missing = LTTNG_ERR_UST_CHAN_NOT_FOUND));
+		ctl_disable_channels(handle->session_name, domain_of(handle), list_of(name), &err),
+		&err, .missing = LTTNG_ERR_UST_CHAN_NOT_FOUND, .domain = domain_of(handle)));
 }
 
-static int export_channels(const struct list *channels, struct lttng_channel **out)
+static int export_channels(const struct session *session, enum trace_domain domain,
+			   struct lttng_channel **out)
 {
+	const size_t count = session_channel_count(session, domain);
+	const struct channel *channel;
+	struct lttng_channel *next;
 	struct block block;
 
-	*out = block_start(&block, channels->count * sizeof(**out),
-			   channels->count * block_room(sizeof(struct channel_extension)));
+	if (!count)
+		return 0;
+	next = *out = block_start(&block, count * sizeof(**out),
+				  count * block_room(sizeof(struct channel_extension)));
 	if (!*out)
 		return api_int(api_no_memory());
-	for (size_t i = 0; i < channels->count; i++) {
-		const struct channel *channel = channels->items[i];
-
-		fit_text((*out)[i].name, channel->name);
-		(*out)[i].enabled = channel->enabled;
-		export_settings(channel, &(*out)[i].attr,
+	list_for_each(channel, &session->channels) {
+		if (channel->domain != domain)
+			continue;
+		fit_text(next->name, channel->name);
+		next->enabled = channel->enabled;
+		export_settings(channel, &next++->attr,
 				block_take(&block, sizeof(struct channel_extension)));
 	}
-	return (int)channels->count;
+	return (int)count;
 }
 
 int lttng_list_channels(const struct lttng_handle *handle, struct lttng_channel **channels)
@@ -199,8 +213,8 @@ int lttng_list_channels(const struct lttng_handle *handle, struct lttng_channel 
 	if (!give(true, channels, NULL))
 		return api_int(api_bad_argument());
 	result = api_int(api_get_handled_session(handle, &session));
-	if (session && session->channels.count)
-		result = export_channels(&session->channels, channels);
+	if (session)
+		result = export_channels(session, domain_of(handle), channels);
 	session_free(session);
 	return result;
 }

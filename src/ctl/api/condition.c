@@ -215,6 +215,7 @@ enum lttng_error_code api_import_condition(const struct lttng_condition *conditi
 
 	*out = condition->plain;
 	out->session = out->channel = NULL;
+	out->domain = api_domain(condition->domain);
 	if (!api_keep_text(&out->session, condition->plain.session) ||
 	    !api_keep_text(&out->channel, condition->plain.channel))
 		return api_no_memory();
@@ -259,7 +260,9 @@ static bool export_parts(const struct condition *condition, struct lttng_conditi
 struct lttng_condition *api_export_condition(const struct condition *condition)
 {
 	struct lttng_condition *out =
-		api_new(lttng_condition, .plain.kind = condition->kind, .domain = LTTNG_DOMAIN_UST);
+		api_new(lttng_condition, .plain.kind = condition->kind,
+			.domain = condition->domain == DOMAIN_KERNEL ? LTTNG_DOMAIN_KERNEL
+								     : LTTNG_DOMAIN_UST);
 
 	if (out && export_parts(condition, out))
 		return out;

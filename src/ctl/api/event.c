@@ -1,6 +1,7 @@
 /* The rules of a channel, which this part of LTTng's API calls events. */
 #include "ctl/api/block.h"
 #include "ctl/api/channel.h"
+#include "ctl/api/probe_location.h"
 #include "ctl/api/values.h"
 #include "ctl/client.h"
 #include "filter/rule.h"
@@ -83,6 +84,30 @@ int lttng_event_set_userspace_probe_location(struct lttng_event *event,
 	return 0;
 }
 
+static const enum lttng_event_type types[] = {
+	[RULE_USER_TRACEPOINT] = LTTNG_EVENT_TRACEPOINT,
+	[RULE_KERNEL_TRACEPOINT] = LTTNG_EVENT_TRACEPOINT,
+	[RULE_SYSCALL] = LTTNG_EVENT_SYSCALL,
+	[RULE_KERNEL_PROBE] = LTTNG_EVENT_PROBE,
+	[RULE_KERNEL_FUNCTION] = LTTNG_EVENT_FUNCTION,
+	[RULE_USER_PROBE] = LTTNG_EVENT_USERSPACE_PROBE,
+	[RULE_USER_FUNCTION] = LTTNG_EVENT_USERSPACE_PROBE,
+};
+
+/* The kinds of rule that a type stands for, each as a RULE_KIND_BIT(). */
+static uint32_t kinds_of(enum trace_domain domain, enum lttng_event_type type)
+{
+	uint32_t kinds = 0;
+
+	if (type == LTTNG_EVENT_FUNCTION_ENTRY)
+		type = LTTNG_EVENT_PROBE;
+	for (enum rule_kind kind = 0; kind < ARRAY_SIZE(types); kind++)
+		if ((kind == RULE_USER_TRACEPOINT) == (domain == DOMAIN_USER) &&
+		    (type == LTTNG_EVENT_ALL || type == types[kind]))
+			kinds |= RULE_KIND_BIT(kind);
+	return kinds;
+}
+
 static enum lttng_error_code check_event(const struct lttng_handle *handle,
 					 const struct lttng_event *event)
 {
@@ -92,17 +117,45 @@ static enum lttng_error_code check_event(const struct lttng_handle *handle,
 		return code;
 	if (!event || !holds_text(event->name))
 		return api_bad_argument();
-	if (event->type != LTTNG_EVENT_TRACEPOINT && event->type != LTTNG_EVENT_ALL)
-		return api_refuse(LTTNG_ERR_INVALID, "user space has only tracepoints");
+	if (!kinds_of(domain_of(handle), event->type))
+		return api_refuse(LTTNG_ERR_INVALID, "the %s domain has no event of type %d",
+				  domain_names[domain_of(handle)], event->type);
 	return LTTNG_OK;
+}
+
+static enum lttng_error_code import_location(const struct lttng_event *event,
+					     struct probe_location *out)
+{
+	const struct lttng_userspace_probe_location *location =
+		lttng_event_get_userspace_probe_location(event);
+	const struct lttng_event_probe_attr *probe = &event->attr.probe;
+	const char *symbol = probe->symbol_name;
+
+	if (event->type == LTTNG_EVENT_USERSPACE_PROBE) {
+		if (!location)
+			return api_refuse(LTTNG_ERR_PROBE_LOCATION_INVAL,
+					  "the probe has no location");
+		return api_import_user_location(location, out) ? LTTNG_OK : api_no_memory();
+	}
+	if (event->type == LTTNG_EVENT_FUNCTION_ENTRY)
+		symbol = event->attr.ftrace.symbol_name;
+	else
+		out->offset = *symbol ? probe->offset : probe->addr;
+	if (!memchr(symbol, 0, LTTNG_SYMBOL_NAME_LEN))
+		return api_bad_argument();
+	return api_keep_text(&out->symbol, *symbol ? symbol : NULL) ? LTTNG_OK : api_no_memory();
 }
 
 static enum lttng_error_code import_rule(const struct lttng_event *event, const char *filter,
 					 int exclusion_count, char **exclusions,
 					 struct event_rule *rule)
 {
+	enum lttng_error_code code =
+		event_rule_is_probe(rule) ? import_location(event, &rule->location) : LTTNG_OK;
 	struct error err;
 
+	if (code != LTTNG_OK)
+		return code;
 	if ((unsigned int)event->loglevel_type > LTTNG_EVENT_LOGLEVEL_SINGLE ||
 	    (filter && !*filter) || exclusion_count < 0 || (exclusion_count && !exclusions))
 		return api_bad_argument();
@@ -126,6 +179,24 @@ static enum lttng_error_code import_rule(const struct lttng_event *event, const 
 	return api_outcome(rule_check_filter(rule, &err), &err, .invalid = LTTNG_ERR_FILTER_INVAL);
 }
 
+/* In the kernel, all events are the tracepoints and the system calls. */
+static enum lttng_error_code enable(const struct lttng_handle *handle, const char *channel,
+				    struct event_rule *rule, bool with_syscalls)
+{
+	struct event_rule syscalls = *rule;
+	const struct list rules = { (void *[]){ rule, &syscalls }, 1 + with_syscalls };
+	struct error err;
+
+	syscalls.kind = RULE_SYSCALL;
+	return api_outcome(
+		ctl_enable_rules(handle->session_name, domain_of(handle), channel, &rules, NULL,
+				 &err),
+		&err, .exists = LTTNG_ERR_UST_EVENT_ENABLED,
+		.missing = event_rule_is_probe(rule) ? LTTNG_ERR_PROBE_LOCATION_INVAL : 0,
+		.other = { ENOEXEC, LTTNG_ERR_ELF_PARSING }, .session = handle->session_name,
+		.needs = channel ? 0 : NEEDS_ONLY_DEFAULT_CHANNEL, .domain = domain_of(handle));
+}
+
 int lttng_enable_event_with_exclusions(struct lttng_handle *handle, struct lttng_event *event,
 				       const char *channel_name, const char *filter,
 				       int exclusion_count, char **exclusions)
@@ -133,18 +204,16 @@ int lttng_enable_event_with_exclusions(struct lttng_handle *handle, struct lttng
 	const char *channel = api_channel_name(channel_name);
 	enum lttng_error_code code = check_event(handle, event);
 	struct event_rule rule = { 0 };
-	struct error err;
 
-	if (code == LTTNG_OK)
-		code = import_rule(event, filter, exclusion_count, exclusions, &rule);
+	if (code != LTTNG_OK)
+		return api_int(code);
+	rule.kind = __builtin_ctz(kinds_of(domain_of(handle), event->type));
+	code = import_rule(event, filter, exclusion_count, exclusions, &rule);
 	if (code == LTTNG_OK)
 		code = api_prepare_channel(handle, channel);
 	if (code == LTTNG_OK)
-		code = api_outcome(ctl_enable_rules(handle->session_name, DOMAIN_USER, channel,
-						    list_of(&rule), NULL, &err),
-				   &err, .exists = LTTNG_ERR_UST_EVENT_ENABLED,
-				   .session = handle->session_name,
-				   .needs = channel ? 0 : NEEDS_ONLY_DEFAULT_CHANNEL);
+		code = enable(handle, channel, &rule,
+			      domain_of(handle) == DOMAIN_KERNEL && event->type == LTTNG_EVENT_ALL);
 	schema_release(&event_rule_schema, &rule);
 	return api_int(code);
 }
@@ -162,34 +231,40 @@ int lttng_enable_event(struct lttng_handle *handle, struct lttng_event *event,
 }
 
 /* The daemon has one code for a missing channel and for a missing rule. */
-static bool has_channel(const char *session_name, const char *name)
+static bool has_channel(const struct lttng_handle *handle, const char *name)
 {
 	struct error ignored;
-	struct session *session = ctl_get_session(session_name, &ignored);
-	bool is_there =
-		session && session_find_channel(session, DOMAIN_USER, name ?: DEFAULT_CHANNEL_NAME);
+	struct session *session = ctl_get_session(handle->session_name, &ignored);
+	bool is_there = session && session_find_channel(session, domain_of(handle),
+							name ?: DEFAULT_CHANNEL_NAME);
 
 	session_free(session);
 	return is_there;
 }
 
-int lttng_disable_event(struct lttng_handle *handle, const char *pattern, const char *channel_name)
+static int disable(const struct lttng_handle *handle, const char *pattern,
+		   enum lttng_event_type type, const char *channel_name)
 {
 	const char *channel = api_channel_name(channel_name);
 	const struct list patterns = { (void **)&pattern, pattern && *pattern };
-	enum lttng_error_code code = api_check_handle(handle);
+	const enum trace_domain domain = domain_of(handle);
+	const uint32_t kinds =
+		domain == DOMAIN_USER || type == LTTNG_EVENT_ALL ? 0 : kinds_of(domain, type);
 	struct error err;
 
-	if (code != LTTNG_OK)
-		return api_int(code);
 	return api_int(api_outcome(
-		ctl_disable_rules(handle->session_name, DOMAIN_USER, channel, &patterns, 0, &err),
+		ctl_disable_rules(handle->session_name, domain, channel, &patterns, kinds, &err),
 		&err,
-		.missing = has_channel(handle->session_name, channel)
-				   ? LTTNG_ERR_UST_EVENT_NOT_FOUND
-				   : LTTNG_ERR_UST_CHAN_NOT_FOUND,
-		.session = handle->session_name,
-		.needs = channel ? 0 : NEEDS_ONLY_DEFAULT_CHANNEL));
+		.missing = has_channel(handle, channel) ? LTTNG_ERR_UST_EVENT_NOT_FOUND
+							: LTTNG_ERR_UST_CHAN_NOT_FOUND,
+		.session = handle->session_name, .needs = channel ? 0 : NEEDS_ONLY_DEFAULT_CHANNEL,
+		.domain = domain));
+}
+
+int lttng_disable_event(struct lttng_handle *handle, const char *pattern, const char *channel_name)
+{
+	return api_int(api_check_handle(handle))
+		       ?: disable(handle, pattern, LTTNG_EVENT_ALL, channel_name);
 }
 
 int lttng_disable_event_ext(struct lttng_handle *handle, struct lttng_event *event,
@@ -203,7 +278,7 @@ int lttng_disable_event_ext(struct lttng_handle *handle, struct lttng_event *eve
 	if (filter || event->loglevel_type != LTTNG_EVENT_LOGLEVEL_ALL)
 		return api_int(api_refuse(LTTNG_ERR_NOT_SUPPORTED,
 					  "rules are disabled by their pattern alone"));
-	return lttng_disable_event(handle, event->name, channel_name);
+	return disable(handle, event->name, event->type, channel_name);
 }
 
 static size_t room_for(const struct event_rule *rule)
@@ -214,7 +289,7 @@ static size_t room_for(const struct event_rule *rule)
 
 	list_for_each(exclusion, &rule->exclusions)
 		room += block_text_room(exclusion);
-	return room;
+	return room + (rule->location.binary ? api_user_location_room(&rule->location) : 0);
 }
 
 static void export_rule(const struct event_rule *rule, struct lttng_event *event,
@@ -227,6 +302,7 @@ static void export_rule(const struct event_rule *rule, struct lttng_event *event
 	};
 	struct event_extension *extension = block_take(block, sizeof(*extension));
 
+	event->type = types[rule->kind];
 	fit_text(event->name, rule->pattern);
 	event->loglevel_type = level_types[rule->level_match];
 	event->loglevel = rule->level_match == LEVEL_ANY ? -1 : rule->level;
@@ -239,20 +315,29 @@ static void export_rule(const struct event_rule *rule, struct lttng_event *event
 	extension->exclusions = block_take(block, rule->exclusions.count * sizeof(char *));
 	for (size_t i = 0; i < rule->exclusions.count; i++)
 		extension->exclusions[i] = block_copy_text(block, rule->exclusions.items[i]);
+	if (rule->location.binary) {
+		extension->location = api_list_user_location(&rule->location, block);
+	} else if (rule->location.symbol) {
+		fit_text(event->attr.probe.symbol_name, rule->location.symbol);
+		event->attr.probe.offset = rule->location.offset;
+	} else {
+		event->attr.probe.addr = rule->location.offset;
+	}
 }
 
-static int export_rules(const struct session *session, const char *channel_name,
-			struct lttng_event **events)
+static int export_rules(const struct session *session, enum trace_domain domain,
+			const char *channel_name, struct lttng_event **events)
 {
 	struct error err;
 	const struct channel *channel =
-		session_require_channel(session, DOMAIN_USER, channel_name, &err);
+		session_require_channel(session, domain, channel_name, &err);
 	const struct event_rule *rule;
 	struct block block;
 	size_t room = 0;
 
 	if (!channel)
-		return api_int(api_outcome(true, &err, .missing = LTTNG_ERR_UST_CHAN_NOT_FOUND));
+		return api_int(api_outcome(true, &err, .missing = LTTNG_ERR_UST_CHAN_NOT_FOUND,
+					   .domain = domain));
 	if (!channel->rules.count)
 		return 0;
 	list_for_each(rule, &channel->rules)
@@ -275,7 +360,7 @@ int lttng_list_events(const struct lttng_handle *handle, const char *channel_nam
 		return api_int(api_bad_argument());
 	result = api_int(api_get_handled_session(handle, &session));
 	if (session)
-		result = export_rules(session, channel_name, events);
+		result = export_rules(session, domain_of(handle), channel_name, events);
 	session_free(session);
 	return result;
 }

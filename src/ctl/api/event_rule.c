@@ -248,17 +248,42 @@ lttng_event_rule_kernel_uprobe_get_location(const struct lttng_event_rule *rule,
 	return status(give(IS(rule, KERNEL_UPROBE), location, rule->user_location));
 }
 
+static const enum lttng_event_rule_type types[] = {
+	[RULE_USER_TRACEPOINT] = TYPE(USER_TRACEPOINT),
+	[RULE_KERNEL_TRACEPOINT] = TYPE(KERNEL_TRACEPOINT),
+	[RULE_SYSCALL] = TYPE(KERNEL_SYSCALL),
+	[RULE_KERNEL_PROBE] = TYPE(KERNEL_KPROBE),
+	[RULE_KERNEL_FUNCTION] = TYPE(KERNEL_KPROBE),
+	[RULE_USER_PROBE] = TYPE(KERNEL_UPROBE),
+	[RULE_USER_FUNCTION] = TYPE(KERNEL_UPROBE),
+};
+
+#define SAME_SIDE(ours, theirs) \
+	((int)(ours) == LTTNG_EVENT_RULE_KERNEL_SYSCALL_EMISSION_SITE_##theirs)
+_Static_assert(SAME_SIDE(SYSCALL_ENTRY_AND_EXIT, ENTRY_EXIT) && SAME_SIDE(SYSCALL_ENTRY, ENTRY) &&
+		       SAME_SIDE(SYSCALL_EXIT, EXIT),
+	       "sides are converted by a cast");
+
 enum lttng_error_code api_import_rule(const struct lttng_event_rule *rule, struct event_rule **out)
 {
 	const char *exclusion;
 	struct error err;
 
-	if (rule->type != TYPE(USER_TRACEPOINT))
-		return api_check_domain(rule->type < TYPE(USER_TRACEPOINT) ? LTTNG_DOMAIN_KERNEL
-									   : LTTNG_DOMAIN_JUL);
+	if (rule->type > TYPE(USER_TRACEPOINT))
+		return api_check_domain(LTTNG_DOMAIN_JUL);
+	if (!rule->name)
+		return api_refuse(LTTNG_ERR_INVALID_TRIGGER, "the probe needs an event name");
 	*out = event_rule_create(rule->name);
-	if (!*out || !api_keep_text(&(*out)->filter, rule->filter))
+	if (!*out || !api_keep_text(&(*out)->filter, rule->filter) ||
+	    (rule->kernel_location &&
+	     !api_import_kernel_location(rule->kernel_location, &(*out)->location)) ||
+	    (rule->user_location &&
+	     !api_import_user_location(rule->user_location, &(*out)->location)))
 		return api_no_memory();
+	while (types[(*out)->kind] != rule->type)
+		(*out)->kind++;
+	(*out)->kind += rule->has_return;
+	(*out)->side = (enum syscall_side)rule->emission_site;
 	if (rule->level.type != LTTNG_LOG_LEVEL_RULE_TYPE_UNKNOWN)
 		(*out)->level_match = rule->level.type == LTTNG_LOG_LEVEL_RULE_TYPE_EXACTLY
 					      ? LEVEL_EXACTLY
@@ -270,10 +295,22 @@ enum lttng_error_code api_import_rule(const struct lttng_event_rule *rule, struc
 	return LTTNG_OK;
 }
 
+static bool export_kernel_parts(const struct event_rule *rule, struct lttng_event_rule *out)
+{
+	out->emission_site = (enum lttng_event_rule_kernel_syscall_emission_site)rule->side;
+	out->has_return = rule->kind == RULE_KERNEL_FUNCTION || rule->kind == RULE_USER_FUNCTION;
+	if (IS(out, KERNEL_KPROBE))
+		out->kernel_location = api_export_kernel_location(&rule->location);
+	if (IS(out, KERNEL_UPROBE))
+		out->user_location = api_export_user_location(&rule->location);
+	return !event_rule_is_probe(rule) || out->kernel_location || out->user_location;
+}
+
 struct lttng_event_rule *api_export_rule(const struct event_rule *rule)
 {
-	struct lttng_event_rule *out = create(TYPE(USER_TRACEPOINT), rule->pattern);
-	bool is_whole = out && api_keep_text(&out->filter, rule->filter);
+	struct lttng_event_rule *out = create(types[rule->kind], rule->pattern);
+	bool is_whole =
+		out && api_keep_text(&out->filter, rule->filter) && export_kernel_parts(rule, out);
 	const char *exclusion;
 	struct error err;
 

@@ -9,7 +9,7 @@ struct lttng_log_level_rule {
 	int level;
 };
 
-/* One of any type can be built and read. Only one for user tracepoints can reach the daemon. */
+/* One of any type can be built and read. Those of agents cannot reach the daemon. */
 struct lttng_event_rule {
 	unsigned int extra_holders;
 	enum lttng_event_rule_type type;
@@ -20,6 +20,7 @@ struct lttng_event_rule {
 	enum lttng_event_rule_kernel_syscall_emission_site emission_site;
 	struct lttng_kernel_probe_location *kernel_location;
 	struct lttng_userspace_probe_location *user_location;
+	bool has_return; /* a probe that was listed, and is also on its function's return */
 };
 
 /* Gives a rule for event_rule_free(), even on failure. */

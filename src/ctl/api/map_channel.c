@@ -18,11 +18,12 @@ enum lttng_map_value_type api_export_value_type(enum map_value_type type)
 	return types[type];
 }
 
-struct map_contents *api_read_map(const char *session, const char *channel,
-				  const struct map_extent *extent)
+struct map_contents *api_read_map(const char *session, enum lttng_map_channel_type type,
+				  const char *channel, const struct map_extent *extent)
 {
 	struct error err;
-	struct map_contents *contents = ctl_read_map(session, channel, extent, &err);
+	struct map_contents *contents =
+		ctl_read_map(session, map_domain(type), channel, extent, &err);
 
 	if (!contents)
 		api_set_cause("%s", err.message);
@@ -42,7 +43,7 @@ static struct lttng_map_channel *export_channel(const char *session,
 						const struct map_channel *plain)
 {
 	const struct lttng_map_channel_descriptor settings = {
-		.type = LTTNG_MAP_CHANNEL_TYPE_USER,
+		.type = map_type(plain->domain),
 		.value_type = api_export_value_type(plain->value_type),
 		.max_key_count = plain->max_key_count,
 		.update_policy = plain->update_policy == MAP_UPDATE_PER_EVENT
@@ -64,15 +65,19 @@ static struct lttng_map_channel *export_channel(const char *session,
 	return NULL;
 }
 
-static struct lttng_map_channel_set *export_set(const char *session, const struct list *channels)
+static struct lttng_map_channel_set *export_set(const struct session *session,
+						enum trace_domain domain)
 {
 	struct lttng_map_channel_set *set = api_new(lttng_map_channel_set);
 	const struct map_channel *plain;
 	struct error err;
 
-	list_for_each(plain, channels) {
-		struct lttng_map_channel *channel = set ? export_channel(session, plain) : NULL;
+	list_for_each(plain, &session->map_channels) {
+		struct lttng_map_channel *channel;
 
+		if (plain->domain != domain)
+			continue;
+		channel = set ? export_channel(session->name, plain) : NULL;
 		if (!channel || list_append(&set->channels, channel, &err)) {
 			lttng_map_channel_destroy(channel);
 			lttng_map_channel_set_destroy(set);
@@ -80,15 +85,6 @@ static struct lttng_map_channel_set *export_set(const char *session, const struc
 		}
 	}
 	return set;
-}
-
-/* No session has any in the kernel. */
-static const struct list *channels_of(const struct session *session,
-				      enum lttng_map_channel_type type)
-{
-	static const struct list none;
-
-	return type == LTTNG_MAP_CHANNEL_TYPE_USER ? &session->map_channels : &none;
 }
 
 enum lttng_error_code lttng_session_list_map_channels(const char *session_name,
@@ -103,7 +99,7 @@ enum lttng_error_code lttng_session_list_map_channels(const char *session_name,
 	code = api_get_session(session_name, &session);
 	if (!session)
 		return code;
-	*channels = export_set(session_name, channels_of(session, type));
+	*channels = export_set(session, map_domain(type));
 	session_free(session);
 	return *channels ? LTTNG_OK : api_no_memory();
 }
@@ -122,7 +118,7 @@ enum lttng_error_code lttng_session_get_map_channel_by_name(const char *session_
 	code = api_get_session(session_name, &session);
 	if (!session)
 		return code;
-	plain = map_channel_find(channels_of(session, type), DOMAIN_USER, name);
+	plain = map_channel_find(&session->map_channels, map_domain(type), name);
 	*channel = plain ? export_channel(session_name, plain) : NULL;
 	if (!plain)
 		code = api_refuse(LTTNG_ERR_CHAN_NOT_FOUND,
@@ -202,7 +198,8 @@ enum lttng_map_channel_status
 lttng_map_channel_user_get_buffer_ownership(const struct lttng_map_channel *channel,
 					    enum lttng_map_channel_buffer_ownership *ownership)
 {
-	return map_channel_status(give(channel, ownership, channel->settings.ownership));
+	return map_channel_status(
+		give(map_is_in_user_space(channel), ownership, channel->settings.ownership));
 }
 
 enum lttng_map_channel_status

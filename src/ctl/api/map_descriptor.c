@@ -139,8 +139,7 @@ lttng_session_add_map_channel(const char *session_name,
 
 	if (!session_name || !descriptor)
 		return api_bad_argument();
-	if (descriptor->type != LTTNG_MAP_CHANNEL_TYPE_USER)
-		return api_check_domain(LTTNG_DOMAIN_KERNEL);
+	channel.domain = map_domain(descriptor->type);
 	if (!api_keep_text(&channel.name, api_channel_name(descriptor->name)))
 		return api_no_memory();
 	while (api_export_value_type(channel.value_type) != descriptor->value_type)
@@ -153,7 +152,7 @@ lttng_session_add_map_channel(const char *session_name,
 	if (descriptor->update_policy == LTTNG_MAP_CHANNEL_UPDATE_POLICY_PER_RULE_MATCH)
 		channel.update_policy = MAP_UPDATE_PER_RULE_MATCH;
 	code = api_outcome(ctl_add_map_channel(session_name, &channel, &err), &err,
-			   .exists = LTTNG_ERR_CHAN_EXIST);
+			   .exists = LTTNG_ERR_CHAN_EXIST, .domain = channel.domain);
 	free(channel.name);
 	return code;
 }

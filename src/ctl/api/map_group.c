@@ -85,7 +85,8 @@ static enum lttng_map_channel_status read_groups(const struct lttng_map_channel 
 
 	if (!give(channel, out, NULL))
 		return LTTNG_MAP_CHANNEL_STATUS_INVALID_PARAMETER;
-	contents = api_read_map(channel->session, channel->settings.name, &extent);
+	contents = api_read_map(channel->session, channel->settings.type, channel->settings.name,
+				&extent);
 	if (!contents)
 		return LTTNG_MAP_CHANNEL_STATUS_ERROR;
 	set = api_new(lttng_map_group_set);
@@ -116,7 +117,7 @@ enum lttng_map_channel_status
 lttng_map_channel_user_get_group_by_uid(const struct lttng_map_channel *channel, uid_t uid,
 					struct lttng_map_group_set **groups)
 {
-	if (!channel || map_is_per_process(&channel->settings))
+	if (!map_is_in_user_space(channel) || map_is_per_process(&channel->settings))
 		return LTTNG_MAP_CHANNEL_STATUS_INVALID_PARAMETER;
 	return read_groups(channel, one_owner(MAP_GROUP_USER, uid), groups);
 }
@@ -179,6 +180,7 @@ enum lttng_map_group_status lttng_map_group_get_type(const struct lttng_map_grou
 		[MAP_GROUP_USER] = LTTNG_MAP_GROUP_TYPE_USER_PER_USER,
 		[MAP_GROUP_PROCESS] = LTTNG_MAP_GROUP_TYPE_USER_PER_PROCESS,
 		[MAP_GROUP_SHARED] = LTTNG_MAP_GROUP_TYPE_SHARED,
+		[MAP_GROUP_KERNEL] = LTTNG_MAP_GROUP_TYPE_KERNEL_GLOBAL,
 	};
 
 	return group_status(give(group, type, types[group->plain.type]));
@@ -186,7 +188,8 @@ enum lttng_map_group_status lttng_map_group_get_type(const struct lttng_map_grou
 
 static bool has_owner(const struct lttng_map_group *group)
 {
-	return group && group->plain.type != MAP_GROUP_SHARED;
+	return group &&
+	       (group->plain.type == MAP_GROUP_USER || group->plain.type == MAP_GROUP_PROCESS);
 }
 
 enum lttng_map_group_status lttng_map_group_user_get_owner_id(const struct lttng_map_group *group,
@@ -237,7 +240,11 @@ enum lttng_map_group_status lttng_map_group_get_values(const struct lttng_map_gr
 		return LTTNG_MAP_GROUP_STATUS_INVALID_PARAMETER;
 	extent = one_owner(group->plain.type, group->plain.owner_id);
 	extent.with_values = true;
-	contents = api_read_map(group->session, group->channel, &extent);
+	contents =
+		api_read_map(group->session,
+			     group->plain.type == MAP_GROUP_KERNEL ? LTTNG_MAP_CHANNEL_TYPE_KERNEL
+								   : LTTNG_MAP_CHANNEL_TYPE_USER,
+			     group->channel, &extent);
 	*values = contents ? export_values(contents, group->rank) : NULL;
 	if (*values)
 		return LTTNG_MAP_GROUP_STATUS_OK;

@@ -51,7 +51,8 @@ enum lttng_map_channel_status lttng_map_channel_get_keys(const struct lttng_map_
 		return LTTNG_MAP_CHANNEL_STATUS_INVALID_PARAMETER;
 	set = api_new(lttng_map_key_set);
 	if (set)
-		set->contents = api_read_map(channel->session, channel->settings.name, &extent);
+		set->contents = api_read_map(channel->session, channel->settings.type,
+					     channel->settings.name, &extent);
 	if (give(set && set->contents && index_keys(set), keys, set))
 		return LTTNG_MAP_CHANNEL_STATUS_OK;
 	lttng_map_key_set_destroy(set);

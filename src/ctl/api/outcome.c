@@ -22,17 +22,21 @@ void api_set_cause(const char *format, ...)
 	va_end(arguments);
 }
 
-static bool has_only_default_channel(const struct session *session)
+static bool has_only_default_channel(const struct session *session, enum trace_domain domain)
 {
-	return session->channels.count ==
-	       !!session_find_channel(session, DOMAIN_USER, DEFAULT_CHANNEL_NAME);
+	return session_channel_count(session, domain) ==
+	       !!session_find_channel(session, domain, DEFAULT_CHANNEL_NAME);
 }
 
-static enum lttng_error_code unmet_need(const struct session *session, unsigned int needs)
+static enum lttng_error_code unmet_need(const struct session *session,
+					const struct meanings *meanings)
 {
+	const unsigned int needs = meanings->needs;
+
 	if ((needs & NEEDS_CHANNEL) && !session->channels.count && !session->map_channels.count)
 		return LTTNG_ERR_NO_CHANNEL;
-	if ((needs & NEEDS_ONLY_DEFAULT_CHANNEL) && !has_only_default_channel(session))
+	if ((needs & NEEDS_ONLY_DEFAULT_CHANNEL) &&
+	    !has_only_default_channel(session, meanings->domain))
 		return LTTNG_ERR_NEED_CHANNEL_NAME;
 	if ((needs & NEEDS_SNAPSHOT_MODE) && !session->is_snapshot)
 		return LTTNG_ERR_NOT_SNAPSHOT_SESSION;
@@ -48,15 +52,14 @@ static enum lttng_error_code explain_invalid(const struct meanings *meanings)
 	struct error ignored;
 	struct session *session =
 		meanings->needs ? ctl_get_session(meanings->session, &ignored) : NULL;
-	enum lttng_error_code code = session ? unmet_need(session, meanings->needs) : 0;
+	enum lttng_error_code code = session ? unmet_need(session, meanings) : 0;
 
 	session_free(session);
 	return code ?: meanings->invalid ?: LTTNG_ERR_INVALID;
 }
 
-enum lttng_error_code api_failure(const struct error *err, const struct meanings *meanings)
+static enum lttng_error_code explain(const struct error *err, const struct meanings *meanings)
 {
-	latest = *err;
 	if (meanings->other.code && err->code == meanings->other.cause)
 		return meanings->other.code;
 	switch (err->code) {
@@ -97,4 +100,32 @@ enum lttng_error_code api_failure(const struct error *err, const struct meanings
 	default:
 		return LTTNG_ERR_UNK;
 	}
+}
+
+static enum lttng_error_code in_kernel_terms(enum lttng_error_code code)
+{
+	switch (code) {
+	case LTTNG_ERR_UST_CHAN_EXIST:
+		return LTTNG_ERR_KERN_CHAN_EXIST;
+	case LTTNG_ERR_UST_CHAN_NOT_FOUND:
+		return LTTNG_ERR_KERN_CHAN_NOT_FOUND;
+	case LTTNG_ERR_UST_EVENT_ENABLED:
+		return LTTNG_ERR_KERN_EVENT_EXIST;
+	case LTTNG_ERR_UST_EVENT_NOT_FOUND:
+		return LTTNG_ERR_NO_EVENT;
+	case LTTNG_ERR_EPERM:
+		return LTTNG_ERR_NEED_ROOT_SESSIOND;
+	default:
+		return code;
+	}
+}
+
+enum lttng_error_code api_failure(const struct error *err, const struct meanings *meanings)
+{
+	enum lttng_error_code code = explain(err, meanings);
+
+	latest = *err;
+	/* A file that the caller may not read is no matter of the daemon's privileges. */
+	return meanings->domain == DOMAIN_KERNEL && err->code != EACCES ? in_kernel_terms(code)
+									: code;
 }

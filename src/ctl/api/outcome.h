@@ -7,6 +7,7 @@
 #include <lttng/lttng.h>
 
 #include "base/error.h"
+#include "model/domain.h"
 
 /* What a command asks of its session. LTTng has a code for each, where the daemon says EINVAL. */
 enum session_need {
@@ -26,6 +27,7 @@ struct meanings {
 	} other;
 	const char *session;
 	unsigned int needs;
+	enum trace_domain domain; /* the codes above are for user space, and follow it */
 };
 
 enum lttng_error_code api_failure(const struct error *err, const struct meanings *meanings);

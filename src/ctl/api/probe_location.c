@@ -27,6 +27,7 @@ struct lttng_userspace_probe_location {
 	struct lttng_userspace_probe_location_lookup_method *method;
 	int fd;
 	char *path, *name, *provider;
+	char *absolute_path; /* for the daemon, which has another folder and another /proc/self */
 };
 
 struct lttng_kernel_probe_location *lttng_kernel_probe_location_symbol_create(const char *symbol,
@@ -122,6 +123,7 @@ void lttng_userspace_probe_location_destroy(struct lttng_userspace_probe_locatio
 		close(location->fd);
 	free(location->method);
 	free(location->path);
+	free(location->absolute_path);
 	free(location->name);
 	free(location->provider);
 	free(location);
@@ -142,7 +144,8 @@ create(const char *path, const char *name, const char *provider,
 	if (!location)
 		return NULL;
 	location->fd = open(path, O_RDONLY | O_CLOEXEC);
-	if (location->fd >= 0 && api_keep_text(&location->path, path) &&
+	location->absolute_path = realpath(path, NULL);
+	if (location->fd >= 0 && location->absolute_path && api_keep_text(&location->path, path) &&
 	    api_keep_text(&location->name, name) && api_keep_text(&location->provider, provider)) {
 		location->method = method;
 		return location;
@@ -169,13 +172,95 @@ struct lttng_userspace_probe_location *lttng_userspace_probe_location_tracepoint
 struct lttng_userspace_probe_location *
 api_copy_user_location(const struct lttng_userspace_probe_location *location)
 {
-	void *method = api_duplicate(location->method, sizeof(*location->method));
 	struct lttng_userspace_probe_location *copy =
-		create(location->path, location->name, location->provider, method);
+		api_new(lttng_userspace_probe_location, location->type);
 
 	if (!copy)
-		free(method);
-	return copy;
+		return NULL;
+	copy->method = api_duplicate(location->method, sizeof(*location->method));
+	copy->fd = location->fd < 0 ? -1 : fcntl(location->fd, F_DUPFD_CLOEXEC, 0);
+	if (copy->method && api_keep_text(&copy->path, location->path) &&
+	    api_keep_text(&copy->absolute_path, location->absolute_path) &&
+	    api_keep_text(&copy->name, location->name) &&
+	    api_keep_text(&copy->provider, location->provider))
+		return copy;
+	lttng_userspace_probe_location_destroy(copy);
+	return NULL;
+}
+
+bool api_import_kernel_location(const struct lttng_kernel_probe_location *location,
+				struct probe_location *out)
+{
+	out->offset = location->address;
+	return IN_KERNEL(location, ADDRESS) || api_keep_text(&out->symbol, location->symbol);
+}
+
+bool api_import_user_location(const struct lttng_userspace_probe_location *location,
+			      struct probe_location *out)
+{
+	return api_keep_text(&out->binary, location->absolute_path) &&
+	       api_keep_text(&out->provider, location->provider) &&
+	       api_keep_text(&out->symbol, location->name);
+}
+
+struct lttng_kernel_probe_location *
+api_export_kernel_location(const struct probe_location *location)
+{
+	struct lttng_kernel_probe_location out = {
+		location->symbol ? LTTNG_KERNEL_PROBE_LOCATION_TYPE_SYMBOL_OFFSET
+				 : LTTNG_KERNEL_PROBE_LOCATION_TYPE_ADDRESS,
+		location->offset
+	};
+
+	strncat(out.symbol, location->symbol ?: "", sizeof(out.symbol) - 1);
+	return api_copy_kernel_location(&out);
+}
+
+/* The result borrows the texts and the method. */
+static struct lttng_userspace_probe_location
+view_of(struct probe_location location, struct lttng_userspace_probe_location_lookup_method *method)
+{
+	method->type = location.provider ? METHOD(TRACEPOINT_SDT) : METHOD(FUNCTION_ELF);
+	return (struct lttng_userspace_probe_location){
+		location.provider ? LTTNG_USERSPACE_PROBE_LOCATION_TYPE_TRACEPOINT
+				  : LTTNG_USERSPACE_PROBE_LOCATION_TYPE_FUNCTION,
+		method,
+		-1,
+		location.binary,
+		location.symbol,
+		location.provider,
+		location.binary
+	};
+}
+
+struct lttng_userspace_probe_location *
+api_export_user_location(const struct probe_location *location)
+{
+	struct lttng_userspace_probe_location_lookup_method method;
+	const struct lttng_userspace_probe_location view = view_of(*location, &method);
+
+	return api_copy_user_location(&view);
+}
+
+size_t api_user_location_room(const struct probe_location *location)
+{
+	return block_room(sizeof(struct lttng_userspace_probe_location)) +
+	       block_room(sizeof(struct lttng_userspace_probe_location_lookup_method)) +
+	       block_text_room(location->binary) + block_text_room(location->provider) +
+	       block_text_room(location->symbol);
+}
+
+struct lttng_userspace_probe_location *api_list_user_location(const struct probe_location *location,
+							      struct block *block)
+{
+	struct lttng_userspace_probe_location *out = block_take(block, sizeof(*out));
+	struct probe_location copy = { 0 };
+
+	copy.binary = (char *)block_copy_text(block, location->binary);
+	copy.provider = (char *)block_copy_text(block, location->provider);
+	copy.symbol = (char *)block_copy_text(block, location->symbol);
+	*out = view_of(copy, block_take(block, sizeof(*out->method)));
+	return out;
 }
 
 enum lttng_userspace_probe_location_type

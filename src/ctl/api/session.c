@@ -157,16 +157,23 @@ lttng_get_session_trace_format(const struct lttng_session *session, enum lttng_t
 		       : LTTNG_GET_SESSION_TRACE_FORMAT_STATUS_INVALID;
 }
 
-static int export_domain(const struct session *session, struct lttng_domain **domains)
+static int export_domains(const struct session *session, struct lttng_domain **domains)
 {
-	const struct channel *first = session->channels.count ? session->channels.items[0] : NULL;
+	struct lttng_domain found[2];
+	int count = 0;
 
-	if (!first && !session->map_channels.count)
+	if (session_has_domain(session, DOMAIN_KERNEL))
+		found[count++] = (struct lttng_domain){ LTTNG_DOMAIN_KERNEL, LTTNG_BUFFER_GLOBAL };
+	if (session_has_domain(session, DOMAIN_USER))
+		found[count++] = (struct lttng_domain){
+			LTTNG_DOMAIN_UST, session_buffer_ownership(session) == BUFFERS_PER_PROCESS
+						  ? LTTNG_BUFFER_PER_PID
+						  : LTTNG_BUFFER_PER_UID
+		};
+	if (!count)
 		return 0;
-	*domains = api_new(lttng_domain, LTTNG_DOMAIN_UST,
-			   first && first->ownership == BUFFERS_PER_PROCESS ? LTTNG_BUFFER_PER_PID
-									    : LTTNG_BUFFER_PER_UID);
-	return *domains ? 1 : api_int(api_no_memory());
+	*domains = api_duplicate(found, count * sizeof(*found));
+	return *domains ? count : api_int(api_no_memory());
 }
 
 int lttng_list_domains(const char *session_name, struct lttng_domain **domains)
@@ -178,7 +185,7 @@ int lttng_list_domains(const char *session_name, struct lttng_domain **domains)
 		return api_int(api_bad_argument());
 	result = api_int(api_get_session(session_name, &session));
 	if (session)
-		result = export_domain(session, domains);
+		result = export_domains(session, domains);
 	session_free(session);
 	return result;
 }

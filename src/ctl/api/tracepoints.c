@@ -1,4 +1,4 @@
-/* The events that running programs can fire, and their fields. */
+/* The events that the kernel and running programs can fire, and their fields. */
 #include "base/buffer.h"
 #include "base/table.h"
 #include "ctl/api/values.h"
@@ -82,22 +82,97 @@ static int export_inventory(const struct inventory *inventory, exporter *export,
 	return result ?: buffer_check(out, err);
 }
 
+static int export_user_events(exporter *export, struct buffer *out, struct error *err)
+{
+	struct inventory inventory = { 0 };
+	int result = ctl_get_inventory(export == export_fields, &inventory, err)
+			     ?: export_inventory(&inventory, export, out, err);
+
+	schema_release(&inventory_schema, &inventory);
+	return result;
+}
+
+static int export_kernel_events(enum rule_kind kind, exporter *export, struct buffer *out,
+				struct error *err)
+{
+	const struct event_info *event;
+	struct list events = { 0 };
+
+	if (ctl_list_kernel_events(kind, export == export_fields, &events, err))
+		return -1;
+	list_for_each(event, &events) {
+		struct lttng_event exported = {
+			kind == RULE_SYSCALL ? LTTNG_EVENT_SYSCALL : LTTNG_EVENT_TRACEPOINT,
+			.enabled = -1,
+			.flags = (event->is_32_bit ? LTTNG_EVENT_FLAG_SYSCALL_32 : 0) |
+				 (event->is_64_bit ? LTTNG_EVENT_FLAG_SYSCALL_64 : 0),
+		};
+
+		fit_text(exported.name, event->name);
+		export(event, &exported, out);
+	}
+	schema_release_list(&event_info_schema, &events);
+	return buffer_check(out, err);
+}
+
 /* Returns the count of the items, or a negated code. */
+static int list_kind(enum rule_kind kind, exporter *export, size_t item_size, struct buffer *out)
+{
+	const enum trace_domain domain = kind == RULE_USER_TRACEPOINT ? DOMAIN_USER : DOMAIN_KERNEL;
+	struct error err;
+	enum lttng_error_code code =
+		api_outcome(domain == DOMAIN_USER ? export_user_events(export, out, &err)
+						  : export_kernel_events(kind, export, out, &err),
+			    &err, .domain = domain);
+
+	if (code != LTTNG_OK)
+		buffer_release(out);
+	return api_int(code) ?: (int)(out->size / item_size);
+}
+
 static int list(const struct lttng_handle *handle, exporter *export, size_t item_size,
 		struct buffer *out)
 {
 	enum lttng_error_code code = api_check_handle(handle);
-	struct inventory inventory = { 0 };
-	struct error err;
 
-	if (code == LTTNG_OK)
-		code = api_outcome(ctl_get_inventory(export == export_fields, &inventory, &err) ||
-					   export_inventory(&inventory, export, out, &err),
-				   &err);
-	schema_release(&inventory_schema, &inventory);
 	if (code != LTTNG_OK)
-		buffer_release(out);
-	return api_int(code) ?: (int)(out->size / item_size);
+		return api_int(code);
+	return list_kind(domain_of(handle) == DOMAIN_USER ? RULE_USER_TRACEPOINT
+							  : RULE_KERNEL_TRACEPOINT,
+			 export, item_size, out);
+}
+
+int lttng_list_syscalls(struct lttng_event **events)
+{
+	struct buffer out = { 0 };
+	int result;
+
+	if (!events)
+		return api_int(api_bad_argument());
+	result = list_kind(RULE_SYSCALL, export_event, sizeof(**events), &out);
+	*events = (void *)out.data;
+	return result;
+}
+
+/* Every source needs what system calls do. */
+enum lttng_error_code lttng_get_kernel_tracer_status(enum lttng_kernel_tracer_status *status)
+{
+	struct lttng_event *events;
+	int count;
+
+	if (!status)
+		return api_bad_argument();
+	count = lttng_list_syscalls(&events);
+	free(events);
+	if (count >= 0)
+		*status = LTTNG_KERNEL_TRACER_STATUS_INITIALIZED;
+	else if (count == -LTTNG_ERR_NEED_ROOT_SESSIOND)
+		*status = LTTNG_KERNEL_TRACER_STATUS_ERR_NEED_ROOT;
+	else if (count == -LTTNG_ERR_NOT_SUPPORTED)
+		*status = LTTNG_KERNEL_TRACER_STATUS_ERR_UNKNOWN;
+	else
+		return -count;
+	return LTTNG_OK;
 }
 
 int lttng_list_tracepoints(struct lttng_handle *handle, struct lttng_event **events)

@@ -6,6 +6,15 @@
 
 #define STATUS(name) LTTNG_PROCESS_ATTR_TRACKER_HANDLE_STATUS_##name
 
+static const enum lttng_process_attr attributes[] = {
+	[TRACKED_VPID] = LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID,
+	[TRACKED_VUID] = LTTNG_PROCESS_ATTR_VIRTUAL_USER_ID,
+	[TRACKED_VGID] = LTTNG_PROCESS_ATTR_VIRTUAL_GROUP_ID,
+	[TRACKED_PID] = LTTNG_PROCESS_ATTR_PROCESS_ID,
+	[TRACKED_UID] = LTTNG_PROCESS_ATTR_USER_ID,
+	[TRACKED_GID] = LTTNG_PROCESS_ATTR_GROUP_ID,
+};
+
 static enum lttng_process_attr_tracker_handle_status failure(const struct error *err)
 {
 	api_set_cause("%s", err->message);
@@ -27,20 +36,19 @@ lttng_session_get_tracker_handle(const char *session_name, enum lttng_domain_typ
 	if (!give(session_name, tracker, NULL))
 		return api_bad_argument();
 	if (api_check_domain(domain) != LTTNG_OK)
-		return domain == LTTNG_DOMAIN_KERNEL ? LTTNG_ERR_NOT_SUPPORTED
-						     : LTTNG_ERR_UNSUPPORTED_DOMAIN;
-	if (attribute == LTTNG_PROCESS_ATTR_VIRTUAL_USER_ID)
-		plain = TRACKED_VUID;
-	else if (attribute == LTTNG_PROCESS_ATTR_VIRTUAL_GROUP_ID)
-		plain = TRACKED_VGID;
-	else if (attribute != LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID)
+		return LTTNG_ERR_UNSUPPORTED_DOMAIN;
+	while (plain < TRACKED_ATTRIBUTE_COUNT && attributes[plain] != attribute)
+		plain++;
+	if (plain == TRACKED_ATTRIBUTE_COUNT)
+		return api_bad_argument();
+	if (plain >= TRACKED_USER_SPACE_COUNT && domain != LTTNG_DOMAIN_KERNEL)
 		return api_refuse(LTTNG_ERR_INVALID, "user space tracks only virtual ids");
 	code = api_get_session(session_name, &session);
 	session_free(session);
 	if (code != LTTNG_OK)
 		return code == LTTNG_ERR_SESS_NOT_FOUND ? LTTNG_ERR_SESSION_NOT_EXIST : code;
-	*tracker = api_new(lttng_process_attr_tracker_handle, .attribute = attribute,
-			   .values.plain.attribute = plain);
+	*tracker = api_new(lttng_process_attr_tracker_handle, .domain = api_domain(domain),
+			   .attribute = attribute, .values.plain.attribute = plain);
 	if (*tracker && api_keep_text(&(*tracker)->session, session_name))
 		return LTTNG_OK;
 	free(*tracker);
@@ -68,7 +76,8 @@ read_tracker(const struct lttng_process_attr_tracker_handle *tracker,
 
 	if (!session)
 		return failure(&err);
-	found = trackers_find(&session->trackers, tracker->values.plain.attribute);
+	found = trackers_find(trackers_in(session, tracker->domain),
+			      tracker->values.plain.attribute);
 	if (!found)
 		*policy = LTTNG_TRACKING_POLICY_INCLUDE_ALL;
 	else if (!found->values.count && tracker->excludes_all)
@@ -107,7 +116,7 @@ submit(const struct lttng_process_attr_tracker_handle *tracker, struct tracked_v
 	struct list warnings = { 0 };
 	struct error err;
 
-	if (ctl_track(tracker->session, DOMAIN_USER, list_of(&change), tracks, &warnings, &err))
+	if (ctl_track(tracker->session, tracker->domain, list_of(&change), tracks, &warnings, &err))
 		return failure(&err);
 	if (!warnings.count)
 		return STATUS(OK);
@@ -153,17 +162,17 @@ change_value(const struct lttng_process_attr_tracker_handle *tracker,
 	     enum lttng_process_attr attribute, struct tracked_value value, bool tracks)
 {
 	enum lttng_process_attr_tracker_handle_status status;
+	enum tracked_attribute kin;
 	struct error err;
 
 	if (!tracker || tracker->attribute != attribute)
 		return STATUS(INVALID);
-	if (value.name && tracked_value_look_up(tracker->values.plain.attribute, &value, &err))
-		return api_refuse(attribute == LTTNG_PROCESS_ATTR_VIRTUAL_USER_ID
-					  ? STATUS(USER_NOT_FOUND)
-					  : STATUS(GROUP_NOT_FOUND),
+	kin = virtual_kin(tracker->values.plain.attribute);
+	if (value.name && tracked_value_look_up(kin, &value, &err))
+		return api_refuse(kin == TRACKED_VUID ? STATUS(USER_NOT_FOUND)
+						      : STATUS(GROUP_NOT_FOUND),
 				  "%s", err.message);
-	if (value.id >
-	    (attribute == LTTNG_PROCESS_ATTR_VIRTUAL_PROCESS_ID ? INT32_MAX : UINT32_MAX - 1))
+	if (value.id > (kin == TRACKED_VPID ? INT32_MAX : UINT32_MAX - 1))
 		return STATUS(INVALID);
 	status = read_list(tracker, NULL);
 	return status == STATUS(OK) ? submit(tracker, &value, tracks) : status;

@@ -23,9 +23,9 @@ lttng_process_attr_values_get_type_at_index(const struct lttng_process_attr_valu
 
 	if (!value)
 		return TYPE(INVALID);
-	if (values->plain.attribute == TRACKED_VUID)
+	if (virtual_kin(values->plain.attribute) == TRACKED_VUID)
 		return value->name ? TYPE(USER_NAME) : TYPE(UID);
-	if (values->plain.attribute == TRACKED_VGID)
+	if (virtual_kin(values->plain.attribute) == TRACKED_VGID)
 		return value->name ? TYPE(GROUP_NAME) : TYPE(GID);
 	return TYPE(PID);
 }
@@ -51,20 +51,26 @@ GETTER(gid, GID, id, gid_t *id)
 GETTER(user_name, USER_NAME, name, const char **name)
 GETTER(group_name, GROUP_NAME, name, const char **name)
 
+static enum tracked_attribute pid_attribute(const struct lttng_handle *handle)
+{
+	return handle && domain_of(handle) == DOMAIN_KERNEL ? TRACKED_PID : TRACKED_VPID;
+}
+
 static int change_pid(const struct lttng_handle *handle, int pid, bool tracks)
 {
 	enum lttng_error_code code =
 		pid < ALL_PROCESSES ? api_bad_argument() : api_check_handle(handle);
-	const struct process_tracker change = {
-		TRACKED_VPID, { (void *[]){ &(struct tracked_value){ pid } }, pid != ALL_PROCESSES }
-	};
+	const struct process_tracker change = { pid_attribute(handle),
+						{ (void *[]){ &(struct tracked_value){ pid } },
+						  pid != ALL_PROCESSES } };
 	struct list warnings = { 0 };
 	struct error err;
 
 	if (code == LTTNG_OK)
-		code = api_outcome(ctl_track(handle->session_name, DOMAIN_USER, list_of(&change),
-					     tracks, &warnings, &err),
-				   &err, .invalid = LTTNG_ERR_PROCESS_ATTR_MISSING);
+		code = api_outcome(ctl_track(handle->session_name, domain_of(handle),
+					     list_of(&change), tracks, &warnings, &err),
+				   &err, .invalid = LTTNG_ERR_PROCESS_ATTR_MISSING,
+				   .domain = domain_of(handle));
 	if (warnings.count)
 		code = api_refuse(tracks ? LTTNG_ERR_PROCESS_ATTR_EXISTS
 					 : LTTNG_ERR_PROCESS_ATTR_MISSING,
@@ -103,7 +109,9 @@ int lttng_list_tracker_pids(struct lttng_handle *handle, int *is_restricted, int
 	if (!give(is_restricted, pids, NULL) || !give(true, count, 0))
 		return api_int(api_bad_argument());
 	code = api_get_handled_session(handle, &session);
-	tracker = session ? trackers_find(&session->trackers, TRACKED_VPID) : NULL;
+	tracker = session ? trackers_find(trackers_in(session, domain_of(handle)),
+					  pid_attribute(handle))
+			  : NULL;
 	*is_restricted = tracker != NULL;
 	if (tracker)
 		code = export_pids(&tracker->values, pids, count);

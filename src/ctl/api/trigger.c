@@ -155,7 +155,9 @@ static enum lttng_error_code add(struct lttng_trigger *trigger, struct trigger *
 
 	if (ctl_add_triggers(list_of(plain), NULL, &err))
 		return api_outcome(true, &err, .exists = LTTNG_ERR_TRIGGER_EXISTS,
-				   .invalid = LTTNG_ERR_INVALID_TRIGGER);
+				   .invalid = LTTNG_ERR_INVALID_TRIGGER,
+				   .missing = LTTNG_ERR_PROBE_LOCATION_INVAL,
+				   .other = { ENOEXEC, LTTNG_ERR_ELF_PARSING });
 	trigger->has_owner = true;
 	trigger->owner = plain->owner;
 	return LTTNG_OK;

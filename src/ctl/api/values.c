@@ -66,9 +66,8 @@ enum lttng_error_code api_check_domain(enum lttng_domain_type domain)
 {
 	switch (domain) {
 	case LTTNG_DOMAIN_UST:
-		return LTTNG_OK;
 	case LTTNG_DOMAIN_KERNEL:
-		return api_lacks("kernel tracer");
+		return LTTNG_OK;
 	case LTTNG_DOMAIN_JUL:
 	case LTTNG_DOMAIN_LOG4J:
 	case LTTNG_DOMAIN_LOG4J2:

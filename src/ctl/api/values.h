@@ -41,8 +41,20 @@ bool api_url_is_network(const char *url);
 enum lttng_error_code api_resolve_url(const char *url, char **path);
 
 enum lttng_error_code api_check_domain(enum lttng_domain_type domain);
-/* That it is whole, and for user space. */
+/* That it is whole, and for a domain that we have. */
 enum lttng_error_code api_check_handle(const struct lttng_handle *handle);
+
+static inline enum trace_domain api_domain(enum lttng_domain_type domain)
+{
+	return domain == LTTNG_DOMAIN_KERNEL ? DOMAIN_KERNEL : DOMAIN_USER;
+}
+
+/* For a handle that has been checked. */
+static inline enum trace_domain domain_of(const struct lttng_handle *handle)
+{
+	return api_domain(handle->domain.type);
+}
+
 /* These give a session for session_free(), or NULL. */
 enum lttng_error_code api_get_session(const char *name, struct session **session);
 enum lttng_error_code api_get_handled_session(const struct lttng_handle *handle,

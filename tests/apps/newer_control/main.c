@@ -178,35 +178,22 @@ static void try_exclusions(void)
 
 static void try_absent(void)
 {
-	struct lttng_userspace_probe_location *location =
-		lttng_userspace_probe_location_function_create(
-			"/proc/self/exe", "main",
-			lttng_userspace_probe_location_lookup_method_function_elf_create());
-	struct lttng_event_rule *rules[] = { lttng_event_rule_python_logging_create(),
-					     lttng_event_rule_kernel_tracepoint_create(),
-					     lttng_event_rule_kernel_uprobe_create(location) };
+	struct lttng_trigger *trigger =
+		on_events(lttng_event_rule_python_logging_create(), lttng_action_notify_create());
 	struct lttng_event event = { .type = LTTNG_EVENT_TRACEPOINT }, *events;
 
 	OK(lttng_create_session("s", NULL));
-	for (int type = LTTNG_DOMAIN_KERNEL; type < LTTNG_DOMAIN_NR; type++) {
+	for (int type = LTTNG_DOMAIN_JUL; type < LTTNG_DOMAIN_NR; type++) {
 		struct lttng_handle handle = { .session_name = "s", .domain.type = type };
 
-		if (type == LTTNG_DOMAIN_UST)
-			continue;
 		LACKS(lttng_enable_event(&handle, &event, NULL));
 		LACKS(lttng_list_tracepoints(&handle, &events));
 	}
-	for (size_t i = 0; i < sizeof(rules) / sizeof(*rules); i++) {
-		struct lttng_trigger *trigger = on_events(rules[i], lttng_action_notify_create());
-
-		LACKS(lttng_register_trigger_with_name(trigger, "t"));
-		lttng_trigger_destroy(trigger);
-	}
+	LACKS(lttng_register_trigger_with_name(trigger, "t"));
+	lttng_trigger_destroy(trigger);
 	LACKS(lttng_create_session("remote", "net://localhost"));
 	LACKS(lttng_create_session_live("live", NULL, 1000));
 	LACKS(lttng_register_consumer(NULL, "/socket"));
-	LACKS(lttng_list_syscalls(&events));
-	lttng_userspace_probe_location_destroy(location);
 	assert(!strcmp(lttng_strerror(-LTTNG_ERR_NOT_SUPPORTED), "Not supported by Sillage"));
 	assert(lttng_strerror(INT_MIN) == lttng_strerror(LTTNG_ERR_UNK));
 }
@@ -242,7 +229,11 @@ int main(int count, char **arguments)
 		      { "settings", try_settings },
 		      { "exclusions", try_exclusions },
 		      { "absent", try_absent },
-		      { "threads", try_threads } };
+		      { "threads", try_threads },
+		      { "kernel-events", try_kernel_events },
+		      { "kernel-functions", try_kernel_functions },
+		      { "kernel-maps", try_kernel_maps },
+		      { "kernel-unprivileged", try_kernel_unprivileged } };
 
 	for (size_t i = 0; count == 2 && i < sizeof(parts) / sizeof(*parts); i++) {
 		if (!strcmp(arguments[1], parts[i].name)) {

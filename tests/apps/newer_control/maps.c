@@ -16,7 +16,7 @@ static void count_into(const char *channel, const char *template)
 	assert(lttng_register_trigger_with_automatic_name(trigger) == LTTNG_ERR_INVALID_TRIGGER);
 	OK(lttng_action_increment_map_value_set_target_channel_type(action,
 								    LTTNG_MAP_CHANNEL_TYPE_KERNEL));
-	LACKS(lttng_register_trigger_with_automatic_name(trigger));
+	assert(lttng_register_trigger_with_automatic_name(trigger) == LTTNG_ERR_INVALID_TRIGGER);
 	OK(lttng_action_increment_map_value_set_target_channel_type(action,
 								    LTTNG_MAP_CHANNEL_TYPE_USER));
 	DONE(lttng_register_trigger_with_automatic_name(trigger));
@@ -27,7 +27,7 @@ static void count_into(const char *channel, const char *template)
 	lttng_trigger_destroy(trigger);
 }
 
-static int64_t sum_of(const struct lttng_map_group *group, uint64_t key)
+int64_t sum_of(const struct lttng_map_group *group, uint64_t key)
 {
 	const struct lttng_map_values *values;
 	struct lttng_map_values_set *set;
@@ -52,7 +52,7 @@ static int64_t sum_of(const struct lttng_map_group *group, uint64_t key)
 	return sum;
 }
 
-static uint64_t index_of(const struct lttng_map_channel *channel, const char *text)
+uint64_t index_of(const struct lttng_map_channel *channel, const char *text)
 {
 	const struct lttng_map_key *key;
 	struct lttng_map_key_set *keys;
