@@ -49,7 +49,8 @@ struct program_kind {
 	enum bpf_prog_type type;
 	const char *tracepoint; /* for BPF_PROG_TYPE_TRACING */
 	bool may_sleep;
-	bool is_trial; /* the kernel may well refuse it: no log is saved */
+	bool is_trial;	 /* the kernel may well refuse it: no log is saved */
+	int attach_type; /* for a link that has to be told of beforehand; or 0 */
 };
 
 /* These return a descriptor. `purpose` is for messages. */

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/raw.h"
 #include "kernel/engine/program.h"
+#include "kernel/engine/uprobe_link.h"
 
 /* In the `config` of a probe's perf event. */
 #define PROBE_IS_RETURN 1
@@ -55,6 +56,8 @@ struct program_kind hook_program_kind(const struct hook_place *place)
 	struct program_kind kind = kinds[place->site->kind].program;
 
 	kind.may_sleep = place->may_sleep;
+	if (kinds[place->site->kind].is_in_file && uprobe_links_work())
+		kind.attach_type = UPROBE_LINK_ATTACH_TYPE;
 	return kind;
 }
 
@@ -161,6 +164,10 @@ int hook_attach(struct hook *hook, const struct kernel_engine *engine,
 		return -1;
 	if (site->kind == KERNEL_MANUAL)
 		return 0;
+	if (hook_program_kind(place).attach_type) {
+		hook->link = uprobe_link_create(hook->stub, site, place->process);
+		return hook->link < 0 ? error_refused(err, "place the probe") : 0;
+	}
 	if (is_perf_event(site->kind))
 		return attach_to_event(hook, site, place->process, err);
 	hook->link = bpf_raw_tracepoint_open(site_is_syscall(site) ? NULL : site->name, hook->stub);
@@ -232,7 +239,7 @@ static void release_together(const struct list *hooks, size_t most_closers)
 	struct hook *hook;
 
 	list_for_each(hook, hooks)
-		slow += hook->link >= 0 && is_perf_event(hook->kind);
+		slow += hook->link >= 0 && is_perf_event(hook->kind); /* or a link in its place */
 	while (count + 1 < MIN(slow, most_closers) &&
 	       start_thread(&closers[count], release_some, &closing))
 		count++;

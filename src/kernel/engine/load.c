@@ -97,6 +97,7 @@ int code_load(const struct code *code, const struct kernel_engine *engine, struc
 		    .func_info_rec_size = sizeof(struct bpf_func_info));
 	int fd;
 
+	options.expected_attach_type = (enum bpf_attach_type)kind.attach_type;
 	if (kind.tracepoint) {
 		int id = find_tracepoint(engine, kind.tracepoint, err);
 
