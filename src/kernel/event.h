@@ -13,6 +13,8 @@
 #define KERNEL_MAX_TEXT 4096
 /* How deep a value's tree may be. */
 #define KERNEL_MAX_DEPTH 64
+/* How many words a thread can keep from one site to another, as from a call to its return. */
+#define KERNEL_KEPT_WORDS 16
 
 enum kernel_operation {
 	KERNEL_CONSTANT, /* `number` */
@@ -23,6 +25,7 @@ enum kernel_operation {
 	KERNEL_RECORD,	       /* at offset `number` in the record of a KERNEL_TRACEPOINT */
 	KERNEL_RECORD_ADDRESS, /* of that record, plus `number` */
 	KERNEL_CURRENT_TASK,   /* the address of its struct task_struct */
+	KERNEL_KEPT,	       /* the word `number` that this thread has kept; at first 0 */
 	KERNEL_LOAD,	       /* from the address `left + number`; 0 if that cannot be read */
 	KERNEL_LOAD_USER,
 	KERNEL_CAST,   /* `left` */
@@ -60,6 +63,12 @@ struct kernel_fetch {
 	bool is_user; /* the data is in the memory of the process */
 };
 
+/* Words that the thread sets, in this order, up to a NULL value. */
+struct kernel_keep {
+	uint32_t word;
+	const struct kernel_value *value;
+};
+
 enum kernel_site_kind {
 	KERNEL_RAW_TRACEPOINT, /* `name`: the quickest to run, to attach and to detach */
 	KERNEL_TRACEPOINT,     /* `id`, as in tracefs; the kernel fills in a record first */
@@ -79,8 +88,14 @@ struct kernel_site {
 	uint32_t first, last;
 	bool is_compat; /* the calls are those of 32-bit programs */
 	uint64_t offset;
-	uint64_t semaphore;		    /* of a USDT note, as an offset in the file; or 0 */
-	const struct kernel_fetch *fetches; /* one for each field of the class */
+	uint64_t semaphore;		      /* of a USDT note, as an offset in the file; or 0 */
+	const struct kernel_fetch *fetches;   /* one for each field of the class */
+	const struct kernel_value *condition; /* if there is one, the event fires unless it is 0 */
+	/*
+	 * A site that has these fires nothing. They are set after the events of the same place have
+	 * fired, and once, however many events have them.
+	 */
+	const struct kernel_keep *keeps;
 };
 
 struct kernel_event {

@@ -151,6 +151,9 @@ static void operate(const struct firing *firing, const struct kernel_value *valu
 	case KERNEL_CURRENT_TASK:
 		ebpf_call(out, BPF_FUNC_get_current_task);
 		break;
+	case KERNEL_KEPT:
+		emit_kept(firing, (uint32_t)value->number);
+		break;
 	case KERNEL_LOAD:
 	case KERNEL_LOAD_USER:
 		load_from_memory(firing, value, depth);
@@ -181,6 +184,11 @@ static void compute(const struct firing *firing, const struct kernel_value *valu
 		ebpf_extend_zero(firing->out, R0, size_of(value));
 }
 
+void emit_value(const struct firing *firing, const struct kernel_value *value)
+{
+	compute(firing, value, (struct depth){ 0 });
+}
+
 struct part part_find(const struct firing *firing, const char *name)
 {
 	const struct sillage_class *class = &firing->target->event->class;
@@ -202,7 +210,7 @@ struct part part_find(const struct firing *firing, const char *name)
 void emit_part(const struct firing *firing, const struct part *part)
 {
 	if (part->fetch)
-		compute(firing, part->fetch->value, (struct depth){ 0 });
+		emit_value(firing, part->fetch->value);
 	else
 		emit_call(firing->builder, part->context->routine);
 }

@@ -26,6 +26,7 @@ struct firing {
 	const struct kernel_target *target;
 	const struct kernel_site *site;
 	struct ebpf_label no_scratch;
+	const int *kept_map;
 };
 
 /* A field, and where it comes from: the site or a context. */
@@ -37,6 +38,8 @@ struct part {
 
 /* By its name in kernel_class_with_contexts(). */
 struct part part_find(const struct firing *firing, const char *name);
+/* R0 = the value. */
+void emit_value(const struct firing *firing, const struct kernel_value *value);
 /* R0 = the scalar, in its low bytes, or the address of the data. */
 void emit_part(const struct firing *firing, const struct part *part);
 /* Copies at most R2 bytes of the part's data from R3 to R1. */
@@ -46,6 +49,11 @@ static inline bool part_is_user(const struct part *part)
 {
 	return part->fetch && part->fetch->is_user;
 }
+
+/* R0 = a word that the thread has kept. */
+void emit_kept(const struct firing *firing, uint32_t word);
+/* Sets the words that the site keeps. */
+void emit_keeps(const struct firing *firing);
 
 /* Sets SCRATCH and SCRATCH_OFFSET, or jumps to `no_scratch`. */
 void emit_scratch_take(const struct firing *firing);

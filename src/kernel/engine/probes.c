@@ -39,6 +39,7 @@ struct kernel_probes {
 	struct list places;
 	struct table place_by_key;
 	struct gate gate;
+	int kept_map; /* -1 until a site keeps words */
 };
 
 struct change {
@@ -165,8 +166,11 @@ static int load(const struct change *change, struct place *place, const struct p
 static int prepare_place(struct change *change, struct place *place, struct error *err)
 {
 	const struct program_order order = { (const struct use *)place->uses.data,
-					     place->uses.size / sizeof(struct use), &change->gate,
-					     &change->filters, place->only_touches };
+					     place->uses.size / sizeof(struct use),
+					     &change->gate,
+					     &change->filters,
+					     place->only_touches,
+					     &change->probes->kept_map };
 	const struct kernel_site *site = order.uses->site;
 	const struct hook_place at = { site, change->probed_process, place->only_touches };
 	char purpose[CLASS_MAX_NAME + 3] = "system calls";
@@ -192,6 +196,13 @@ static bool wants_touching(const struct use *use)
 	       (use->target->action != KERNEL_ACTION_COUNT || use->target->filters.size);
 }
 
+static int ensure_kept_map(struct kernel_probes *probes, struct error *err)
+{
+	if (probes->kept_map < 0)
+		probes->kept_map = kept_map_create(err);
+	return probes->kept_map < 0 ? -1 : 0;
+}
+
 static int add_uses(const struct change *change, const struct kernel_target *target, size_t count,
 		    bool only_touches, struct error *err)
 {
@@ -199,6 +210,8 @@ static int add_uses(const struct change *change, const struct kernel_target *tar
 		for (size_t i = 0; i < target->event->site_count; i++) {
 			const struct use use = { target, &target->event->sites[i] };
 
+			if (use.site->keeps && ensure_kept_map(change->probes, err))
+				return -1;
 			if ((!only_touches || wants_touching(&use)) &&
 			    add_use(change, &use, only_touches, err))
 				return -1;
@@ -343,6 +356,7 @@ struct kernel_probes *kernel_probes_create(struct kernel_engine *engine, struct 
 		return NULL;
 	}
 	probes->engine = engine;
+	probes->kept_map = -1;
 	gate_init(&probes->gate, &(struct kernel_audience){ 0 }, NULL, err);
 	return probes;
 }
@@ -358,5 +372,6 @@ void kernel_probes_destroy(struct kernel_probes *probes)
 	tidy(probes);
 	list_release(&probes->places, NULL);
 	gate_release(&probes->gate, NULL);
+	descriptor_close(probes->kept_map);
 	free(probes);
 }

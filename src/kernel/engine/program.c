@@ -47,14 +47,35 @@ static void emit_write(const struct firing *firing)
 	emit_call(firing->builder, (struct routine){ rings_append, firing->target->rings, 3 });
 }
 
-static void emit_use(struct builder *builder, const struct use *use, struct table *filters)
+static struct firing firing_of(struct builder *builder, const struct program_order *order,
+			       const struct use *use)
+{
+	return (struct firing){ builder,
+				&builder->emitter,
+				use->target,
+				use->site,
+				ebpf_label_create(&builder->emitter),
+				order->kept_map };
+}
+
+static void emit_condition(const struct firing *firing, struct ebpf_label unmet)
+{
+	if (!firing->site->condition)
+		return;
+	emit_value(firing, firing->site->condition);
+	ebpf_jump_imm(firing->out, BPF_JEQ, R0, 0, unmet);
+}
+
+static void emit_use(struct builder *builder, const struct program_order *order,
+		     const struct use *use)
 {
 	const struct kernel_target *target = use->target;
 	struct ebpf_emitter *out = &builder->emitter;
-	const struct firing firing = { builder, out, target, use->site, ebpf_label_create(out) };
+	const struct firing firing = firing_of(builder, order, use);
 	struct ebpf_label done = ebpf_label_create(out);
 
-	emit_filters(&firing, filters, done);
+	emit_condition(&firing, done);
+	emit_filters(&firing, order->filters, done);
 	if (target->action == KERNEL_ACTION_COUNT)
 		emit_increment(builder, target, target->id);
 	else
@@ -71,6 +92,21 @@ static void emit_use(struct builder *builder, const struct use *use, struct tabl
 	else
 		emit_increment(builder, target, target->loss_counter);
 	ebpf_label_place(out, done);
+}
+
+static void emit_keeping(struct builder *builder, const struct program_order *order,
+			 const struct use *use)
+{
+	const struct firing firing = firing_of(builder, order, use);
+	struct ebpf_label done = ebpf_label_create(firing.out);
+
+	for (const struct use *earlier = order->uses; earlier < use; earlier++)
+		if (earlier->site->keeps == use->site->keeps &&
+		    earlier->site->condition == use->site->condition)
+			return;
+	emit_condition(&firing, done);
+	emit_keeps(&firing);
+	ebpf_label_place(firing.out, done);
 }
 
 static void emit_string_test(struct ebpf_emitter *out, struct ebpf_label is_there)
@@ -108,9 +144,10 @@ static void touch_string(struct builder *builder, const void *unused UNUSED)
 	emit_return(out, 0);
 }
 
-static void emit_touches(struct builder *builder, const struct use *use)
+static void emit_touches(struct builder *builder, const struct program_order *order,
+			 const struct use *use)
 {
-	const struct firing firing = { builder, &builder->emitter, use->target, use->site };
+	const struct firing firing = firing_of(builder, order, use);
 	const struct sillage_class *class = &use->target->event->class;
 
 	class_for_each_field(field, class) {
@@ -129,20 +166,23 @@ static uint64_t key_of(const struct kernel_site *site, uint32_t number)
 	return (uint64_t)site->is_compat << 32 | number;
 }
 
-static void emit_case(struct builder *builder, const struct dispatch *dispatch, size_t index)
+static bool is_in_case(const struct kernel_site *site, uint64_t key)
 {
-	const struct program_order *order = dispatch->order;
-	uint64_t key = dispatch->cases[index];
+	return !site_is_syscall(site) ||
+	       (key >= key_of(site, site->first) && key <= key_of(site, site->last));
+}
 
-	for (const struct use *use = order->uses; use < order->uses + order->use_count; use++) {
-		if (key < key_of(use->site, use->site->first) ||
-		    key > key_of(use->site, use->site->last))
-			continue;
-		if (order->only_touches)
-			emit_touches(builder, use);
-		else
-			emit_use(builder, use, order->filters);
-	}
+/* `key` is that of a case, if the place is a system call. */
+static void emit_uses(struct builder *builder, const struct program_order *order, uint64_t key)
+{
+	const struct use *end = order->uses + order->use_count;
+
+	for (const struct use *use = order->uses; use < end; use++)
+		if (!use->site->keeps && is_in_case(use->site, key))
+			(order->only_touches ? emit_touches : emit_use)(builder, order, use);
+	for (const struct use *use = order->uses; use < end; use++)
+		if (use->site->keeps && is_in_case(use->site, key) && !order->only_touches)
+			emit_keeping(builder, order, use);
 }
 
 static void emit_group(struct builder *builder, const void *subject);
@@ -157,7 +197,7 @@ static void emit_search(struct builder *builder, const struct dispatch *dispatch
 
 	if (end - first <= step) {
 		if (step == 1)
-			emit_case(builder, dispatch, first);
+			emit_uses(builder, dispatch->order, dispatch->cases[first]);
 		else
 			emit_call(builder,
 				  (struct routine){ emit_group, &dispatch->groups[first / step],
@@ -218,8 +258,7 @@ static void emit_main(struct builder *builder, const void *subject)
 		emit_search(builder, dispatch, 0, dispatch->case_count,
 			    dispatch->case_count > CASES_PER_GROUP ? CASES_PER_GROUP : 1);
 	} else {
-		for (size_t i = 0; i < order->use_count; i++)
-			emit_use(builder, &order->uses[i], order->filters);
+		emit_uses(builder, order, 0);
 	}
 	ebpf_label_place(out, done);
 	emit_return(out, program_result(kind));

@@ -19,7 +19,11 @@ struct program_order {
 	 * touched would be empty. This one runs just before, may sleep, and only brings strings in.
 	 */
 	bool only_touches;
+	const int *kept_map; /* negative if no site keeps words */
 };
+
+/* Returns the descriptor of a map for the words that threads keep. */
+int kept_map_create(struct error *err);
 
 /* Release the code even after a failure. */
 int program_build(struct code *code, const struct kernel_engine *engine,

@@ -1,10 +1,12 @@
-sources_need = [kernel_engine, dependency('libelf'), dependency('libtraceevent', include_type: 'system')]
+sources_need = [kernel_engine, dependency('libelf'), dependency('libtraceevent', include_type: 'system'),
+  dependency('libdw'), cc.find_library('Zydis')]
 
 kernel_sources = declare_dependency(
   dependencies: sources_need,
   link_with: static_library('kernel-sources',
     'binary.c', 'calls.c', 'calls_compat.c', 'catalog.c', 'check.c', 'draft.c', 'dump.c',
-    'format.c', 'lttng.c', 'operand.c', 'probe.c', 'raw.c', 'syscalls.c', 'usdt.c',
+    'flow.c', 'format.c', 'glibc.c', 'lttng.c', 'objects.c', 'operand.c', 'probe.c', 'raw.c',
+    'syscalls.c', 'thread_events.c', 'threads.c', 'usdt.c',
     dependencies: sources_need,
   ),
 )

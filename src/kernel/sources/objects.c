@@ -1,0 +1,208 @@
+#include "kernel/sources/objects.h"
+
+#include <elfutils/libdwelf.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "kernel/sources/binary.h"
+#include "kernel/threads.h"
+
+#define LARGEST_MAPS (256 << 20)
+#define DELETED " (deleted)"
+#define PAGE_SIZE 4096
+
+/* A line of /proc/PID/maps. */
+struct mapping {
+	uint64_t start, end, offset;
+	bool is_code;
+	char *path;
+};
+
+static struct mapping parse_mapping(char *line)
+{
+	struct mapping mapping = { strtoull(line, &line, 16) };
+
+	if (*line != '-')
+		return mapping;
+	mapping.end = strtoull(line + 1, &line, 16);
+	if (strlen(line) < strlen(" r-xp "))
+		return mapping;
+	mapping.is_code = line[3] == 'x';
+	mapping.offset = strtoull(line + strlen(" r-xp "), &line, 16);
+	mapping.path = strchr(line, '/');
+	return mapping;
+}
+
+static struct object object_at(pid_t pid, const struct mapping *first)
+{
+	struct object object = { first->start, first->path };
+	char *end = first->path + strlen(first->path);
+
+	if (end - first->path > (ptrdiff_t)strlen(DELETED) &&
+	    !strcmp(end - strlen(DELETED), DELETED)) {
+		*(end - strlen(DELETED)) = '\0';
+		snprintf(object.way.text, sizeof(object.way), "/proc/%d/map_files/%lx-%lx", pid,
+			 first->start, first->end);
+	} else {
+		snprintf(object.way.text, sizeof(object.way), "/proc/%d/root%s", pid, first->path);
+	}
+	return object;
+}
+
+/* An object starts with the start of its file, and has code. No other file is ever opened. */
+int objects_visit(pid_t pid, int (*visit)(const struct object *, void *context, struct error *),
+		  void *context, struct error *err)
+{
+	struct mapping first = { 0 };
+	struct buffer maps = { 0 };
+	char path[64];
+	int result;
+
+	snprintf(path, sizeof(path), "/proc/%d/maps", pid);
+	result = file_read(path, LARGEST_MAPS, &maps, err);
+	for (char *rest = maps.data; !result && rest;) {
+		const struct mapping mapping = parse_mapping(strsep(&rest, "\n"));
+		struct object object;
+
+		if (mapping.path && !mapping.offset)
+			first = mapping;
+		if (!mapping.is_code || !mapping.path || !first.path ||
+		    strcmp(first.path, mapping.path) != 0)
+			continue;
+		object = object_at(pid, &first);
+		first.path = NULL;
+		result = visit(&object, context, err);
+	}
+	buffer_release(&maps);
+	return result;
+}
+
+/* What the events read, in our own memory. */
+struct facts {
+	uint64_t vpid, baddr, memsz, is_pic, has_build_id, has_debug_link, build_id_size;
+	const void *path, *build_id;
+};
+
+#define FETCH(member)                                                                            \
+	{                                                                                        \
+		&(const struct kernel_value){ KERNEL_LOAD_USER, 8, false,                        \
+					      offsetof(struct facts, member),                    \
+					      &(const struct kernel_value){ KERNEL_ARGUMENT } }, \
+			true                                                                     \
+	}
+#define NUMBER(name, size, ...)                                                      \
+	{                                                                            \
+		name, SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_UNSIGNED, size, __VA_ARGS__ \
+	}
+#define PLACE                                                     \
+	{ "vpid", SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_SIGNED, 4 }, \
+		NUMBER("baddr", 8, SILLAGE_FIELD_HEX)
+#define EVENT(name, fields, found)                                                                \
+	{                                                                                         \
+		{ name, fields },                                                                 \
+			&(const struct kernel_site){ KERNEL_MANUAL, name, .fetches = (found) }, 1 \
+	}
+
+static const struct sillage_field info_fields[] = {
+	PLACE,
+	NUMBER("memsz", 8),
+	{ "path", SILLAGE_SHAPE_STRING, SILLAGE_TYPE_TEXT, 1 },
+	NUMBER("is_pic", 1),
+	NUMBER("has_build_id", 1),
+	NUMBER("has_debug_link", 1),
+	{ 0 },
+};
+
+static const struct sillage_field id_fields[] = {
+	PLACE,
+	NUMBER("_build_id_length", 8),
+	{ "build_id", SILLAGE_SHAPE_SEQUENCE, SILLAGE_TYPE_UNSIGNED, 1, SILLAGE_FIELD_HEX },
+	{ 0 },
+};
+
+static const struct kernel_fetch info_fetches[] = {
+	FETCH(vpid),   FETCH(baddr),	    FETCH(memsz),	   FETCH(path),
+	FETCH(is_pic), FETCH(has_build_id), FETCH(has_debug_link),
+};
+
+static const struct kernel_fetch id_fetches[] = { FETCH(vpid), FETCH(baddr), FETCH(build_id_size),
+						  FETCH(build_id) };
+
+const struct kernel_event kernel_object_events[] = {
+	EVENT(CLASS_DUMP_PREFIX "bin_info", info_fields, info_fetches),
+	EVENT(CLASS_DUMP_PREFIX "build_id", id_fields, id_fetches),
+};
+
+struct dump {
+	pid_t vpid;
+	kernel_firer *fire;
+	void *context;
+};
+
+static uint64_t size_in_memory(const struct binary *binary)
+{
+	uint64_t low = UINT64_MAX, high = 0;
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(binary->elf, i, &segment); i++) {
+		if (segment.p_type != PT_LOAD)
+			continue;
+		low = MIN(low, segment.p_vaddr / PAGE_SIZE * PAGE_SIZE);
+		high = MAX(high, segment.p_vaddr + segment.p_memsz);
+	}
+	return low < high ? high - low : 0;
+}
+
+static int describe(const struct dump *dump, const struct object *object,
+		    const struct binary *binary, struct error *err)
+{
+	struct facts facts = { dump->vpid, object->base, size_in_memory(binary),
+			       binary->header.e_type == ET_DYN, .path = object->path };
+	ssize_t id_size = dwelf_elf_gnu_build_id(binary->elf, &facts.build_id);
+
+	facts.has_build_id = id_size > 0;
+	facts.build_id_size = MAX(id_size, 0);
+	if (dump->fire(dump->context, kernel_object_events[0].sites, &facts, err))
+		return -1;
+	return id_size > 0 ? dump->fire(dump->context, kernel_object_events[1].sites, &facts, err)
+			   : 0;
+}
+
+/* Code that is in no ELF file has no names. */
+static int dump_object(const struct object *object, void *dump, struct error *err)
+{
+	struct binary binary;
+	int result = binary_open(&binary, object->way.text, err)
+			     ? 0
+			     : describe(dump, object, &binary, err);
+
+	binary_close(&binary);
+	return result;
+}
+
+/* The process's number in its own PID namespace, which is the one that its events have. */
+static pid_t own_number(pid_t pid)
+{
+	struct buffer status = { 0 };
+	struct error ignored;
+	char path[64], *line = NULL;
+
+	snprintf(path, sizeof(path), "/proc/%d/status", pid);
+	if (!file_read(path, LARGEST_MAPS, &status, &ignored) && status.size)
+		line = strstr(status.data, "\nNStgid:\t");
+	if (line++)
+		pid = (pid_t)strtol(memrchr(line, '\t', strcspn(line, "\n")), NULL, 10);
+	buffer_release(&status);
+	return pid;
+}
+
+int kernel_objects_dump(pid_t pid, kernel_firer *fire, void *context, struct error *err)
+{
+	struct dump dump = { own_number(pid), fire, context };
+
+	return objects_visit(pid, dump_object, &dump, err) && err->code != ENOENT &&
+			       err->code != ESRCH
+		       ? -1
+		       : 0;
+}
