@@ -54,11 +54,22 @@ static const struct row *row_of(const struct ctf_event_class *class)
 	return NULL;
 }
 
+/* Seen from the kernel, that event is exact: it is for glibc's own locks, whose waits have no end.
+ */
+static bool is_internal(const struct row *row, const struct ctf_event_class *class)
+{
+	const struct ctf_setting *domain =
+		ctf_environment_find(class->stream_class->metadata, "domain");
+
+	return !strcmp(row->name, "lll_lock_wait_private") && domain && domain->text &&
+	       !strcmp(domain->text, "kernel");
+}
+
 struct lock_probe lock_probe_of(const struct ctf_event_class *class)
 {
 	const struct row *row = row_of(class);
 
-	if (!row)
+	if (!row || is_internal(row, class))
 		return (struct lock_probe){ LOCK_NOTHING };
 	return (struct lock_probe){
 		.action = row->action,

@@ -291,6 +291,9 @@ static bool on_wait(const struct occurrence *it)
 
 	if (!lock)
 		return false;
+	/* A thread that is woken, and finds the lock taken once more, goes on waiting. */
+	if (thread->awaited == lock && it->is_reliable)
+		return true;
 	forget_wait(it->ledger, thread);
 	waited_by(lock, it->event->time);
 	lock->waiter_count++;

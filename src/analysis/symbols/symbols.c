@@ -4,6 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/glob.h"
+#include "event/class.h"
+
 #define MOST_BUILD_ID 64
 
 /* One file at a place, from when the tracer saw it there. */
@@ -90,6 +93,16 @@ static void *entry_for(struct symbols *symbols, struct table *table, struct byte
 	return NULL;
 }
 
+/* The objects of a process that was attached to are told of by another, which names it. */
+static struct ctf_place place_of_process(const struct ctf_event_class *class)
+{
+	struct ctf_place named = ctf_place_in(class, CTF_PAYLOAD, "vpid");
+
+	return named.type && glob_match(CLASS_DUMP_PREFIX "*", class->name)
+		       ? named
+		       : ctf_place_in_contexts(class, "vpid");
+}
+
 int symbols_find_source(struct symbols *symbols, const struct ctf_event *event,
 			struct process_source *source, struct error *err)
 {
@@ -102,8 +115,7 @@ int symbols_find_source(struct symbols *symbols, const struct ctf_event *event,
 	if (!number)
 		return -1;
 	*number = *number ? *number : symbols->hosts.count;
-	*source = (struct process_source){ ctf_place_in_contexts(event->class, "vpid"),
-					   *number << 32 };
+	*source = (struct process_source){ place_of_process(event->class), *number << 32 };
 	if (source->pid.type && !ctf_is_integer(source->pid.type))
 		source->pid.type = NULL;
 	if (!source->pid.type && pid)

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -41,33 +42,66 @@ int child_prepare(struct child *child, struct error *err)
 	return 0;
 }
 
-static _Noreturn void become(const struct child *child, char **command, int report_fd)
+/* A byte on `line` lets it go, and it answers only if the command cannot be run. */
+static _Noreturn void become(const struct child *child, char **command, int line)
 {
+	if (TEMP_FAILURE_RETRY(read(line, &(char){ 0 }, 1)) != 1)
+		_exit(CHILD_NOT_RUNNABLE);
 	sigaction(SIGCHLD, &child->inherited_sigchld, NULL);
 	sigprocmask(SIG_SETMASK, &child->inherited_mask, NULL);
 	execvp(command[0], command);
-	(void)!write(report_fd, &errno, sizeof(errno));
+	(void)!write(line, &errno, sizeof(errno));
 	_exit(errno == ENOENT ? CHILD_NOT_FOUND : CHILD_NOT_RUNNABLE);
 }
 
+/* Returns our end of the line. */
 static int spawn(struct child *child, char **command, struct error *err)
 {
-	int report[2], cause = 0;
+	int line[2];
 
 	child->wait_status = W_EXITCODE(CHILD_NOT_RUNNABLE, 0);
-	if (pipe2(report, O_CLOEXEC))
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line))
 		return error_errno(err, "cannot run %s", command[0]);
 	child->pid = fork();
-	if (!child->pid)
-		become(child, command, report[1]);
 	if (child->pid < 0)
-		cause = errno;
-	close(report[1]);
-	if (TEMP_FAILURE_RETRY(read(report[0], &cause, sizeof(cause))) > 0)
-		waitpid(child->pid, &child->wait_status, 0);
-	close(report[0]);
+		error_format_errno(err, "cannot run %s", command[0]);
+	if (child->pid <= 0)
+		close(line[0]);
+	if (!child->pid)
+		become(child, command, line[1]);
+	close(line[1]);
+	return child->pid < 0 ? -1 : line[0];
+}
+
+static int let_go(struct child *child, const char *program, int line, struct error *err)
+{
+	int cause = 0;
+
+	if (write(line, "", 1) != 1 || TEMP_FAILURE_RETRY(read(line, &cause, sizeof(cause))) <= 0)
+		return 0;
+	waitpid(child->pid, &child->wait_status, 0);
 	errno = cause;
-	return cause ? error_errno(err, "cannot run %s", command[0]) : 0;
+	return error_errno(err, "cannot run %s", program);
+}
+
+static int launch(struct child *child, char **command, child_starter *start, void *context,
+		  struct error *err)
+{
+	int line = spawn(child, command, err), result;
+
+	if (line < 0)
+		return -1;
+	/* Only now, so that the command keeps the limit that it was given. */
+	descriptors_raise_limit();
+	if (start(context, child->pid, err)) {
+		close(line);
+		waitpid(child->pid, NULL, 0);
+		child->wait_status = 0;
+		return -1;
+	}
+	result = let_go(child, command[0], line, err);
+	close(line);
+	return result;
 }
 
 static void stop_waiting(struct child *child, bool leaves_processes)
@@ -80,7 +114,7 @@ static void on_lingering(uv_timer_t *timer)
 {
 	struct child *child = container_of(timer, struct child, lingering);
 
-	if (!descendants_have_tracepoints()) {
+	if (!child->waits_for_all && !descendants_have_tracepoints()) {
 		stop_waiting(child, true);
 	} else if (!child->has_said_it_waits) {
 		fputs("The command has ended; recording what it left running, until Ctrl-C.\n",
@@ -131,7 +165,8 @@ static void on_signals(uv_poll_t *poll, int status UNUSED, int events UNUSED)
 		handle(child, &info);
 }
 
-int child_run(struct child *child, uv_loop_t *loop, char **command, struct error *err)
+int child_run(struct child *child, uv_loop_t *loop, char **command, child_starter *start,
+	      void *context, struct error *err)
 {
 	int result;
 
@@ -139,10 +174,8 @@ int child_run(struct child *child, uv_loop_t *loop, char **command, struct error
 	if (errno)
 		return error_errno(err, "cannot watch for signals");
 	uv_timer_init(loop, &child->lingering);
-	result = spawn(child, command, err);
+	result = launch(child, command, start, context, err);
 	if (!result) {
-		/* Only now, so that the command keeps the limit that it was given. */
-		descriptors_raise_limit();
 		uv_poll_start(&child->signals, UV_READABLE, on_signals);
 		uv_run(loop, UV_RUN_DEFAULT);
 	}

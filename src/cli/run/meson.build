@@ -1,6 +1,6 @@
 cli_sources += files(
   'group.c',
-  'child.c', 'count.c', 'descendants.c', 'preload.c', 'record.c', 'recorder.c', 'rules.c',
-  'summary.c',
+  'channels.c', 'child.c', 'count.c', 'descendants.c', 'files.c', 'preload.c', 'process.c',
+  'record.c', 'recorder.c', 'rules.c', 'sources.c', 'summary.c',
 )
-cli_dependencies += [filter, tracer, dependency('libelf')]
+cli_dependencies += [filter, kernel, tracer, dependency('libelf')]

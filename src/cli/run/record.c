@@ -8,44 +8,36 @@
 
 #include "base/file.h"
 #include "cli/report.h"
+#include "cli/run/channels.h"
 #include "cli/run/commands.h"
 #include "cli/run/count.h"
+#include "cli/run/options.h"
 #include "cli/run/preload.h"
 #include "cli/run/rules.h"
+#include "cli/run/sources.h"
 #include "cli/run/summary.h"
-#include "cli/session/options.h"
 #include "cli/session/settings.h"
 #include "cli/storage/limits.h"
 #include "ctl/creation.h"
-#include "daemon/contexts.h"
 #include "model/validate.h"
 #include "output/trace_folder.h"
 
-/* A default of 1 MiB is also the size of the largest event that needs no option. */
-#define SUBBUF_SIZE (1 << 20)
-/* So that `view --follow` keeps up, and little is missing if the recorder is killed. */
-#define SWITCH_TIMER_US 250000
-
-enum {
-	EVENT = 'e',
-	FILTER = 'f',
-	OUTPUT = 'o',
-	DISCARD = OPTION_FIRST_OWN,
-	CONTEXT,
-	SNAPSHOT,
-	PTHREAD,
-	COUNT,
-};
-
 static const struct command_option options[] = {
-	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
-	{ EVENT, "event", "PATTERN", "Record only events that match PATTERN; repeatable" },
-	{ FILTER, "filter", "EXPRESSION", "Record only events for which EXPRESSION is true" },
-	{ COUNT, "count", NULL, "Print how often each event fired, and record nothing" },
-	{ CONTEXT, "context", "TYPE", "Also record a type of `add-context`; repeatable" },
-	{ PTHREAD, "pthread", NULL, "Also record threads and locks, in any program" },
-	{ DISCARD, "discard", NULL, "When buffers are full, drop events and count them" },
-	{ SNAPSHOT, "snapshot", NULL,
+	{ RECORD_OUTPUT, "output", "DIR", "Write the trace to DIR" },
+	{ RECORD_PID, "pid", "PID", "Attach to a running process, until it ends or Ctrl-C" },
+	{ RECORD_EVENT, "event", "PATTERN", "Record only tracepoints that match; repeatable" },
+	{ RECORD_SYSCALL, "syscall", "PATTERN", "Also record system calls; repeatable" },
+	{ RECORD_KERNEL, "kernel", "PATTERN", "Also record kernel tracepoints; repeatable" },
+	{ RECORD_USDT, "usdt", "BINARY:PROVIDER:NAME", "Also record a USDT note; repeatable" },
+	{ RECORD_FUNCTION, "function", "BINARY:SYMBOL",
+	  "Also record a function's calls; repeatable" },
+	{ RECORD_PTHREAD, "pthread", NULL, "Also record threads and locks, in any program" },
+	{ RECORD_FILTER, "filter", "EXPRESSION",
+	  "Record only events for which EXPRESSION is true" },
+	{ RECORD_COUNT, "count", NULL, "Print how often each event fired, and record nothing" },
+	{ RECORD_CONTEXT, "context", "TYPE", "Also record a type of `add-context`; repeatable" },
+	{ RECORD_DISCARD, "discard", NULL, "When buffers are full, drop events and count them" },
+	{ RECORD_SNAPSHOT, "snapshot", NULL,
 	  "Keep the newest events in memory, and write them at the end" },
 	DISK_SIZE_OPTION,
 	BUFFER_SIZE_OPTIONS("1M"),
@@ -53,122 +45,35 @@ static const struct command_option options[] = {
 	{ 0 },
 };
 
-static int read_rules(const struct arguments *arguments, struct list *rules, struct error *err)
+/* Into a list for each domain. */
+static int read_rules(const struct arguments *arguments, struct recorder *recorder,
+		      struct list rules[2], struct error *err)
 {
-	const struct given_option *last = arguments_find(arguments, FILTER);
-	const char *filter = last ? last->value : NULL;
+	const struct given_option *last = arguments_find(arguments, RECORD_FILTER);
+	const struct event_rule model = { .filter = last ? (char *)last->value : NULL };
 
-	arguments_for_each(option, arguments) {
-		if (option->id == FILTER && option != last)
+	arguments_for_each(option, arguments)
+		if (option->id == RECORD_FILTER && option != last)
 			return error_set(err, EINVAL,
 					 "`--filter` is given twice\nJoin them with `&&` or `||`.");
-		if (option->id == EVENT && rules_add(rules, option->value, filter, err))
-			return -1;
-	}
-	return rules_complete(rules, filter, arguments_find(arguments, PTHREAD), err);
-}
-
-static struct channel *new_channel(struct session *session, const char *name, struct error *err)
-{
-	struct channel *channel = channel_create(name);
-
-	if (!channel || list_append(&session->channels, channel, err)) {
-		channel_free(channel);
-		(void)error_no_memory(err);
-		return NULL;
-	}
-	channel->is_on_demand = true; /* so that the command starts at once */
-	return settings_add_contexts(DOMAIN_USER, &channel->contexts, "vpid,vtid", NULL, err)
-		       ? NULL
-		       : channel;
-}
-
-static int add_channel(const struct arguments *arguments, struct session *session,
-		       struct error *err)
-{
-	struct channel *channel = new_channel(session, DEFAULT_CHANNEL_NAME, err);
-
-	if (!channel)
+	if (sources_read_rules(arguments, recorder, model.filter, &rules[DOMAIN_KERNEL], err))
 		return -1;
-	channel->subbuf_size = SUBBUF_SIZE;
-	channel->switch_timer_us = SWITCH_TIMER_US;
-	channel->blocking_timeout_us = arguments_find(arguments, DISCARD) ? 0 : BLOCK_FOREVER;
+	if (recorder->process.pid)
+		return 0;
 	arguments_for_each(option, arguments)
-		if (option->id == CONTEXT && settings_add_contexts(DOMAIN_USER, &channel->contexts,
-								   option->value, NULL, err))
+		if (option->id == RECORD_EVENT &&
+		    rules_add(&rules[DOMAIN_USER], option->value, &model, err))
 			return -1;
-	if (contexts_check(DOMAIN_USER, &channel->contexts, err) ||
-	    read_rules(arguments, &channel->rules, err))
-		return -1;
-	return settings_read_buffer_size(arguments, channel, err)
-		       ? -1
-		       : limits_read(arguments, channel, err);
-}
-
-static int read_mode(const struct arguments *arguments, struct recorder *recorder,
-		     struct error *err)
-{
-	struct channel *channel = recorder->session->channels.items[0];
-
-	if (!arguments_find(arguments, SNAPSHOT))
-		return 0;
-	if (arguments_exclude(arguments, SNAPSHOT, DISCARD, err) ||
-	    disk_limits_validate(&channel->limits, channel->subbuf_size, err))
-		return -1;
-	recorder->session->is_snapshot = true;
-	recorder->snapshot_size = channel->limits.disk_size;
-	channel->loss_mode = LOSS_OVERWRITE;
-	channel->blocking_timeout_us = 0;
-	channel->switch_timer_us = channel->limits.disk_size = 0;
-	return 0;
-}
-
-static bool has_addresses(const struct arguments *arguments, const struct channel *channel)
-{
-	const struct channel_context *context;
-
-	list_for_each(context, &channel->contexts)
-		if (!strcmp(context->name, "ip"))
-			return true;
-	return arguments_find(arguments, PTHREAD);
-}
-
-/*
- * The events that explain addresses must not be left out by patterns and filters, nor overwritten
- * by the others. A snapshot with a limit drops the oldest events whatever their channel.
- */
-static int keep_objects(const struct arguments *arguments, struct recorder *recorder,
-			struct error *err)
-{
-	struct channel *channel = recorder->session->channels.items[0], *objects;
-
-	if (!has_addresses(arguments, channel))
-		return 0;
-	if (!recorder->session->is_snapshot || recorder->snapshot_size)
-		return arguments_find(arguments, EVENT) || arguments_find(arguments, FILTER)
-			       ? rules_add_objects(&channel->rules, err)
-			       : 0;
-	objects = new_channel(recorder->session, "objects", err);
-	/* Babeltrace heeds a dump only in a stream that has addresses. */
-	if (!objects || settings_add_contexts(DOMAIN_USER, &objects->contexts, "ip", NULL, err) ||
-	    rules_exclude_objects(&channel->rules, err))
-		return -1;
-	objects->loss_mode = LOSS_OVERWRITE;
-	return rules_add_objects(&objects->rules, err);
+	return rules_complete(&rules[DOMAIN_USER], &model,
+			      arguments_find(arguments, RECORD_PTHREAD), err);
 }
 
 static int use_output(struct session *session, const char *path, struct error *err)
 {
-	char *users;
-	bool is_taken;
-
 	session->output_path = path_resolve(path, err);
 	if (!session->output_path)
 		return -1;
-	users = text_format("%s/" TRACE_DOMAIN, session->output_path);
-	is_taken = users && !access(users, F_OK);
-	free(users);
-	if (is_taken)
+	if (trace_folder_is_used(session->output_path))
 		return error_set(
 			err, EEXIST,
 			"%s already holds a trace\nChoose another folder, or remove that one.",
@@ -208,56 +113,68 @@ static const char *name_for(const char *program)
 }
 
 static int configure_counting(const struct arguments *arguments, struct recorder *recorder,
-			      struct error *err)
+			      struct list rules[2], struct error *err)
 {
-	struct list rules = { 0 };
-	int result;
-
 	arguments_for_each(option, arguments)
-		if (option->id != COUNT && option->id != EVENT && option->id != FILTER &&
-		    option->id != PTHREAD)
-			return arguments_exclude(arguments, COUNT, option->id, err);
-	result = read_rules(arguments, &rules, err) ? -1 : count_configure(recorder, &rules, err);
-	schema_release_list(&event_rule_schema, &rules);
-	return result;
+		if (option->id != RECORD_EVENT && option->id != RECORD_FILTER &&
+		    option->id != RECORD_PID &&
+		    (option->id < RECORD_PTHREAD || option->id > RECORD_FUNCTION))
+			return arguments_exclude(arguments, RECORD_COUNT, option->id, err);
+	if (read_rules(arguments, recorder, rules, err) ||
+	    count_configure(recorder, &rules[DOMAIN_USER], err))
+		return -1;
+	return count_configure(recorder, &rules[DOMAIN_KERNEL], err);
 }
 
 static int configure_recording(const struct arguments *arguments, struct recorder *recorder,
-			       struct error *err)
+			       struct list rules[2], struct error *err)
 {
 	if (settings_read_trace(arguments, recorder->session, err) ||
-	    add_channel(arguments, recorder->session, err) || read_mode(arguments, recorder, err))
+	    read_rules(arguments, recorder, rules, err))
 		return -1;
-	return keep_objects(arguments, recorder, err);
+	return channels_configure(arguments, recorder, rules, err);
+}
+
+static int make_session(const struct arguments *arguments, struct recorder *recorder,
+			struct error *err)
+{
+	const bool counts = arguments_find(arguments, RECORD_COUNT);
+	struct list rules[2] = { 0 };
+	int result;
+
+	recorder->session = session_create(name_for(recorder->program));
+	if (!recorder->session)
+		return error_no_memory(err);
+	recorder->session->owner = geteuid();
+	recorder->session->created = time(NULL);
+	result = (counts ? configure_counting : configure_recording)(arguments, recorder, rules,
+								     err);
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++)
+		schema_release_list(&event_rule_schema, &rules[i]);
+	return result ? -1 : session_validate(recorder->session, err);
 }
 
 static int configure(const struct arguments *arguments, struct recorder *recorder,
 		     struct error *err)
 {
-	struct session *session = recorder->session;
-	const char *output = arguments_value(arguments, OUTPUT);
-	bool counts = arguments_find(arguments, COUNT);
+	const char *output = arguments_value(arguments, RECORD_OUTPUT);
 
-	if (!session)
-		return error_no_memory(err);
-	if (!arguments->operand_count)
-		return error_set(err, EINVAL, "the command to record is missing");
-	session->owner = geteuid();
-	session->created = time(NULL);
-	if ((counts ? configure_counting : configure_recording)(arguments, recorder, err) ||
-	    session_validate(session, err))
+	if (sources_read_process(arguments, recorder, err))
 		return -1;
-	recorder->probes_threads = arguments_find(arguments, PTHREAD);
-	if (recorder->probes_threads && preload_thread_probes(arguments->operands[0], err))
+	recorder->program = recorder->process.pid ? recorder->process.name : arguments->operands[0];
+	if (make_session(arguments, recorder, err))
 		return -1;
-	if (counts)
+	recorder->preloads = !recorder->process.pid && arguments_find(arguments, RECORD_PTHREAD);
+	if (recorder->preloads && preload_thread_probes(recorder->program, err))
+		return -1;
+	if (recorder->triggers.count)
 		return 0;
-	return output ? use_output(session, output, err)
-		      : creation_try_stamps(claim_output, session, err);
+	return output ? use_output(recorder->session, output, err)
+		      : creation_try_stamps(claim_output, recorder->session, err);
 }
 
 /* Returns the exit status, unless the command's death by a signal ends us too. */
-static int conclude(struct recorder *recorder, const char *program)
+static int conclude(struct recorder *recorder)
 {
 	struct error err;
 	bool has_failed = recorder->triggers.count && count_print(recorder, &err);
@@ -266,25 +183,25 @@ static int conclude(struct recorder *recorder, const char *program)
 	if (has_failed)
 		report_error(&err);
 	else
-		summary_print(recorder, program);
+		summary_print(recorder);
 	status = child_pass_on_end(&recorder->child);
 	return !status && (has_failed || recorder->session->output_error) ? STATUS_ERROR : status;
 }
 
 static int run(struct arguments *arguments, struct error *err)
 {
-	struct recorder recorder = { session_create(name_for(arguments->operands[0])) };
+	struct recorder recorder = { 0 };
 	int status = configure(arguments, &recorder, err);
 
 	if (!status) {
 		status = recorder_run(&recorder, arguments->operands,
-				      !arguments_find(arguments, DISCARD), err);
+				      !arguments_find(arguments, RECORD_DISCARD), err);
 		/* This removes only a folder that nothing was written to. */
-		if (!arguments_find(arguments, OUTPUT) && recorder.session->output_path)
+		if (!arguments_find(arguments, RECORD_OUTPUT) && recorder.session->output_path)
 			rmdir(recorder.session->output_path);
 	}
 	if (!status) {
-		status = conclude(&recorder, arguments->operands[0]);
+		status = conclude(&recorder);
 	} else if (recorder.child.wait_status) {
 		report_error(err);
 		status = child_pass_on_end(&recorder.child);
@@ -293,37 +210,40 @@ static int run(struct arguments *arguments, struct error *err)
 	return status;
 }
 
-int record_threads(struct recorder *recorder, char **command, const char *folder, struct error *err)
+int record_threads(struct recorder *recorder, char **command, const char *pid, const char *folder,
+		   struct error *err)
 {
-	struct given_option given[] = { { PTHREAD },
-					{ EVENT, .value = THREAD_EVENTS },
-					{ OUTPUT, .value = folder } };
+	struct given_option given[] = { { RECORD_PTHREAD, "pid" },
+					{ RECORD_EVENT, .value = THREAD_EVENTS },
+					{ RECORD_OUTPUT, .value = folder },
+					{ RECORD_PID, "pid", pid } };
 	const struct channel *channel;
 	struct event_rule *rule;
 
-	recorder->session = session_create(name_for(command[0]));
-	if (configure(&(struct arguments){ given, ARRAY_SIZE(given), command, 1 }, recorder, err))
+	if (configure(&(struct arguments){ given, ARRAY_SIZE(given) - !pid, command, !pid },
+		      recorder, err))
 		return -1;
 	/* It is a third of the events, and tells the report nothing. */
 	channel = recorder->session->channels.items[0];
 	rule = channel->rules.items[0];
-	if (names_split("pthread:mutex_entry", &rule->exclusions, err) ||
+	if ((!pid && names_split("pthread:mutex_entry", &rule->exclusions, err)) ||
 	    recorder_run(recorder, command, true, err))
 		return -1;
-	summary_warn(recorder, command[0]);
+	summary_warn(recorder);
 	return 0;
 }
 
 const struct command record_command = {
 	.name = "record",
-	.summary = "Run a command and record its tracepoints",
-	.usage = "[OPTIONS] [--] COMMAND [ARGUMENT...]",
+	.summary = "Record a command or a process: tracepoints, system calls, functions",
+	.usage = "[OPTIONS] ([--] COMMAND [ARGUMENT...] | --pid=PID)",
 	.description =
 		"Runs COMMAND and records the events of it and its children, each with its process\n"
-		"and thread id. It needs no daemon. Nothing is lost: a thread that outruns the disk\n"
-		"waits, unless --discard is given. Output, signals and exit status pass through.\n"
-		"By default the trace goes to lttng-traces/COMMAND-DATE in $SILLAGE_HOME, or else\n"
-		"in $HOME.",
+		"and thread id. It needs no daemon. No tracepoint is lost: a thread that outruns the\n"
+		"disk waits, unless --discard is given. Output, signals and exit status pass through.\n"
+		"--syscall, --kernel, --usdt, --function and --pid go through the kernel, which takes\n"
+		"root, and counts what does not fit its buffers. By default the trace goes to\n"
+		"lttng-traces/COMMAND-DATE in $SILLAGE_HOME, or else in $HOME.",
 	.example = "sillage record -o trace -e 'shop:*' -- ./shop --port=8080",
 	.options = options,
 	.runs_program = true,

@@ -4,7 +4,8 @@
 
 /*
  * `sillage record --pthread` into `folder`, with just what a lock report needs and no summary.
- * The recorder starts as zeros; release it even after a failure.
+ * With a `pid`, as it was typed, there is no command. The recorder starts as zeros; release it even
+ * after a failure.
  */
-int record_threads(struct recorder *recorder, char **command, const char *folder,
+int record_threads(struct recorder *recorder, char **command, const char *pid, const char *folder,
 		   struct error *err);

@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "cli/report.h"
+#include "daemon/tracer/kernel.h"
 #include "daemon/tracer/traces.h"
 #include "event/class.h"
 #include "filter/rule.h"
@@ -40,6 +42,28 @@ static void close_folder(struct recorder *recorder, const char *folder)
 	rmdir(folder);
 }
 
+struct channel_stats recorder_stats(const struct recorder *recorder)
+{
+	struct channel_stats sum = { 0 };
+	const struct channel *channel;
+
+	list_for_each(channel, &recorder->session->channels) {
+		const struct channel_stats *stats = &channel->stats;
+
+		if (!strcmp(channel->name, OBJECTS_CHANNEL_NAME))
+			continue;
+		sum.lost.buffer_full += losses_total(&stats->lost);
+		/* The first speaks for all of a snapshot. */
+		if (channel_at && recorder->session->is_snapshot)
+			continue;
+		sum.recorded += stats->recorded;
+		sum.removed_events += stats->removed_events;
+		sum.bytes_written += stats->bytes_written;
+		sum.removed_bytes += stats->removed_bytes;
+	}
+	return sum;
+}
+
 const struct event_rule *recorder_rule(const struct recorder *recorder, size_t index)
 {
 	const struct channel *channel;
@@ -58,6 +82,8 @@ static int note_rules(struct recorder *recorder, const struct list *classes, str
 	const struct event_rule *rule;
 
 	for (size_t i = 0; (rule = recorder_rule(recorder, i)); i++) {
+		if (event_rule_domain(rule) != DOMAIN_USER)
+			continue;
 		list_for_each(class, classes)
 			recorder->has_match |=
 				!class_is_state(class) && event_rule_matches(rule, class);
@@ -96,7 +122,7 @@ static void keep_last_moments(const struct recorder *recorder, struct tracer *tr
 
 	session->active = false;
 	if (tracer_apply(tracer, session, &err) ||
-	    (tracer_app_count(tracer) &&
+	    ((tracer_app_count(tracer) || recorder->uses_kernel) &&
 	     tracer_snapshot(tracer, session, session->output_path, NULL, recorder->snapshot_size,
 			     &snapshot, &err)))
 		session->output_error = strdup(err.message);
@@ -107,28 +133,108 @@ static void keep_last_moments(const struct recorder *recorder, struct tracer *tr
 	schema_release(&snapshot_schema, &snapshot);
 }
 
+struct run {
+	struct recorder *recorder;
+	struct tracer *tracer;
+};
+
+/* What the rules give to warn of is said before the command starts. */
+static int start(void *context, pid_t pid, struct error *err)
+{
+	const struct run *run = context;
+	const struct recorder *recorder = run->recorder;
+	const bool is_attached = recorder->process.pid;
+	const struct confinement confinement = { pid, !is_attached, is_attached };
+	struct list warnings = { 0 };
+	const char *warning;
+
+	if ((recorder->uses_kernel &&
+	     tracer_confine(run->tracer, recorder->session, &confinement, err)) ||
+	    tracer_apply(run->tracer, recorder->session, err))
+		return -1;
+	tracer_take_warnings(run->tracer, &warnings);
+	list_for_each(warning, &warnings)
+		report_warning("%s", warning);
+	list_release(&warnings, free);
+	return 0;
+}
+
+static int fire(void *context, const struct kernel_site *site, const void *data, struct error *err)
+{
+	const struct run *run = context;
+
+	return tracer_fire_event(run->tracer, run->recorder->session, site, data, err);
+}
+
+static int dump_objects(struct run *run, struct error *err)
+{
+	const struct recorder *recorder = run->recorder;
+
+	if (!recorder->threads || recorder->triggers.count || recorder->process.has_ended)
+		return 0;
+	return kernel_objects_dump(recorder->process.pid, fire, run, err);
+}
+
+/* The second dump has the libraries that were loaded in the meantime. */
+static int attach(struct run *run, uv_loop_t *loop, struct error *err)
+{
+	struct process *process = &run->recorder->process;
+
+	descriptors_raise_limit();
+	if (start(run, process->pid, err) || dump_objects(run, err))
+		return -1;
+	if (!report_quiet)
+		fprintf(stderr, "Attached to process %d, until it ends or Ctrl-C.\n", process->pid);
+	return process_watch(process, loop, run->recorder->child.signal_fd, err)
+		       ? -1
+		       : dump_objects(run, err);
+}
+
+static int read_counts(struct recorder *recorder, struct tracer *tracer, struct error *err)
+{
+	struct map_channel *map;
+
+	list_for_each(map, &recorder->session->map_channels)
+		if (tracer_read_map(tracer, recorder->session, map, &map_whole,
+				    &recorder->counts[map_at], err))
+			return -1;
+	return 0;
+}
+
 static int trace(struct recorder *recorder, struct tracer *tracer, uv_loop_t *loop, char **command,
 		 struct error *err)
 {
 	struct session *session = recorder->session;
+	struct run run = { recorder, tracer };
 	int result;
 
 	session->active = session->was_started = true;
 	if (tracer_add_session(tracer, session, err))
 		return -1;
-	result = tracer_apply(tracer, session, err);
-	if (!result)
-		result = child_run(&recorder->child, loop, command, err);
+	recorder->child.waits_for_all = recorder->uses_kernel;
+	result = recorder->process.pid
+			 ? attach(&run, loop, err)
+			 : child_run(&recorder->child, loop, command, start, &run, err);
 	/* A process that gave up on us leaves word of what it missed as it exits. */
 	tracer_serve_apps(tracer);
-	if (!result && session->map_channels.count)
-		result = tracer_read_map(tracer, session, session->map_channels.items[0],
-					 &map_whole, &recorder->counts, err);
-	if (session->is_snapshot)
+	if (!result)
+		result = read_counts(recorder, tracer, err);
+	if (session->is_snapshot && !result)
 		keep_last_moments(recorder, tracer);
 	else
 		tracer_remove_session(tracer, session);
 	return result ? result : note_apps(recorder, tracer, err);
+}
+
+static int offer_threads(const struct recorder *recorder, struct tracer *tracer, struct error *err)
+{
+	const struct kernel_threads *threads = recorder->threads;
+
+	if (!threads)
+		return 0;
+	if (tracer_offer_events(tracer, threads->events, threads->event_count, err))
+		return -1;
+	return tracer_offer_events(tracer, kernel_object_events, KERNEL_OBJECT_EVENT_COUNT, err);
 }
 
 static int serve(struct recorder *recorder, const char *folder, char **command, struct error *err)
@@ -143,7 +249,8 @@ static int serve(struct recorder *recorder, const char *folder, char **command, 
 		return error_errno(err, "cannot start recording");
 	tracer = tracer_create(&loop, &options, err);
 	if (tracer) {
-		if (!tracer_add_triggers(tracer, &recorder->triggers, err)) {
+		if (!offer_threads(recorder, tracer, err) &&
+		    !tracer_add_triggers(tracer, &recorder->triggers, err)) {
 			result = trace(recorder, tracer, &loop, command, err);
 			tracer_remove_triggers(tracer, &recorder->triggers);
 		}
@@ -171,6 +278,9 @@ void recorder_release(struct recorder *recorder)
 	list_release(&recorder->class_names, free);
 	list_release(&recorder->warnings, free);
 	schema_release_list(&trigger_schema, &recorder->triggers);
-	schema_release(&map_contents_schema, &recorder->counts);
+	for (size_t i = 0; i < ARRAY_SIZE(recorder->counts); i++)
+		schema_release(&map_contents_schema, &recorder->counts[i]);
+	kernel_threads_destroy(recorder->threads);
+	process_close(&recorder->process);
 	session_free(recorder->session);
 }

@@ -19,7 +19,8 @@ enum {
 	OPTION_FORMAT = 'f',
 	OPTION_LOCK = 'l',
 	OPTION_TOP = 'n',
-	OPTION_OUTPUT = 'o'
+	OPTION_OUTPUT = 'o',
+	OPTION_PID = 'p'
 };
 
 enum format {
@@ -143,15 +144,15 @@ static int report_on_trace(const struct arguments *arguments, const struct reque
 }
 
 /* So that a report for another program has standard output to itself. */
-static int record_aside(struct recorder *recorder, char **command, const char *folder,
-			struct error *err)
+static int record_aside(struct recorder *recorder, char **command, const char *pid,
+			const char *folder, struct error *err)
 {
 	int output = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1), result;
 
 	if (output < 0)
 		return error_errno(err, "cannot set standard output aside");
 	dup2(STDERR_FILENO, STDOUT_FILENO);
-	result = record_threads(recorder, command, folder, err);
+	result = record_threads(recorder, command, pid, folder, err);
 	dup2(output, STDOUT_FILENO);
 	close(output);
 	return result;
@@ -186,9 +187,10 @@ static int report_on_command(const struct arguments *arguments, const struct req
 	if (!paths[0])
 		return -1;
 	result = (request->format == TEXT ? record_threads : record_aside)(
-		&recorder, arguments->operands, paths[0], err);
-	if (!result && !recorder.class_names.count) {
-		summary_print(&recorder, arguments->operands[0]);
+		&recorder, arguments->operands, arguments_value(arguments, OPTION_PID), paths[0],
+		err);
+	if (!result && !recorder.class_names.count && !recorder_stats(&recorder).recorded) {
+		summary_print(&recorder);
 		if (request->format != TEXT)
 			result = write_report(&(struct input){ 0 }, &(struct ledger){ 0 }, request,
 					      err);
@@ -209,15 +211,19 @@ static int report_on_command(const struct arguments *arguments, const struct req
 
 static int run_locks(struct arguments *arguments, struct error *err)
 {
-	bool has_command = arguments->operands_after_dashes;
+	const bool attaches = arguments_find(arguments, OPTION_PID);
+	const bool has_command = attaches || arguments->operands_after_dashes;
 	struct request request;
 
 	if (read_request(arguments, &request, err))
 		return -1;
 	arguments_for_each(option, arguments)
 		if (has_command ? option->id >= OPTION_LONG_ONLY : option->id == OPTION_OUTPUT)
-			return error_set(err, EINVAL, "`--%s` %s a command to run", option->name,
-					 has_command ? "cannot go with" : "needs");
+			return error_set(err, EINVAL, "`--%s` %s %s", option->name,
+					 has_command ? "cannot go with" : "needs",
+					 attaches ? "`--pid`" : "a command to run");
+	if (attaches && arguments->operand_count)
+		return error_set(err, EINVAL, "`--pid` goes with no trace and no command");
 	if (has_command && arguments->operands_after_dashes != arguments->operand_count)
 		return error_set(err, EINVAL, "give a trace or a command, not both");
 	return (has_command ? report_on_command : report_on_trace)(arguments, &request, err);
@@ -227,7 +233,8 @@ static const struct command_option options[] = {
 	{ OPTION_FORMAT, "format", "FORMAT", "text, json, or folded for flame graphs" },
 	{ OPTION_LOCK, "lock", "LOCK", "Show one lock, by name or address, with histograms" },
 	{ OPTION_TOP, "top", "COUNT", "Show this many locks (default: 10 in text, else all)" },
-	{ OPTION_OUTPUT, "output", "DIR", "Keep the trace of COMMAND in DIR" },
+	{ OPTION_PID, "pid", "PID", "Attach to a running process, until it ends or Ctrl-C" },
+	{ OPTION_OUTPUT, "output", "DIR", "Keep the trace of COMMAND or PID in DIR" },
 	{ INPUT_BEGIN, "begin", "TIME", "Start at [YYYY-MM-DD] HH:MM[:SS[.NS]], or SECONDS[.NS]" },
 	{ INPUT_END, "end", "TIME", "Stop after TIME" },
 	{ INPUT_CLOCK_GMT, "clock-gmt", NULL, "Read those times in UTC, not in local time" },
@@ -237,12 +244,12 @@ static const struct command_option options[] = {
 const struct command locks_command = {
 	.name = "locks",
 	.summary = "Say which locks threads wait for, and who holds them",
-	.usage = "[OPTIONS] [PATH... | SESSION | -- COMMAND [ARGUMENT...]]",
+	.usage = "[OPTIONS] [PATH... | SESSION | -- COMMAND [ARGUMENT...] | --pid=PID]",
 	.description =
 		"Ranks the locks in a trace of `sillage record --pthread` by the time spent waiting\n"
 		"for them, with the code that waits and the code that holds; and finds deadlocks and\n"
 		"lock-order inversions. Given a COMMAND, which needs no change, records it first.\n"
-		"If it hangs, Ctrl-C shows who waits for whom.",
+		"If it hangs, Ctrl-C shows who waits for whom. --pid takes root.",
 	.example = "sillage locks -- ./server --threads=8",
 	.options = options,
 	.run = run_locks,

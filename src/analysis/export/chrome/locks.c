@@ -63,10 +63,13 @@ int lock_spans_step(struct lock_spans *spans, const struct lock_source *source,
 
 	*step = (struct span_step){ kind_of(roles[action].ends, address),
 				    kind_of(roles[action].begins, address) };
-	if (action == LOCK_RELEASE && track->woken_lock == address)
+	if ((action == LOCK_RELEASE && track->woken_lock == address) ||
+	    (action == LOCK_WAIT && track->awaited_lock == address))
 		*step = (struct span_step){ .is_implied = true };
 	if (action != LOCK_STACK)
 		track->woken_lock = action == LOCK_WAKE ? address : 0;
+	if (action == LOCK_WAIT || roles[action].ends == WAIT)
+		track->awaited_lock = action == LOCK_WAIT ? address : 0;
 	if (!step->begins)
 		return 0;
 	/* Locks on the heap are too many to name; their addresses are in the arguments. */

@@ -28,6 +28,7 @@ struct track {
 	LIST_HEAD(, span) stack; /* its open spans that still nest, the newest first */
 	size_t open_spans;	 /* it is not forgotten while there are any */
 	uint64_t woken_lock;	 /* its hold has ended, and its release is yet to come */
+	uint64_t awaited_lock;	 /* it may sleep several times in one wait */
 
 	struct track_key key;
 	char name[32]; /* of the program, as last announced */
