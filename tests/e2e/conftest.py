@@ -2,6 +2,7 @@ import signal
 
 import pytest
 from harness import APPS, PATIENCE, Instance, Puppet, compile_app
+from kernel_sessions import caller  # noqa: F401
 from users import machine  # noqa: F401
 
 

@@ -125,7 +125,7 @@ static void add_location(struct node class, const char *key, const char *origin,
 	add_text(add_array(location, "path"), NULL, name);
 }
 
-static void describe_run(struct node class, const struct sillage_field *field)
+static void describe_run(struct node class, const struct sillage_field *field, const char *origin)
 {
 	static const char *const types[][2] = {
 		{ "static-length-array", "dynamic-length-array" },
@@ -137,8 +137,7 @@ static void describe_run(struct node class, const struct sillage_field *field)
 
 	add_text(class, "type", types[kind][is_dynamic]);
 	if (is_dynamic)
-		add_location(class, "length-field-location", "event-record-payload",
-			     field[-1].name);
+		add_location(class, "length-field-location", origin, field[-1].name);
 	else
 		add_number(class, "length", field->length);
 	if (!kind)
@@ -164,8 +163,9 @@ static struct node add_named(struct node list, const char *name)
 	return item;
 }
 
-/* Returns the class of the new member. */
-static struct node add_field(struct node members, const struct sillage_field *field)
+/* Returns the class of the new member. `origin` names the scope that it is in. */
+static struct node add_field(struct node members, const struct sillage_field *field,
+			     const char *origin)
 {
 	struct node class = add_object(add_named(members, field->name), "field-class");
 
@@ -174,22 +174,23 @@ static struct node add_field(struct node members, const struct sillage_field *fi
 	else if (field->shape == SILLAGE_SHAPE_SCALAR)
 		describe_number(class, field);
 	else
-		describe_run(class, field);
+		describe_run(class, field, origin);
 	return class;
 }
 
-static void add_fields(struct node parent, const char *key, const struct sillage_field *fields)
+static void add_fields(struct node parent, const char *key, const char *origin,
+		       const struct sillage_field *fields)
 {
 	struct node members = add_structure(parent, key);
 
 	for (; fields->name; fields++)
 		if (field_is_written(fields))
-			add_field(members, fields);
+			add_field(members, fields, origin);
 }
 
 static void add_header_field(struct node members, const struct header_field *part)
 {
-	struct node class = add_field(members, &part->field);
+	struct node class = add_field(members, &part->field, NULL);
 
 	if (part->role)
 		add_text(add_array(class, "roles"), NULL, part->role);
@@ -278,7 +279,8 @@ static void write_stream(struct buffer *out, uint32_t id, bool is_per_cpu,
 		   is_per_cpu ? packet_context_fields : shared_packet_context_fields);
 	add_event_header(fragment);
 	if (context->name)
-		add_fields(fragment, "event-record-common-context-field-class", context);
+		add_fields(fragment, "event-record-common-context-field-class",
+			   "event-record-common-context", context);
 	fragment_end(fragment);
 }
 
@@ -296,8 +298,9 @@ static void write_event(struct buffer *out, uint32_t stream_id, uint32_t id,
 	if (class->model_uri)
 		add_text(attributes, "emf-uri", class->model_uri);
 	if (context->name)
-		add_fields(fragment, "specific-context-field-class", context);
-	add_fields(fragment, "payload-field-class", class->fields);
+		add_fields(fragment, "specific-context-field-class",
+			   "event-record-specific-context", context);
+	add_fields(fragment, "payload-field-class", "event-record-payload", class->fields);
 	fragment_end(fragment);
 }
 

@@ -27,23 +27,30 @@ int kernel_channel_select(struct kernel_channel *channel, struct kernel_sources 
 	return 0;
 }
 
+static int declare_event(const struct kernel_channel *channel, uint32_t id, struct error *err)
+{
+	const struct kernel_event *event = channel->events.items[id];
+	struct sillage_class *class;
+	struct kernel_layout layout;
+	int result;
+
+	kernel_layout_init(&layout, &channel->channel->contexts, event->class.name);
+	class = kernel_layout_class(&layout, &event->class, err);
+	result = class ? trace_folder_declare_event(channel->buffer->setting.folder,
+						    channel->class_id, id, class,
+						    layout.event_fields, err)
+		       : -1;
+	free(class);
+	return result;
+}
+
 static int declare_events(struct kernel_channel *channel, struct error *err)
 {
-	struct trace_folder *folder = channel->buffer ? channel->buffer->setting.folder : NULL;
-	struct kernel_layout layout;
-
-	for (; folder && channel->declared_count < channel->events.count;
-	     channel->declared_count++) {
-		const struct kernel_event *event = channel->events.items[channel->declared_count];
-		struct sillage_class class = event->class;
-
-		class.level = METADATA_NO_LEVEL;
-		kernel_layout_init(&layout, &channel->channel->contexts, class.name);
-		if (trace_folder_declare_event(folder, channel->class_id,
-					       (uint32_t)channel->declared_count, &class,
-					       layout.event_fields, err))
+	if (!channel->buffer || !channel->buffer->setting.folder)
+		return 0;
+	for (; channel->declared_count < channel->events.count; channel->declared_count++)
+		if (declare_event(channel, channel->declared_count, err))
 			return -1;
-	}
 	return 0;
 }
 

@@ -20,7 +20,7 @@ struct kernel_channel {
 
 	struct list events; /* by their ids */
 	struct table ids;   /* by the address of the event */
-	size_t declared_count;
+	uint32_t declared_count;
 };
 
 /* Finds the events of the rules that are new; with `renews`, of the others too. */
