@@ -36,11 +36,11 @@ int ctl_create_session(const struct session *session, struct error *err)
 	return ctl_command(&request, err);
 }
 
-int ctl_start_session(const char *name, struct error *err)
+int ctl_start_session(const char *name, struct list *warnings, struct error *err)
 {
 	const struct request request = { REQUEST_START_SESSION, (char *)name };
 
-	return ctl_command(&request, err);
+	return command_with_warnings(&request, warnings, err);
 }
 
 struct session *ctl_get_session(const char *name, struct error *err)

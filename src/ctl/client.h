@@ -19,7 +19,8 @@ int ctl_ping(struct error *err);
 
 /* The session has no channels yet; the daemon sets its owner and its time of creation. */
 int ctl_create_session(const struct session *session, struct error *err);
-int ctl_start_session(const char *name, struct error *err);
+/* `warnings`, for texts, may be NULL. */
+int ctl_start_session(const char *name, struct list *warnings, struct error *err);
 /* These return the session with its latest statistics, for session_free(); or NULL. */
 struct session *ctl_get_session(const char *name, struct error *err);
 struct session *ctl_stop_session(const char *name, struct error *err);

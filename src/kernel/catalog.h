@@ -74,9 +74,8 @@ struct kernel_probe {
 	struct kernel_event events[2];
 	size_t event_count;
 	const char *warning; /* what had to be left out, and why, to tell the user; or NULL */
-	/* The rest is private. */
-	struct arena arena;
-	int binary_fd;
+	int binary_fd;	     /* of the file that it is on, or -1 */
+	struct arena arena;  /* private */
 };
 
 /*

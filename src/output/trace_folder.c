@@ -286,13 +286,15 @@ static void remove_tallies(const struct trace_store *store)
 
 int trace_folders_remove(const struct trace_store *store, struct error *err)
 {
-	remove_tallies(store);
-	for (size_t i = 0; i < TRACE_ROOT_COUNT; i++) {
-		const struct path root = path_join(store->path, trace_roots[i]);
+	const struct path users = path_join(store->path, TRACE_DOMAIN);
+	const struct path kernel = path_join(store->path, KERNEL_FOLDER);
 
-		if (trace_files_remove_all(root.text))
-			return error_errno(err, "cannot remove the traces in %s", root.text);
-	}
+	remove_tallies(store);
+	if (trace_files_remove_all(users.text))
+		return error_errno(err, "cannot remove the traces in %s", users.text);
+	if (trace_files_remove(kernel.text))
+		return error_errno(err, "cannot remove the trace in %s", kernel.text);
+	rmdir(kernel.text);
 	return 0;
 }
 

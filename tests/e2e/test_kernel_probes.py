@@ -60,7 +60,8 @@ def test_missing_symbol_is_refused_before_the_start(sillage, caller):
     sillage("create", "s")
     for place, message in ((r"own\:caller:absent", "has no function `absent`"),
                            (r"sdt:own\:caller:caller:absent", "caller:absent"),
-                           ("sh:fopen", "has no function `fopen`"), ("/etc/passwd:f", "not an ELF")):
+                           ("sh:fopen", "has no function `fopen`"),
+                           ("/etc/passwd:f", "not an ELF")):
         done = sillage("enable-event", "-k", f"--userspace-probe={place}", "p", status=1)
         assert message in done.stderr
     assert "Domain" not in sillage("status").stdout
@@ -108,3 +109,12 @@ def test_kernel_without_kprobes_says_so(sillage, daemon):
     sillage("create", "s")
     done = sillage("enable-event", "-k", f"--probe={GETPPID}", "p", status=1)
     assert "no kprobes" in done.stderr and "CONFIG_KPROBE_EVENTS" in done.stderr
+
+
+@needs_uprobes
+def test_start_warns_of_a_file_that_was_replaced(sillage, caller, program, app):
+    start(sillage, caller, r"enable-event -k '--userspace-probe=./own\:caller:probed' in")
+    assert not do(sillage, "stop", "start").stderr
+    program.unlink()
+    shutil.copy(app("caller"), program)
+    assert f"{program} has been replaced" in do(sillage, "stop", "start").stderr

@@ -45,9 +45,13 @@ def test_all_calls_are_those_that_strace_sees(sillage, daemon):
     text = text[text.rindex("execve("):]
     theirs = re.findall(r"^(\w+)\(", text, re.MULTILINE)
     ours = ours[len(ours) - ours[::-1].index("execve") - 1:]
-    assert len(theirs) > 50 and ours == [re.sub("^(fstat|uname)$", r"new\1", n) for n in theirs]
+    assert len(theirs) > 50
+    assert ours == [re.sub("^([fl]?stat|uname)$", r"new\1", name) for name in theirs]
     paths = re.findall(r'^openat\(AT_FDCWD, (".*?")', text, re.MULTILINE)
-    assert paths == re.findall(r'entry_openat.* filename = (".*?")', trace.text)[-len(paths):]
+    seen = re.findall(r'entry_openat.* filename = (".*?")', trace.text)[-len(paths):]
+    # An older kernel cannot read a page that the process has not touched.
+    assert all(one in (other, '""') for one, other in zip(seen, paths, strict=True))
+    assert '"/etc/default"' in seen
 
 
 @pytest.mark.parametrize("trace_format", ["ctf-1.8", "ctf-2"])

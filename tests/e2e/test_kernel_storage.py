@@ -29,7 +29,7 @@ def test_losses_are_counted_exactly(sillage, daemon, caller, mode):
 
 
 def test_rings_are_drained_unasked(sillage, caller):
-    output = start(sillage, caller, "enable-channel -k --subbuf-size=4k c", SEEKS)
+    output = start(sillage, caller, "enable-channel -k --subbuf-size=4k --output=splice c", SEEKS)
     for round in range(1, 6):
         caller(f"seek 150 {150 * (round - 1)}")
         wait_until(lambda: sum(f.stat().st_size for f in output.glob("kernel/c_*")) > 3000 * round)
@@ -48,10 +48,12 @@ def test_snapshot_has_the_newest_of_both_domains(sillage, caller):
         assert Reading(taken / "ust").is_newest_of(end)
 
 
-@pytest.mark.parametrize("limit", ["--tracefile-size=8k --tracefile-count=3", "--max-disk-size=200k"])
+@pytest.mark.parametrize("limit", ["--tracefile-size=8k --tracefile-count=3",
+                                   "--max-disk-size=200k"])
 def test_file_ring_counts_what_it_removes(sillage, caller, limit):
-    output = start(sillage, caller, f"enable-channel -k --subbuf-size=4k --num-subbuf=128 {limit} c",
-                   SEEKS, "enable-channel -u --tracefile-size=1M --tracefile-count=2 c",
+    output = start(sillage, caller,
+                   f"enable-channel -k --subbuf-size=4k --num-subbuf=128 {limit} c", SEEKS,
+                   "enable-channel -u --tracefile-size=1M --tracefile-count=2 c",
                    "enable-event -u -c c test:tick")
     caller("weave 1")
     caller("seek 9999 1")
@@ -88,3 +90,11 @@ def test_clear_and_regenerate(sillage, caller):
     assert re.search(r": 10 events", sillage("destroy").stdout)
     assert KernelTrace(output).offsets == list(range(20, 25))
     assert "replaces the trace" in sillage("create", "t", f"--output={output}").stderr
+
+
+def test_folder_that_is_only_named_kernel_is_left_alone(sillage, daemon):
+    output = sillage.start_session()
+    (output / "kernel/sched").mkdir(parents=True)
+    (output / "kernel/sched/metadata").write_text("mine")
+    do(sillage, "clear", "rotate", "destroy")
+    assert (output / "kernel/sched/metadata").read_text() == "mine"

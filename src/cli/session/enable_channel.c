@@ -98,6 +98,10 @@ struct settings {
 static int read_option(const struct given_option *option, struct settings *settings,
 		       struct error *err)
 {
+	/* LTTng's default for the kernel, which gives the same trace. */
+	if (option->id == OUTPUT && settings->channel->domain == DOMAIN_KERNEL &&
+	    !strcmp(option->value, "splice"))
+		return 0;
 	for (size_t i = 0; i < ARRAY_SIZE(fixed_options); i++)
 		if (fixed_options[i].id == option->id)
 			return option_require(option, fixed_options[i].ours,

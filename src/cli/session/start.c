@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"
@@ -8,10 +10,14 @@ static const struct command_option options[] = { TARGETS_OPTIONS, { 0 } };
 
 static int start(const char *name, struct error *err)
 {
-	if (ctl_start_session(name, err))
+	struct list warnings = { 0 };
+
+	if (ctl_start_session(name, &warnings, err))
 		return -1;
 	mi_session_state(name, &(bool){ true });
 	report_progress("Started session `%s`.", name);
+	report_warnings(&warnings);
+	list_release(&warnings, free);
 	return 0;
 }
 

@@ -38,7 +38,7 @@ int lttng_start_tracing(const char *session_name)
 
 	if (!session_name)
 		return api_int(api_bad_argument());
-	return api_int(api_outcome(ctl_start_session(session_name, &err), &err,
+	return api_int(api_outcome(ctl_start_session(session_name, NULL, &err), &err,
 				   .session = session_name, .needs = NEEDS_CHANNEL));
 }
 

@@ -193,7 +193,8 @@ static struct channel_buffer *buffer_for(const struct visitor *visitor, uint32_t
 	struct channel_buffer *buffer = NULL;
 	struct owner *owner;
 
-	if (channel->ownership == BUFFERS_PER_PROCESS && has_own_buffer(visitor, channel))
+	if (visitor->question && channel->ownership == BUFFERS_PER_PROCESS &&
+	    has_own_buffer(visitor, channel))
 		key.app = visitor->question->app->number;
 	owner = table_find(&recording->owners, table_key(key));
 	if ((owner || (owner = add_owner(visitor, key, err))) &&

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/glob.h"
@@ -170,9 +171,27 @@ struct selection *selection_create(struct kernel_sources *sources, const struct 
 	return NULL;
 }
 
+static int warn_of_replacement(const struct kernel_probe *probe, const struct event_rule *rule,
+			       struct list *warnings, struct error *err)
+{
+	struct stat held, named;
+	struct error warning;
+
+	if (fstat(probe->binary_fd, &held) || stat(rule->location.binary, &named) ||
+	    (held.st_dev == named.st_dev && held.st_ino == named.st_ino))
+		return 0;
+	error_format(
+		&warning, 0,
+		"%s has been replaced, and the probe `%s` is still on the old file\nTo probe the new one, add a rule with another name.",
+		rule->location.binary, rule->pattern);
+	return schema_append_text(warnings, warning.message, err);
+}
+
 int selection_renew(struct selection *selection, struct kernel_sources *sources,
 		    const struct event_rule *rule, struct error *err)
 {
+	if (rule->location.binary && rule->enabled)
+		return warn_of_replacement(selection->probe, rule, &sources->warnings, err);
 	if (rule->kind != RULE_KERNEL_TRACEPOINT)
 		return 0;
 	selection->events.count = 0;

@@ -33,7 +33,7 @@ void sources_release(struct kernel_sources *sources);
 /* Leaves a warning if the rule can match nothing. Returns NULL on failure. */
 struct selection *selection_create(struct kernel_sources *sources, const struct event_rule *rule,
 				   struct error *err);
-/* Looks again for tracepoints, which modules bring and take away. */
+/* Looks again for tracepoints, which modules bring, and warns if a probed file was replaced. */
 int selection_renew(struct selection *selection, struct kernel_sources *sources,
 		    const struct event_rule *rule, struct error *err);
 void selection_free(void *selection);
