@@ -134,7 +134,7 @@ template <class T> using word_for = word<typename std::remove_reference<T>::type
 #else
 
 #define SILLAGE_UST_IF(condition, a, b) __builtin_choose_expr(condition, a, b)
-#define SILLAGE_UST_IS_WORD(name) (SILLAGE_CLASS_OF(name) <= SILLAGE_CLASS_POINTER)
+#define SILLAGE_UST_IS_WORD(name) ((unsigned)SILLAGE_CLASS_OF(name) <= SILLAGE_CLASS_POINTER)
 #define SILLAGE_UST_IS_SIGNED(name)                                                          \
 	(SILLAGE_TYPE_OF(__typeof__(SILLAGE_UST_IF(SILLAGE_UST_IS_WORD(name), name, 0U))) == \
 	 SILLAGE_TYPE_SIGNED)

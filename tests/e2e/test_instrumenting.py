@@ -95,6 +95,7 @@ def test_one_line_events_work_wherever_cxx_puts_code(sillage, compiler, flags):
         ("cxx:in_lambda", 'name = "Ada", shade = 4'),
         ("cxx:temporaries", f'text = "{"x" * 20}Ada", odd = 2'),
         ("cxx:view", '_part_length = 2, part = "Ad", after = 1'),
+        ("cxx:in_generic_lambda", "outer = 5, inner = 0.5"),
         ("cxx:destroyed", ""),
     ]
 

@@ -10,43 +10,48 @@
 #include <sillage/internal/events.h>
 #include <sillage/internal/fields.h>
 
-#define SILLAGE_TRACE(level, provider, event, ...)                                                 \
-	do {                                                                                       \
-		SILLAGE_CHECK_EVENT(level, provider ":" event);                                    \
-		auto sillage_sizes SILLAGE_UNUSED =                                                \
-			true ? nullptr                                                             \
-			     : ::sillage_internal::sizes_of(                                       \
-				       0 SILLAGE_EACH(SILLAGE_VALUE, __VA_ARGS__));                \
-		typedef decltype(sillage_sizes) sillage_layout SILLAGE_UNUSED;                     \
-		struct sillage_tag {                                                               \
-			SILLAGE_EACH(SILLAGE_RESERVE, __VA_ARGS__)                                 \
-			static constexpr sillage_class                                             \
-			describe(const sillage_field *sillage_fields)                              \
-			{                                                                          \
-				return { provider ":" event, sillage_fields, level, nullptr };     \
-			}                                                                          \
-			static constexpr ::sillage_internal::label label(int sillage_index)        \
-			{                                                                          \
-				return ::sillage_internal::pick(                                   \
-					sillage_index SILLAGE_EACH(SILLAGE_LABEL, __VA_ARGS__));   \
-			}                                                                          \
-			SILLAGE_INLINE void note(const void *sillage_image SILLAGE_UNUSED)         \
-			{                                                                          \
-				SILLAGE_IMAGE_NOTE(provider, event, sillage_image,                 \
-						   SILLAGE_SIZES(0), SILLAGE_SIZES(4),             \
-						   SILLAGE_SIZES(8));                              \
-			}                                                                          \
-		};                                                                                 \
-                                                                                                   \
-		if (SILLAGE_ENABLED(provider ":" event))                                           \
-			::sillage_internal::fire(static_cast<sillage_tag *>(nullptr) SILLAGE_EACH( \
-				SILLAGE_VALUE, __VA_ARGS__));                                      \
+/*
+ * An expression that is never evaluated gives the types, as decltype refuses lambdas. Then one
+ * expression fires, so that the image and the temporaries that it points into outlive the call.
+ */
+#define SILLAGE_TRACE(level, provider, event, ...)                                                \
+	do {                                                                                      \
+		SILLAGE_CHECK_EVENT(level, provider ":" event);                                   \
+		struct sillage_tag {                                                              \
+			SILLAGE_EACH(SILLAGE_RESERVE, __VA_ARGS__)                                \
+			static constexpr sillage_class                                            \
+			describe(const sillage_field *sillage_fields)                             \
+			{                                                                         \
+				return { provider ":" event, sillage_fields, level, nullptr };    \
+			}                                                                         \
+			static constexpr ::sillage_internal::label label(int sillage_index)       \
+			{                                                                         \
+				return ::sillage_internal::pick(                                  \
+					sillage_index SILLAGE_EACH(SILLAGE_LABEL, __VA_ARGS__));  \
+			}                                                                         \
+		};                                                                                \
+                                                                                                  \
+		if (SILLAGE_ENABLED(provider ":" event)) {                                        \
+			auto sillage_types = true ? nullptr                                       \
+						  : ::sillage_internal::sizes_of(0 SILLAGE_EACH(  \
+							    SILLAGE_VALUE, __VA_ARGS__));         \
+			const void *sillage_values;                                               \
+                                                                                                  \
+			sillage_values = ::sillage_internal::address_of(::sillage_internal::pack( \
+				0 SILLAGE_EACH(SILLAGE_VALUE, __VA_ARGS__))),                     \
+			__extension__({                                                           \
+				SILLAGE_IMAGE_NOTE(provider, event, sillage_values,               \
+						   SILLAGE_SIZES(0), SILLAGE_SIZES(4),            \
+						   SILLAGE_SIZES(8));                             \
+				::sillage_internal::fire<sillage_tag>(sillage_types,              \
+								      sillage_values);            \
+			});                                                                       \
+		}                                                                                 \
 	} while (0)
 
-/* Above, an expression that is never evaluated gives the types, as decltype refuses lambdas. */
 #define SILLAGE_SIZES(from) \
 	SILLAGE_SIZE(from), SILLAGE_SIZE(from + 1), SILLAGE_SIZE(from + 2), SILLAGE_SIZE(from + 3)
-#define SILLAGE_SIZE(index) (::sillage_internal::size_at<sillage_layout, index>::value)
+#define SILLAGE_SIZE(index) (::sillage_internal::size_at<decltype(sillage_types), index>::value)
 
 #if !SILLAGE_HAS_NOTES
 #define SILLAGE_ENABLED(event_name)                                                             \
@@ -282,8 +287,9 @@ template <class... Values> SILLAGE_INLINE sizes<Values...> *sizes_of(int, Values
 	return nullptr;
 }
 
-template <class Layout, int Index>
-using size_at = std::integral_constant<int, std::remove_pointer<Layout>::type::at(Index)>;
+template <class Sizes, int Index>
+struct size_at : std::integral_constant<int, std::remove_pointer<Sizes>::type::at(Index)> {
+};
 
 template <class Tag> struct named_site {
 	static sillage_site site;
@@ -317,15 +323,24 @@ template <class... Sizes> constexpr size_t sum(size_t first, Sizes... rest)
 	return first + sum(rest...);
 }
 
-template <class Tag, class... Values> SILLAGE_INLINE void fire(Tag *, Values... values)
+template <class... Values> struct image {
+	char bytes[sum(sizeof(Values)...) + !sizeof...(Values)];
+};
+
+template <class... Values> SILLAGE_INLINE image<Values...> pack(int, Values... values)
 {
-	char image[sum(sizeof(Values)...) + 1];
-	char *at = image;
+	image<Values...> packed{};
+	char *at = packed.bytes;
 	char *ends[] SILLAGE_UNUSED = { at, (__builtin_memcpy(at, &values, sizeof(values)),
 					     at += sizeof(values))... };
 
-	Tag::note(image);
-	sillage_fire_event(&own_event<Tag, Values...>::event, image);
+	return packed;
+}
+
+template <class Tag, class... Values>
+SILLAGE_INLINE void fire(sizes<Values...> *, const void *values)
+{
+	sillage_fire_event(&own_event<Tag, Values...>::event, values);
 }
 
 } // namespace

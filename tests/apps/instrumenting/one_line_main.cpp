@@ -21,6 +21,13 @@ static struct global {
 	}
 } global;
 
+#if __cplusplus >= 201703L
+template <class T> void in_generic_lambda(T outer)
+{
+	[&](auto inner) { sillage_trace(cxx, in_generic_lambda, outer, inner); }(0.5);
+}
+#endif
+
 int main()
 {
 	const int values[] = { 1, 2, 3 };
@@ -36,5 +43,6 @@ int main()
 		(odd, std::count_if(values, values + 3, [](int value) { return value % 2; })));
 #if __cplusplus >= 201703L
 	sillage_trace(cxx, view, (part, std::string_view(name).substr(0, 2)), (after, 1));
+	in_generic_lambda(5);
 #endif
 }
