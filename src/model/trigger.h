@@ -24,6 +24,7 @@ struct condition {
 	bool has_ratio; /* the threshold is that one */
 	double threshold_ratio;
 	uint64_t threshold_bytes;
+	enum trace_domain domain; /* of the channel */
 };
 
 enum rate_kind {
@@ -63,6 +64,7 @@ struct action {
 	char *snapshot_path; /* absolute */
 	uint64_t snapshot_max_size;
 	struct action_stats stats;
+	enum trace_domain domain; /* of the map channel */
 };
 
 struct trigger {
@@ -89,6 +91,8 @@ struct action *trigger_add_action(struct trigger *trigger, enum action_kind kind
 				  struct error *err);
 /* For one from calloc() or schema_copy(), or NULL. */
 void trigger_free(struct trigger *trigger);
+
+bool trigger_only_counts(const struct trigger *trigger);
 
 /* These leave the syntax of filters and captures to filter/rule.h. */
 int condition_validate(const struct condition *condition, struct error *err);

@@ -10,28 +10,50 @@
 #include <sillage/internal/events.h>
 #include <sillage/internal/fields.h>
 
-#define SILLAGE_TRACE(level, name, ...)                                                            \
-	do {                                                                                       \
-		SILLAGE_CHECK_EVENT(level, name);                                                  \
-		struct sillage_tag {                                                               \
-			SILLAGE_EACH(SILLAGE_RESERVE, __VA_ARGS__)                                 \
-			static constexpr sillage_class                                             \
-			describe(const sillage_field *sillage_fields)                              \
-			{                                                                          \
-				return { name, sillage_fields, level, nullptr };                   \
-			}                                                                          \
-			static constexpr ::sillage_internal::label label(int sillage_index)        \
-			{                                                                          \
-				return ::sillage_internal::pick(                                   \
-					sillage_index SILLAGE_EACH(SILLAGE_LABEL, __VA_ARGS__));   \
-			}                                                                          \
-		};                                                                                 \
-                                                                                                   \
-		if (sillage_site_enabled(&::sillage_internal::own_site<sillage_tag>::site))        \
-			::sillage_internal::fire(static_cast<sillage_tag *>(nullptr) SILLAGE_EACH( \
-				SILLAGE_VALUE, __VA_ARGS__));                                      \
+/*
+ * An expression that is never evaluated gives the types, as decltype refuses lambdas. Then one
+ * expression fires, so that the image and the temporaries that it points into outlive the call.
+ */
+#define SILLAGE_TRACE(level, provider, event, ...)                                                \
+	do {                                                                                      \
+		SILLAGE_CHECK_EVENT(level, provider ":" event);                                   \
+		struct sillage_tag {                                                              \
+			SILLAGE_EACH(SILLAGE_RESERVE, __VA_ARGS__)                                \
+			static constexpr sillage_class                                            \
+			describe(const sillage_field *sillage_fields)                             \
+			{                                                                         \
+				return { provider ":" event, sillage_fields, level, nullptr };    \
+			}                                                                         \
+			static constexpr ::sillage_internal::label label(int sillage_index)       \
+			{                                                                         \
+				return ::sillage_internal::pick(                                  \
+					sillage_index SILLAGE_EACH(SILLAGE_LABEL, __VA_ARGS__));  \
+			}                                                                         \
+		};                                                                                \
+                                                                                                  \
+		if (SILLAGE_ENABLED(provider ":" event)) {                                        \
+			auto sillage_types = true ? nullptr                                       \
+						  : ::sillage_internal::sizes_of(0 SILLAGE_EACH(  \
+							    SILLAGE_VALUE, __VA_ARGS__));         \
+			const void *sillage_values;                                               \
+                                                                                                  \
+			sillage_values = ::sillage_internal::address_of(::sillage_internal::pack( \
+				0 SILLAGE_EACH(SILLAGE_VALUE, __VA_ARGS__))),                     \
+			__extension__({                                                           \
+				SILLAGE_IMAGE_NOTE(provider, event, sillage_values,               \
+						   SILLAGE_SIZES(0), SILLAGE_SIZES(4),            \
+						   SILLAGE_SIZES(8));                             \
+				::sillage_internal::fire<sillage_tag>(sillage_types,              \
+								      sillage_values);            \
+			});                                                                       \
+		}                                                                                 \
 	} while (0)
 
+#define SILLAGE_SIZES(from) \
+	SILLAGE_SIZE(from), SILLAGE_SIZE(from + 1), SILLAGE_SIZE(from + 2), SILLAGE_SIZE(from + 3)
+#define SILLAGE_SIZE(index) (::sillage_internal::size_at<decltype(sillage_types), index>::value)
+
+#if !SILLAGE_HAS_NOTES
 #define SILLAGE_ENABLED(event_name)                                                             \
 	__extension__({                                                                         \
 		struct sillage_named_tag {                                                      \
@@ -43,6 +65,7 @@
                                                                                                 \
 		sillage_site_enabled(&::sillage_internal::named_site<sillage_named_tag>::site); \
 	})
+#endif
 
 /* Members that serve only to refuse a name that is repeated, or is not an identifier. */
 #define SILLAGE_RESERVE_SCALAR(name, ...) char field_##name;
@@ -236,12 +259,37 @@ struct fields<Tag, Index, Value, Rest...> {
 	fields<Tag, Index + 1, Rest...> rest{};
 };
 
-template <class Tag> struct own_site {
-	static sillage_site site;
+/* The sizes of an image's members, as SILLAGE_IMAGE_NOTE() takes them. */
+template <class... Values> struct sizes {
+	static constexpr int at(int)
+	{
+		return 0;
+	}
 };
 
-template <class Tag>
-sillage_site own_site<Tag>::site = SILLAGE_IDLE_SITE(site, nullptr, nullptr, nullptr);
+template <class T, int Flags, class... Rest> struct sizes<number<T, Flags>, Rest...> {
+	static constexpr int at(int index)
+	{
+		return index ? sizes<Rest...>::at(index - 1)
+			     : SILLAGE_NOTE_SIZE(type_of<T>::value, sizeof(T));
+	}
+};
+
+template <class... Rest> struct sizes<string, Rest...> : sizes<number<const char *>, Rest...> {
+};
+
+template <class T, int Type, class... Rest>
+struct sizes<sequence<T, Type>, Rest...> : sizes<number<uint32_t>, string, Rest...> {
+};
+
+template <class... Values> SILLAGE_INLINE sizes<Values...> *sizes_of(int, Values...)
+{
+	return nullptr;
+}
+
+template <class Sizes, int Index>
+struct size_at : std::integral_constant<int, std::remove_pointer<Sizes>::type::at(Index)> {
+};
 
 template <class Tag> struct named_site {
 	static sillage_site site;
@@ -261,13 +309,9 @@ template <class Tag, class... Values>
 const fields<Tag, 0, Values...> own_event<Tag, Values...>::all_fields{};
 
 template <class Tag, class... Values>
-sillage_event own_event<Tag, Values...>::event = { Tag::describe(&all_fields.own.first),
-						   nullptr,
-						   &own_site<Tag>::site,
-						   nullptr,
-						   nullptr,
-						   nullptr,
-						   nullptr };
+sillage_event own_event<Tag, Values...>::event = {
+	Tag::describe(&all_fields.own.first), nullptr, nullptr, nullptr, nullptr, nullptr, nullptr
+};
 
 constexpr size_t sum()
 {
@@ -279,15 +323,24 @@ template <class... Sizes> constexpr size_t sum(size_t first, Sizes... rest)
 	return first + sum(rest...);
 }
 
-template <class Tag, class... Values> SILLAGE_INLINE void fire(Tag *, Values... values)
+template <class... Values> struct image {
+	char bytes[sum(sizeof(Values)...) + !sizeof...(Values)];
+};
+
+template <class... Values> SILLAGE_INLINE image<Values...> pack(int, Values... values)
 {
-	char image[sum(sizeof(Values)...) + 1];
-	char *at = image;
+	image<Values...> packed{};
+	char *at = packed.bytes;
 	char *ends[] SILLAGE_UNUSED = { at, (__builtin_memcpy(at, &values, sizeof(values)),
 					     at += sizeof(values))... };
 
-	sillage_fire(own_event<Tag, Values...>::event.binding, image, nullptr);
-	SILLAGE_NO_TAIL_CALL();
+	return packed;
+}
+
+template <class Tag, class... Values>
+SILLAGE_INLINE void fire(sizes<Values...> *, const void *values)
+{
+	sillage_fire_event(&own_event<Tag, Values...>::event, values);
 }
 
 } // namespace
