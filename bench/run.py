@@ -1,6 +1,7 @@
 """usage: run.py PREFIX [PART...]
 
-Measures the Sillage that is installed in PREFIX against Debian's LTTng and Babeltrace.
+Measures the Sillage that is installed in PREFIX against Debian's LTTng, Babeltrace, perf and
+bpftrace.
 """
 
 import os
@@ -14,6 +15,7 @@ from typing import Callable, Iterable
 
 import control
 import counting
+import kernel
 import loading
 import locking
 import reading
@@ -25,6 +27,8 @@ from report import Row, print_heading, print_row
 from tracers import SOURCES, Tracer, start_lttng, start_sillage
 
 NOBODY = 65534
+# The one part that needs root, and no daemon.
+KERNEL = "kernel"
 
 # Each part's peer, and what measures it from the two tracers and a scratch folder.
 PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
@@ -61,12 +65,29 @@ def measure(prefix: Path, parts: list[str], scratch: Path) -> int:
     return 0
 
 
+def measure_kernel(prefix: Path) -> None:
+    print_heading("Kernel", "peer")
+    if os.geteuid():
+        print("  skipped: it needs root")
+        return
+    with tempfile.TemporaryDirectory(prefix="sillage-bench-") as scratch:
+        for row in kernel.measure(prefix, Path(scratch)):
+            print_row(row)
+
+
 def main() -> int | str:
-    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(PARTS):
-        return f"{__doc__}The parts are: {', '.join(PARTS)}."
+    known = [KERNEL, *PARTS]
+    if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(known):
+        return f"{__doc__}The parts are: {', '.join(known)}."
+    prefix, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or known
+    if KERNEL in parts:
+        measure_kernel(prefix)
+    parts = [part for part in parts if part != KERNEL]
+    if not parts:
+        return 0
     with tempfile.TemporaryDirectory(prefix="sillage-bench-") as scratch:
         run = run_as_nobody if os.geteuid() == 0 else measure
-        return run(Path(sys.argv[1]).resolve(), sys.argv[2:] or list(PARTS), Path(scratch))
+        return run(prefix, parts, Path(scratch))
 
 
 if __name__ == "__main__":
