@@ -25,6 +25,7 @@ static const struct row {
 	{ "lll_lock_wait", "futex", LOCK_WAIT },
 	{ "lll_lock_wait_private", "futex", LOCK_WAIT },
 	{ "lll_futex_wake", "futex", LOCK_WAKE },
+	{ "blocked", "mutex", LOCK_BLOCKED, LOCK_MUTEX },
 	{ "stack", "lock", LOCK_STACK },
 	{ "cond_init", "cond", LOCK_INIT, LOCK_COND },
 	{ "cond_destroy", "cond", LOCK_DESTROY, LOCK_COND },
@@ -80,6 +81,7 @@ struct lock_probe lock_probe_of(const struct ctf_event_class *class)
 		.result = find(class, "result", CTF_UNSIGNED),
 		.how = find(class, "how", CTF_UNSIGNED),
 		.frames = find(class, "frames", CTF_ARRAY),
+		.owner = find(class, "owner", CTF_SIGNED),
 	};
 }
 

@@ -27,6 +27,7 @@ enum lock_action {
 	LOCK_COND_RETURN,
 	LOCK_COND_SIGNAL,
 	LOCK_THREAD_START,
+	LOCK_BLOCKED, /* told by the recorder, of the thread in its field `vtid` */
 	LOCK_ACTION_COUNT
 };
 
@@ -38,7 +39,7 @@ struct lock_probe {
 	enum lock_action action;
 	enum lock_kind kind;
 	bool reads;
-	struct ctf_place address, caller, result, how, frames;
+	struct ctf_place address, caller, result, how, frames, owner;
 };
 
 /* Its action is LOCK_NOTHING for any other class. */

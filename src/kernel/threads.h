@@ -34,3 +34,10 @@ typedef int kernel_firer(void *context, const struct kernel_site *site, const vo
 
 /* Fires those for each program and library that the process has loaded; for none, once it ends. */
 int kernel_objects_dump(pid_t pid, kernel_firer *fire, void *context, struct error *err);
+
+/* pthread:blocked: the thread `vtid` of `vpid` sleeps on a `mutex` that the thread `owner` holds.
+ */
+extern const struct kernel_event kernel_blocked_event;
+
+/* Fires that for each such thread, however long ago it began to wait. `caller` may be 0. */
+int kernel_blocked_dump(pid_t pid, kernel_firer *fire, void *context, struct error *err);

@@ -96,6 +96,20 @@ def test_locks_ranks_the_contention_of_a_running_process(sillage, tmp_path, link
     assert (len(lengths), sum(lengths)) == (3, hot["wait_ns"])
 
 
+def test_deadlock_that_is_older_than_the_attach_is_found(sillage, tmp_path):
+    process = sillage.spawn(build(tmp_path / "planted", PLANTED), "deadlock")
+    main, helper = map(int, process.stdout.readline().split())
+    reporter = attach(sillage, process, "locks", "-o", sillage.output)
+    reporter.send_signal(signal.SIGINT)
+    text = finish(reporter)[0]
+    assert f"Thread {main} waits for thread {helper}" in text and "was not seen" in text
+    cycle, = json.loads(sillage("locks", "--format=json", sillage.output).stdout)["deadlocks"]
+    assert {step["thread"]: (step["holds"]["name"], step["wants"]["name"],
+                             where(step["wants"]["site"])) for step in cycle} == {
+        main: ("first", "second", ("deadlock", line_of("hangs", PLANTED))),
+        helper: ("second", "first", ("withdraw", line_of("waits", PLANTED)))}
+
+
 def code_of_libc(process):
     line, = (line for line in Path(f"/proc/{process.pid}/maps").read_text().splitlines()
              if " r-xp " in line and "/libc.so" in line)

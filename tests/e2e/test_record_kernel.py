@@ -27,6 +27,12 @@ def record(sillage, *arguments, **options):
     return sillage("record", "-o", sillage.output, *arguments, **options)
 
 
+@pytest.fixture
+def between(app):
+    """LeakSanitizer would add calls of its own."""
+    return ("env", "ASAN_OPTIONS=detect_leaks=0", app("between"))
+
+
 def strace(sillage, *arguments):
     """The name, arguments and result of each call after the command's own execve()."""
     sillage.run("strace", "-qq", "-e", "signal=none", "-X", "raw", "-o", "calls", *arguments)
@@ -85,8 +91,8 @@ def test_counts_of_a_command_and_its_children_are_those_of_strace(sillage):
 
 
 @needs_kernel
-def test_tracepoint_shows_between_two_system_calls_in_every_reader(sillage, app):
-    said = record(sillage, "--syscall=getppid,getpgrp", app("between"), 500).stderr
+def test_tracepoint_shows_between_two_system_calls_in_every_reader(sillage, between):
+    said = record(sillage, "--syscall=getppid,getpgrp", *between, 500).stderr
     assert said.startswith("Recorded 2,500 events, none lost")
     assert [event["name"] for event in events_in(sillage)] == ROUND * 500
     for text in (sillage("view", sillage.output).stdout, Trace(sillage.output).text):
@@ -103,13 +109,13 @@ def test_tracepoint_shows_between_two_system_calls_in_every_reader(sillage, app)
 
 
 @needs_uprobes
-def test_function_has_its_arguments_and_result_and_all_sources_are_counted(sillage, app):
-    function = f"--function={app('between')}:twice"
-    record(sillage, function, "-e", "none", "--trace-format=ctf-2", app("between"), 3)
+def test_function_has_its_arguments_and_result_and_all_sources_are_counted(sillage, between):
+    function = f"--function={between[-1]}:twice"
+    record(sillage, function, "-e", "none", "--trace-format=ctf-2", *between, 3)
     assert [(event["name"], event.get("arg0", event.get("ret"))) for event in events_in(sillage)] \
         == [pair for i in range(3) for pair in (("twice_entry", i), ("twice_exit", 2 * i))]
     said = sillage("record", "--count", function, function, "--syscall=getppid",
-                   "--kernel=sched_process_exit", app("between"), 7).stderr
+                   "--kernel=sched_process_exit", *between, 7).stderr
     assert counts(said) == {"twice": 7, "getppid": 7, "test:between": 7, "sched_process_exit": 1}
 
 
@@ -125,18 +131,18 @@ def test_filter_contexts_and_exit_status_apply_to_kernel_events(sillage):
 
 
 @needs_kernel
-def test_snapshot_keeps_the_newest_calls(sillage, app):
+def test_snapshot_keeps_the_newest_calls(sillage, between):
     said = record(sillage, "--snapshot", "--subbuf-size=4k", "--syscall=getppid,exit_group",
-                  "-e", "none", app("between"), 5000).stderr
+                  "-e", "none", *between, 5000).stderr
     names = [event["name"] for event in events_in(sillage)]
     assert names[-1] == "syscall_entry_exit_group" and 100 < len(names) < 10001
     assert said.startswith(f"Recorded {len(names):,} events")
 
 
 @needs_kernel
-def test_calls_that_do_not_fit_are_counted(sillage, app):
+def test_calls_that_do_not_fit_are_counted(sillage, between):
     said = record(sillage, "--subbuf-size=4k", "--num-subbuf=2", "--syscall=getppid", "-e", "none",
-                  app("between"), 20000).stderr
+                  *between, 20000).stderr
     trace = Trace(sillage.output)
     assert len(trace.lines) + trace.lost == 40000
     lost = f"{trace.lost:,}" if trace.lost else "none"
@@ -210,6 +216,7 @@ def test_mistakes_name_their_cause_and_run_nothing(sillage):
             ("--function=no-such-file:main touch ran", "no program or library `no-such-file`"),
             ("--function=sh:no_such touch ran", "has no function `no_such`"),
             ("--count --usdt=libc.so.6:no:such touch ran", "libc.so.6 has no USDT note no:such"),
+            ("--syscall=read --max-disk-size=64k touch ran", "each get half"),
             ("--syscall=read --context=colour touch ran", "colour"),
             (f"-p {process.pid} --syscall=read touch ran", "not both"),
             (f"-p {process.pid} -p 1", "twice"),

@@ -36,6 +36,8 @@ static NOINLINE const struct plan *make_plan(struct ledger *ledger, const struct
 	plan = (struct plan *)ledger->plans.data + class->index;
 	*plan = (struct plan){ true, !strcmp(class->name, DUMP_START), lock_probe_of(class),
 			       .thread = ctf_place_in_contexts(class, "vtid") };
+	if (plan->probe.action == LOCK_BLOCKED)
+		plan->thread = ctf_place_in(class, CTF_PAYLOAD, "vtid");
 	if (symbols_find_source(ledger->symbols, event, &plan->source, err))
 		return NULL;
 	if (!plan->probe.action ||
@@ -142,6 +144,10 @@ int ledger_take(struct ledger *ledger, const struct ctf_event *event, struct err
 		.address = ctf_event_field(event, plan->probe.address)->u,
 		.is_reliable = !ledger->has_losses || event->time > ledger->lost_until,
 	};
+	if (unlikely(plan->probe.action == LOCK_BLOCKED) &&
+	    !(occurrence.owner = thread_of(ledger, process_of(&plan->source, event),
+					   lock_field(event, plan->probe.owner))))
+		return error_no_memory(err);
 	return occurrence.thread && pairing_take(&occurrence) ? 0 : error_no_memory(err);
 }
 

@@ -76,6 +76,8 @@ void spot_append_function(struct buffer *out, const struct spot *spot)
 		buffer_puts(out, spot->frame.function);
 	else if (spot->location)
 		location_append_binary(out, spot->location);
+	else if (!spot->address)
+		buffer_puts(out, "a call that was not seen");
 	else
 		buffer_printf(out, "0x%" PRIx64, spot->address);
 }

@@ -304,6 +304,21 @@ static bool on_wait(const struct occurrence *it)
 	return true;
 }
 
+/* The hold and the wait may both be older than the trace. */
+static bool on_blocked(const struct occurrence *it)
+{
+	struct side *side = side_of(it);
+	struct occurrence holding = *it;
+
+	holding.thread = it->owner;
+	if (side && side->lock->owner != it->owner) {
+		disown(it->ledger, side->lock);
+		if (!begin_hold(&holding, side, (struct call){ .time = it->event->time }))
+			return false;
+	}
+	return side && on_wait(it);
+}
+
 static bool on_fail(const struct occurrence *it)
 {
 	struct thread *thread = it->thread;
@@ -432,6 +447,7 @@ bool pairing_take(const struct occurrence *occurrence)
 		[LOCK_COND_RETURN] = on_cond_return,
 		[LOCK_COND_SIGNAL] = on_cond_signal,
 		[LOCK_THREAD_START] = on_thread_start,
+		[LOCK_BLOCKED] = on_blocked,
 	};
 
 	return handlers[occurrence->probe->action](occurrence);

@@ -9,7 +9,8 @@ struct occurrence {
 	const struct lock_probe *probe;
 	const struct ctf_event *event;
 	uint64_t address;
-	bool is_reliable; /* no event can be missing around it */
+	struct thread *owner; /* of the mutex, for LOCK_BLOCKED */
+	bool is_reliable;     /* no event can be missing around it */
 };
 
 bool pairing_take(const struct occurrence *occurrence);

@@ -93,12 +93,13 @@ static void *entry_for(struct symbols *symbols, struct table *table, struct byte
 	return NULL;
 }
 
-/* The objects of a process that was attached to are told of by another, which names it. */
+/* The state of a process that was attached to is told by another, which names it. */
 static struct ctf_place place_of_process(const struct ctf_event_class *class)
 {
 	struct ctf_place named = ctf_place_in(class, CTF_PAYLOAD, "vpid");
 
-	return named.type && glob_match(CLASS_DUMP_PREFIX "*", class->name)
+	return named.type && (glob_match(CLASS_DUMP_PREFIX "*", class->name) ||
+			      glob_match("pthread:*", class->name))
 		       ? named
 		       : ctf_place_in_contexts(class, "vpid");
 }

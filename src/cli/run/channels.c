@@ -117,12 +117,18 @@ static int read_mode(const struct arguments *arguments, struct recorder *recorde
 	if (arguments_exclude(arguments, RECORD_SNAPSHOT, RECORD_DISCARD, err))
 		return -1;
 	list_for_each(channel, &session->channels) {
+		const bool is_shared = !session->is_snapshot && session->channels.count > 1;
+
+		if (is_shared)
+			channel->limits.disk_size -= channel->limits.disk_size / 2;
 		if (disk_limits_validate(&channel->limits, channel->subbuf_size, err))
-			return -1;
-		if (!session->is_snapshot) {
-			channel->limits.disk_size /= session->channels.count;
+			return is_shared
+				       ? error_prefix(
+						 err,
+						 "the kernel and the command's tracepoints each get half of the size")
+				       : -1;
+		if (!session->is_snapshot)
 			continue;
-		}
 		recorder->snapshot_size = channel->limits.disk_size;
 		channel->loss_mode = LOSS_OVERWRITE;
 		channel->blocking_timeout_us = 0;

@@ -166,28 +166,29 @@ static int fire(void *context, const struct kernel_site *site, const void *data,
 	return tracer_fire_event(run->tracer, run->recorder->session, site, data, err);
 }
 
-static int dump_objects(struct run *run, struct error *err)
+static bool wants_dumps(const struct recorder *recorder)
 {
-	const struct recorder *recorder = run->recorder;
-
-	if (!recorder->threads || recorder->triggers.count || recorder->process.has_ended)
-		return 0;
-	return kernel_objects_dump(recorder->process.pid, fire, run, err);
+	return recorder->threads && !recorder->triggers.count && !recorder->process.has_ended;
 }
 
-/* The second dump has the libraries that were loaded in the meantime. */
+/* The second dump of objects has the libraries that were loaded in the meantime. */
 static int attach(struct run *run, uv_loop_t *loop, struct error *err)
 {
-	struct process *process = &run->recorder->process;
+	struct recorder *recorder = run->recorder;
+	const pid_t pid = recorder->process.pid;
 
 	descriptors_raise_limit();
-	if (start(run, process->pid, err) || dump_objects(run, err))
+	if (start(run, pid, err) ||
+	    (wants_dumps(recorder) && kernel_objects_dump(pid, fire, run, err)))
 		return -1;
 	if (!report_quiet)
-		fprintf(stderr, "Attached to process %d, until it ends or Ctrl-C.\n", process->pid);
-	return process_watch(process, loop, run->recorder->child.signal_fd, err)
-		       ? -1
-		       : dump_objects(run, err);
+		fprintf(stderr, "Attached to process %d, until it ends or Ctrl-C.\n", pid);
+	if (process_watch(&recorder->process, loop, recorder->child.signal_fd, err))
+		return -1;
+	if (!wants_dumps(recorder))
+		return 0;
+	return kernel_objects_dump(pid, fire, run, err) ? -1
+							: kernel_blocked_dump(pid, fire, run, err);
 }
 
 static int read_counts(struct recorder *recorder, struct tracer *tracer, struct error *err)
@@ -232,7 +233,8 @@ static int offer_threads(const struct recorder *recorder, struct tracer *tracer,
 
 	if (!threads)
 		return 0;
-	if (tracer_offer_events(tracer, threads->events, threads->event_count, err))
+	if (tracer_offer_events(tracer, threads->events, threads->event_count, err) ||
+	    tracer_offer_events(tracer, &kernel_blocked_event, 1, err))
 		return -1;
 	return tracer_offer_events(tracer, kernel_object_events, KERNEL_OBJECT_EVENT_COUNT, err);
 }

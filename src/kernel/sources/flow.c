@@ -48,21 +48,32 @@ void code_map_close(struct code_map *map)
 	buffer_release(&map->pieces);
 }
 
-const struct kernel_value *code_map_caller(const struct code_map *map, struct draft *draft,
-					   uint64_t address)
+bool code_map_frame(const struct code_map *map, uint64_t address, struct frame_rule *rule)
 {
-	const struct kernel_value *caller = value_constant(draft, 0);
 	Dwarf_Frame *frame = NULL;
 	Dwarf_Op *base;
 	size_t count;
+	bool is_known = !dwarf_cfi_addrframe(map->frames, address, &frame) &&
+			!dwarf_frame_cfa(frame, &base, &count) && count == 1 &&
+			base->atom == DW_OP_bregx &&
+			(base->number == DWARF_RBP || base->number == DWARF_RSP);
 
-	if (!dwarf_cfi_addrframe(map->frames, address, &frame) &&
-	    !dwarf_frame_cfa(frame, &base, &count) && count == 1 && base->atom == DW_OP_bregx &&
-	    (base->number == DWARF_RBP || base->number == DWARF_RSP))
-		caller = value_of(draft, KERNEL_LOAD_USER, 8, false, (int64_t)base->number2 - 8,
-				  value_register(draft, base->number == DWARF_RBP ? PT_BP : PT_SP));
+	if (is_known)
+		*rule = (struct frame_rule){ base->number == DWARF_RBP ? PT_BP : PT_SP,
+					     (int64_t)base->number2 };
 	free(frame);
-	return caller;
+	return is_known;
+}
+
+const struct kernel_value *code_map_caller(const struct code_map *map, struct draft *draft,
+					   uint64_t address)
+{
+	struct frame_rule rule;
+
+	if (!code_map_frame(map, address, &rule))
+		return value_constant(draft, 0);
+	return value_of(draft, KERNEL_LOAD_USER, 8, false, rule.offset - 8,
+			value_register(draft, rule.base));
 }
 
 static const struct piece *piece_at(const struct piece *pieces, size_t count, uint64_t address)

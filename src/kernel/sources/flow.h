@@ -26,7 +26,16 @@ struct code_map {
 /* Close it even after a failure. */
 int code_map_open(struct code_map *map, const struct binary *binary, struct error *err);
 void code_map_close(struct code_map *map);
-/* The return address of the function that is at `address`; 0 if the tables do not say. */
+
+/* Where the stack pointer was before the call: just above the return address. */
+struct frame_rule {
+	enum pt_register base;
+	int64_t offset;
+};
+
+/* For the function that is at `address`; false if the tables do not say. */
+bool code_map_frame(const struct code_map *map, uint64_t address, struct frame_rule *rule);
+/* The return address of that function, or 0. */
 const struct kernel_value *code_map_caller(const struct code_map *map, struct draft *draft,
 					   uint64_t address);
 

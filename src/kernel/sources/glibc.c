@@ -58,6 +58,7 @@ static int try_object(const struct object *object, void *context, struct error *
 		return -1;
 	snprintf(glibc->path.text, sizeof(glibc->path), "%s", object->path);
 	glibc->binary.path = glibc->path.text;
+	glibc->bias = glibc->binary.header.e_type == ET_DYN ? object->base : 0;
 	if (glibc->binary.elf && glibc_symbol(glibc, "__pthread_mutex_lock"))
 		return 1;
 	binary_close(&glibc->binary);

@@ -9,6 +9,7 @@
 struct glibc {
 	struct binary binary;
 	struct path path;
+	uint64_t bias; /* what the process adds to the file's addresses */
 };
 
 /* Close the binary even after a failure. */

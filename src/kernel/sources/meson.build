@@ -4,7 +4,7 @@ sources_need = [kernel_engine, dependency('libelf'), dependency('libtraceevent',
 kernel_sources = declare_dependency(
   dependencies: sources_need,
   link_with: static_library('kernel-sources',
-    'binary.c', 'calls.c', 'calls_compat.c', 'catalog.c', 'check.c', 'draft.c', 'dump.c',
+    'binary.c', 'blocked.c', 'calls.c', 'calls_compat.c', 'catalog.c', 'check.c', 'draft.c', 'dump.c',
     'flow.c', 'format.c', 'glibc.c', 'lttng.c', 'objects.c', 'operand.c', 'probe.c', 'raw.c',
     'syscalls.c', 'thread_events.c', 'threads.c', 'usdt.c',
     dependencies: sources_need,

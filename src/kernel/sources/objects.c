@@ -84,13 +84,7 @@ struct facts {
 	const void *path, *build_id;
 };
 
-#define FETCH(member)                                                                            \
-	{                                                                                        \
-		&(const struct kernel_value){ KERNEL_LOAD_USER, 8, false,                        \
-					      offsetof(struct facts, member),                    \
-					      &(const struct kernel_value){ KERNEL_ARGUMENT } }, \
-			true                                                                     \
-	}
+#define FETCH(member) OWN_WORD(struct facts, member)
 #define NUMBER(name, size, ...)                                                      \
 	{                                                                            \
 		name, SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_UNSIGNED, size, __VA_ARGS__ \
@@ -98,11 +92,6 @@ struct facts {
 #define PLACE                                                     \
 	{ "vpid", SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_SIGNED, 4 }, \
 		NUMBER("baddr", 8, SILLAGE_FIELD_HEX)
-#define EVENT(name, fields, found)                                                                \
-	{                                                                                         \
-		{ name, fields },                                                                 \
-			&(const struct kernel_site){ KERNEL_MANUAL, name, .fetches = (found) }, 1 \
-	}
 
 static const struct sillage_field info_fields[] = {
 	PLACE,
@@ -130,8 +119,8 @@ static const struct kernel_fetch id_fetches[] = { FETCH(vpid), FETCH(baddr), FET
 						  FETCH(build_id) };
 
 const struct kernel_event kernel_object_events[] = {
-	EVENT(CLASS_DUMP_PREFIX "bin_info", info_fields, info_fetches),
-	EVENT(CLASS_DUMP_PREFIX "build_id", id_fields, id_fetches),
+	OWN_EVENT(CLASS_DUMP_PREFIX "bin_info", info_fields, info_fetches),
+	OWN_EVENT(CLASS_DUMP_PREFIX "build_id", id_fields, id_fetches),
 };
 
 struct dump {
@@ -181,25 +170,27 @@ static int dump_object(const struct object *object, void *dump, struct error *er
 	return result;
 }
 
-/* The process's number in its own PID namespace, which is the one that its events have. */
-static pid_t own_number(pid_t pid)
+long task_status(pid_t id, const char *label)
 {
 	struct buffer status = { 0 };
 	struct error ignored;
-	char path[64], *line = NULL;
+	char text[64], *line = NULL;
+	long number = 0;
 
-	snprintf(path, sizeof(path), "/proc/%d/status", pid);
-	if (!file_read(path, LARGEST_MAPS, &status, &ignored) && status.size)
-		line = strstr(status.data, "\nNStgid:\t");
+	snprintf(text, sizeof(text), "/proc/%d/status", id);
+	if (!file_read(text, LARGEST_MAPS, &status, &ignored) && status.size) {
+		snprintf(text, sizeof(text), "\n%s:\t", label);
+		line = strstr(status.data, text);
+	}
 	if (line++)
-		pid = (pid_t)strtol(memrchr(line, '\t', strcspn(line, "\n")), NULL, 10);
+		number = strtol(memrchr(line, '\t', strcspn(line, "\n")), NULL, 10);
 	buffer_release(&status);
-	return pid;
+	return number;
 }
 
 int kernel_objects_dump(pid_t pid, kernel_firer *fire, void *context, struct error *err)
 {
-	struct dump dump = { own_number(pid), fire, context };
+	struct dump dump = { (pid_t)task_status(pid, "NStgid"), fire, context };
 
 	return objects_visit(pid, dump_object, &dump, err) && err->code != ENOENT &&
 			       err->code != ESRCH

@@ -1,8 +1,9 @@
-/* The files that a running process has loaded. */
+/* A running process, as /proc shows it. */
 #pragma once
 
 #include "base/file.h"
 
+/* A file that it has loaded. */
 struct object {
 	uint64_t base;
 	const char *path; /* as the process knew it */
@@ -12,3 +13,18 @@ struct object {
 /* Calls `visit` for each, until that gives other than 0; returns what it last gave. */
 int objects_visit(pid_t pid, int (*visit)(const struct object *, void *context, struct error *),
 		  void *context, struct error *err);
+/* The last number on a line of a thread's status, or 0. Of ids, that is in its own namespace. */
+long task_status(pid_t id, const char *label);
+
+/* For the events that tell of it, which we fire with a structure of ours. */
+#define OWN_WORD(type, member)                                                                    \
+	{                                                                                         \
+		&(const struct kernel_value){ KERNEL_LOAD_USER, 8, false, offsetof(type, member), \
+					      &(const struct kernel_value){ KERNEL_ARGUMENT } },  \
+			true                                                                      \
+	}
+#define OWN_EVENT(name, fields, found)                                                            \
+	{                                                                                         \
+		{ name, fields },                                                                 \
+			&(const struct kernel_site){ KERNEL_MANUAL, name, .fetches = (found) }, 1 \
+	}

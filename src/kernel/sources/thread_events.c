@@ -57,11 +57,12 @@ const struct thread_function thread_functions[] = {
 	{ "pthread_clockjoin_np", JOINS },
 	{ "pthread_mutex_init", { { MUTEX_INIT, ON_RETURN } } },
 	{ "pthread_mutex_destroy", { { MUTEX_DESTROY, ON_RETURN } } },
+	/* Before those that take a mutex, which must know whether this one has its note. */
+	{ "pthread_mutex_unlock", { { MUTEX_RELEASE, IF_DONE } }, .has_notes = true },
 	{ "pthread_mutex_lock", TAKES(MUTEX_ENTRY, MUTEX_ACQUIRED), .has_notes = true },
 	{ "pthread_mutex_trylock", { TRIES(MUTEX_ACQUIRED) }, HOW_TRY },
 	{ "pthread_mutex_timedlock", TAKES(MUTEX_TIMEDLOCK_ENTRY, MUTEX_TIMEDLOCK_ACQUIRED), HOW_TIMED, 1 },
 	{ "pthread_mutex_clocklock", TAKES(MUTEX_TIMEDLOCK_ENTRY, MUTEX_TIMEDLOCK_ACQUIRED), HOW_TIMED, 2 },
-	{ "pthread_mutex_unlock", { { MUTEX_RELEASE, IF_DONE } }, .has_notes = true },
 	{ "pthread_rwlock_init", { { RWLOCK_INIT } } },
 	{ "pthread_rwlock_destroy", { { RWLOCK_DESTROY } }, .has_notes = true },
 	{ "pthread_rwlock_rdlock", TAKES(RDLOCK_ENTRY, RDLOCK_ACQUIRE_READ) },

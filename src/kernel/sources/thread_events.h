@@ -3,6 +3,11 @@
 
 #include "kernel/sources/draft.h"
 
+/* Of x86-64, whichever processor this is compiled for. */
+#define CALL_CLONE 56
+#define CALL_FUTEX 202
+#define CALL_CLONE3 435
+
 /* What a site knows, from which fields are taken. */
 enum fact {
 	FACT_ARG0,

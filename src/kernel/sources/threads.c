@@ -15,13 +15,10 @@
 #include "kernel/sources/thread_events.h"
 #include "kernel/sources/usdt.h"
 
-/* Of x86-64, whichever processor this is compiled for. */
-#define CALL_CLONE 56
-#define CALL_FUTEX 202
-#define CALL_CLONE3 435
-
 /* The futexes of a mutex or an rwlock are within its first bytes. */
 #define FUTEXES_SIZE 16
+/* Where a recursive mutex has the number of its holds. */
+#define MUTEX_DEPTH 4
 /* Where a thread's descriptor has its own address, beside its first word. */
 #define THREAD_SELF 16
 #define BIT(number) (1L << (number))
@@ -38,6 +35,7 @@ struct making {
 	struct code_map code;
 	struct kernel_site model;
 	struct buffer sites[THREAD_EVENT_END];
+	bool release_is_noted;
 };
 
 /* A site, before it is known which events it is for. */
@@ -181,6 +179,22 @@ static const struct kernel_value *test_of(struct draft *draft, enum moment momen
 	}
 }
 
+/* The note of a release fires only for the outermost hold of a recursive mutex. */
+static const struct kernel_value *is_counted(struct making *making, enum thread_event event,
+					     const struct spot *spot)
+{
+	struct draft *draft = &making->draft;
+
+	if (!making->release_is_noted ||
+	    (event != MUTEX_ACQUIRED && event != MUTEX_TIMEDLOCK_ACQUIRED))
+		return spot->site.condition;
+	return both(draft, spot->site.condition,
+		    value_with(draft, KERNEL_LESS,
+			       value_of(draft, KERNEL_LOAD_USER, 4, false, MUTEX_DEPTH,
+					spot->facts[FACT_LOCK]),
+			       2));
+}
+
 /* A call that began before the probes were there has kept nothing, and fires nothing. */
 static void add_return(struct making *making, const struct thread_function *function,
 		       uint64_t address)
@@ -206,7 +220,7 @@ static void add_return(struct making *making, const struct thread_function *func
 		if (function->firings[i].moment != ON_ENTRY)
 			add_firing(making, function->firings[i].event, &spot,
 				   both(draft, test_of(draft, function->firings[i].moment, result),
-					spot.site.condition));
+					is_counted(making, function->firings[i].event, &spot)));
 	forget_call(making, function, spot.site);
 }
 
@@ -252,6 +266,7 @@ static void add_note(struct making *making, const struct thread_function *functi
 {
 	struct draft *draft = &making->draft;
 
+	making->release_is_noted |= firing.event == MUTEX_RELEASE;
 	/* A condition wait passes the note of the release too, and has fired for itself. */
 	add_firing(making, firing.event, spot,
 		   firing.event == MUTEX_RELEASE ? is_not(draft, kept(draft, FACT_HOW), HOW_COND)
