@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ctf/read/reader.h"
+#include "event/lock_how.h"
 
 #define LOCK_EVENT_PREFIX "pthread:"
 
@@ -30,9 +31,6 @@ enum lock_action {
 	LOCK_BLOCKED, /* told by the recorder, of the thread in its field `vtid` */
 	LOCK_ACTION_COUNT
 };
-
-/* The value of `how` for a call that never waits. */
-#define LOCK_HOW_TRY 1
 
 /* What is the same for all the events of a class. */
 struct lock_probe {

@@ -9,20 +9,12 @@
 
 #define LEVEL 13
 
-static const struct sillage_enum_entry hows[] = {
-	{ "lock", HOW_LOCK, HOW_LOCK },
-	{ "try", HOW_TRY, HOW_TRY },
-	{ "timed", HOW_TIMED, HOW_TIMED },
-	{ "cond", HOW_COND, HOW_COND },
-	{ NULL },
-};
-
 /* clang-format off */
 #define HEX(name) { name, SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_UNSIGNED, 8, SILLAGE_FIELD_HEX }
 #define NUMBER(name) { name, SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_SIGNED, 8 }
 #define AT HEX("caller")
 #define RESULT AT, { "result", SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_UNSIGNED, 1 }
-#define HOW RESULT, { "how", SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_UNSIGNED, 1, .entries = hows }
+#define HOW RESULT, { "how", SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_UNSIGNED, 1, .entries = how_entries }
 #define EVENT(event, name, ...) \
 	[event] = &(struct sillage_event){ \
 		{ "pthread:" name, (const struct sillage_field[]){ __VA_ARGS__, { NULL } }, LEVEL }, \

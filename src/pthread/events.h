@@ -9,6 +9,7 @@
 
 #include "base/atomic.h"
 #include "base/macros.h"
+#include "event/lock_how.h"
 
 enum event {
 	THREAD_CREATE,
@@ -42,14 +43,6 @@ enum event {
 	COND_SIGNAL,
 	COND_BROADCAST,
 	EVENT_COUNT
-};
-
-/* The kind of call that took a lock, or failed to. */
-enum how {
-	HOW_LOCK,
-	HOW_TRY,
-	HOW_TIMED,
-	HOW_COND
 };
 
 #define BIT(event) (1U << (event))

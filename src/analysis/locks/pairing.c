@@ -219,7 +219,7 @@ static bool on_acquire(const struct occurrence *it)
 		outer->depth++;
 		return true;
 	}
-	if (thread->hold_count && lock_field(it->event, it->probe->how) != LOCK_HOW_TRY &&
+	if (thread->hold_count && lock_field(it->event, it->probe->how) != HOW_TRY &&
 	    !order_note(it->ledger, thread, side, call))
 		return false;
 	return begin_hold(it, side, call);

@@ -88,18 +88,11 @@ const struct thread_function thread_functions[] = {
 
 struct sillage_field thread_field_type(const struct thread_field *field)
 {
-	static const struct sillage_enum_entry hows[] = {
-		{ "lock", HOW_LOCK, HOW_LOCK },
-		{ "try", HOW_TRY, HOW_TRY },
-		{ "timed", HOW_TIMED, HOW_TIMED },
-		{ "cond", HOW_COND, HOW_COND },
-		{ NULL },
-	};
 	struct sillage_field byte = field_integer(field->name, 1, false);
 
 	switch (field->fact) {
 	case FACT_HOW:
-		byte.entries = hows;
+		byte.entries = how_entries;
 		return byte;
 	case FACT_RESULT:
 	case FACT_GRANT:

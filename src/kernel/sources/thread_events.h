@@ -1,6 +1,7 @@
 /* The events pthread:*, and the functions of glibc that fire them. */
 #pragma once
 
+#include "event/lock_how.h"
 #include "kernel/sources/draft.h"
 
 /* Of x86-64, whichever processor this is compiled for. */
@@ -72,13 +73,6 @@ extern const struct thread_class {
 } thread_classes[THREAD_EVENT_END];
 
 struct sillage_field thread_field_type(const struct thread_field *field);
-
-enum how {
-	HOW_LOCK,
-	HOW_TRY,
-	HOW_TIMED,
-	HOW_COND
-};
 
 enum moment {
 	ON_ENTRY, /* where the result is 0 */
