@@ -67,3 +67,16 @@ def test_member_probes_only_files_that_it_can_read(machine):
         assert "Permission denied" in machine.ada(*command.split(), status=1).stderr
     os.chmod(program, 0o755)
     do(machine.ada, *commands, "start")
+
+
+@needs_kernel
+def test_two_capabilities_are_enough_for_system_calls(machine):
+    eve, wanted = machine.eve, "+bpf,+perfmon"
+    eve.start_daemon(before=["setpriv", f"--reuid={eve.uid}", "--keep-groups",
+                             f"--inh-caps={wanted}", f"--ambient-caps={wanted}"], user=0)
+    caller = start_caller(eve, machine.app("caller"))
+    do(eve, f"create s --output={eve.files}/s", f"track -k --vpid={caller.pid}",
+       "enable-event -k --syscall lseek", "start")
+    caller("seek 3")
+    eve("destroy")
+    assert KernelTrace(eve.files / "s").offsets == [0, 1, 2]

@@ -47,10 +47,10 @@ void losses_warn_of_map(const struct session *session, const struct map_channel 
 			       format_count(map->stats.uncounted).text,
 			       plural(map->stats.uncounted));
 	else if (map->stats.uncounted)
-		report_warning(
-			"map channel `%s` of session `%s` may have missed %s increment%s: the kernel skips an event that interrupts its own probe",
-			map->name, session->name, format_count(map->stats.uncounted).text,
-			plural(map->stats.uncounted));
+		report_warning("map channel `%s` of session `%s` may have missed %s increment%s: "
+			       "the kernel skips an event that interrupts its own probe",
+			       map->name, session->name, format_count(map->stats.uncounted).text,
+			       plural(map->stats.uncounted));
 }
 
 void losses_warn_of_unplanned(const struct session *session)

@@ -66,10 +66,10 @@ static const struct rule_type *read_type(const struct clause *clause, struct err
 	for (size_t i = 0; i < ARRAY_SIZE(rule_types); i++)
 		if (names_type(option->value, &rule_types[i]))
 			return &rule_types[i];
-	error_format(
-		err, EINVAL,
-		"`--type` cannot be `%.64s`: expecting `user`, `kernel:tracepoint`, `kernel:syscall[:entry|:exit]`, `kernel:kprobe` or `kernel:uprobe`",
-		option->value);
+	error_format(err, EINVAL,
+		     "`--type` cannot be `%.64s`: expecting `user`, `kernel:tracepoint`, "
+		     "`kernel:syscall[:entry|:exit]`, `kernel:kprobe` or `kernel:uprobe`",
+		     option->value);
 	return NULL;
 }
 

@@ -180,10 +180,10 @@ static int warn_of_replacement(const struct kernel_probe *probe, const struct ev
 	if (fstat(probe->binary_fd, &held) || stat(rule->location.binary, &named) ||
 	    (held.st_dev == named.st_dev && held.st_ino == named.st_ino))
 		return 0;
-	error_format(
-		&warning, 0,
-		"%s has been replaced, and the probe `%s` is still on the old file\nTo probe the new one, add a rule with another name.",
-		rule->location.binary, rule->pattern);
+	error_format(&warning, 0,
+		     "%s has been replaced, and the probe `%s` is still on the old file\n"
+		     "To probe the new one, add a rule with another name.",
+		     rule->location.binary, rule->pattern);
 	return schema_append_text(warnings, warning.message, err);
 }
 
