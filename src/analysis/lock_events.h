@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ctf/read/reader.h"
+#include "event/lock_how.h"
 
 #define LOCK_EVENT_PREFIX "pthread:"
 
@@ -27,18 +28,16 @@ enum lock_action {
 	LOCK_COND_RETURN,
 	LOCK_COND_SIGNAL,
 	LOCK_THREAD_START,
+	LOCK_BLOCKED, /* told by the recorder, of the thread in its field `vtid` */
 	LOCK_ACTION_COUNT
 };
-
-/* The value of `how` for a call that never waits. */
-#define LOCK_HOW_TRY 1
 
 /* What is the same for all the events of a class. */
 struct lock_probe {
 	enum lock_action action;
 	enum lock_kind kind;
 	bool reads;
-	struct ctf_place address, caller, result, how, frames;
+	struct ctf_place address, caller, result, how, frames, owner;
 };
 
 /* Its action is LOCK_NOTHING for any other class. */

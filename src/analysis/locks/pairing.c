@@ -219,7 +219,7 @@ static bool on_acquire(const struct occurrence *it)
 		outer->depth++;
 		return true;
 	}
-	if (thread->hold_count && lock_field(it->event, it->probe->how) != LOCK_HOW_TRY &&
+	if (thread->hold_count && lock_field(it->event, it->probe->how) != HOW_TRY &&
 	    !order_note(it->ledger, thread, side, call))
 		return false;
 	return begin_hold(it, side, call);
@@ -302,6 +302,21 @@ static bool on_wait(const struct occurrence *it)
 	if (!it->is_reliable)
 		forget_wait(it->ledger, thread);
 	return true;
+}
+
+/* The hold and the wait may both be older than the trace. */
+static bool on_blocked(const struct occurrence *it)
+{
+	struct side *side = side_of(it);
+	struct occurrence holding = *it;
+
+	holding.thread = it->owner;
+	if (side && side->lock->owner != it->owner) {
+		disown(it->ledger, side->lock);
+		if (!begin_hold(&holding, side, (struct call){ .time = it->event->time }))
+			return false;
+	}
+	return side && on_wait(it);
 }
 
 static bool on_fail(const struct occurrence *it)
@@ -432,6 +447,7 @@ bool pairing_take(const struct occurrence *occurrence)
 		[LOCK_COND_RETURN] = on_cond_return,
 		[LOCK_COND_SIGNAL] = on_cond_signal,
 		[LOCK_THREAD_START] = on_thread_start,
+		[LOCK_BLOCKED] = on_blocked,
 	};
 
 	return handlers[occurrence->probe->action](occurrence);
