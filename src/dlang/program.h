@@ -12,7 +12,7 @@
 #include "dlang/type.h"
 #include "druntime/abi.h"
 
-/* The `argument` of a DTRACEACT_LIBACT, with the values that illumos gives them. */
+/* The `argument` of a DTRACEACT_LIBACT, and its data. */
 enum d_library_action {
 	D_ACTION_CLEAR = 20,	   /* the aggregation */
 	D_ACTION_NORMALIZE = 21,   /* the aggregation, the factor */

@@ -1,0 +1,390 @@
+#include "dlang/parse/lexer.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "dlang/parse/directives.h"
+#include "dlang/parse/macros.h"
+#include "dlang/types.h"
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
+/* The longest first. */
+static const char *const signs[] = {
+	"<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=",
+	"&&",  "||",  "^^",  "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "+",
+	"-",   "*",   "/",   "%",  "&",	 "|",  "^",  "~",  "!",	 "<",  ">",  "=",
+	"?",   ":",   ";",   ",",  ".",	 "(",  ")",  "[",  "]",	 "{",  "}",  "\\",
+};
+
+static const char *const keywords[] = {
+	"auto",	    "break",	"case",	  "char",     "const",	    "continue", "do",
+	"double",   "else",	"enum",	  "extern",   "float",	    "for",	"goto",
+	"if",	    "inline",	"int",	  "long",     "offsetof",   "register", "restrict",
+	"return",   "self",	"short",  "signed",   "sizeof",	    "static",	"string",
+	"stringof", "struct",	"switch", "this",     "translator", "typedef",	"union",
+	"unsigned", "userland", "void",	  "volatile", "while",	    "xlate",
+};
+
+bool d_is_keyword(const char *word)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(keywords); i++) {
+		if (keywords[i][0] == word[0] && !strcmp(keywords[i], word))
+			return true;
+	}
+	return false;
+}
+
+static bool is_at(const struct d_lexer *lexer, const char *at, const char *text)
+{
+	size_t length = strlen(text);
+
+	return (size_t)(lexer->end - at) >= length && !memcmp(at, text, length);
+}
+
+static const char *line_end(const struct d_lexer *lexer, const char *at)
+{
+	const char *newline = memchr(at, '\n', (size_t)(lexer->end - at));
+
+	return newline ? newline : lexer->end;
+}
+
+/* Where the space or the comment at `at` ends; NULL if a comment never does. */
+static const char *after_blank(const struct d_lexer *lexer, const char *at)
+{
+	if (is_at(lexer, at, "/*")) {
+		at = memmem(at + 2, (size_t)(lexer->end - at - 2), "*/", 2);
+		return at ? at + 2 : NULL;
+	}
+	if (is_at(lexer, at, "//"))
+		return line_end(lexer, at);
+	if (is_at(lexer, at, "\\\n") || is_at(lexer, at, "\\\r\n"))
+		return line_end(lexer, at) + 1;
+	return at + (at < lexer->end && isspace((unsigned char)*at));
+}
+
+static void move(struct d_lexer *lexer, const char *to)
+{
+	for (; lexer->at < to; lexer->at++) {
+		if (*lexer->at == '\n') {
+			lexer->position.line += !!lexer->position.line;
+			lexer->is_line_start = true;
+		}
+	}
+}
+
+static void skip_blanks(struct d_lexer *lexer)
+{
+	while (lexer->at < lexer->end && !lexer->compiler->failed) {
+		const char *next = after_blank(lexer, lexer->at);
+
+		d_move_to(lexer->compiler, lexer->position);
+		if (!next) {
+			d_fail(lexer->compiler, "D_SYNTAX", "the comment has no end");
+		} else if (next > lexer->at) {
+			move(lexer, next);
+		} else if (*next == '#' && lexer->is_line_start) {
+			lexer->at = line_end(lexer, next);
+			d_directive(lexer,
+				    (struct bytes){ next + 1, (size_t)(lexer->at - next - 1) });
+		} else {
+			return;
+		}
+	}
+}
+
+static const char *take_word(struct d_lexer *lexer)
+{
+	const char *start = lexer->at;
+
+	while (lexer->at < lexer->end &&
+	       (isalnum((unsigned char)*lexer->at) || *lexer->at == '_' || *lexer->at == '`'))
+		lexer->at++;
+	if (lexer->at - start > D_MAX_NAME)
+		d_fail(lexer->compiler, "D_SYNTAX", "a name is longer than %d characters",
+		       D_MAX_NAME);
+	return d_text(lexer->compiler, "%.*s", (int)MIN(lexer->at - start, D_MAX_NAME), start);
+}
+
+const char *d_read_integer(struct d_compiler *compiler, const char *text, struct d_token *token)
+{
+	enum d_basic type = D_TYPE_INT;
+	bool is_unsigned = false;
+	char *suffix;
+
+	if (!isdigit((unsigned char)text[0]))
+		return "D_SYNTAX";
+	errno = 0;
+	token->number = strtoull(text, &suffix, 0);
+	if (errno)
+		return "D_INT_OFLOW";
+	if (isdigit((unsigned char)*suffix))
+		return "D_INT_DIGIT";
+	for (; *suffix; suffix++) {
+		if (tolower(*suffix) == 'u' && !is_unsigned)
+			is_unsigned = true;
+		else if (tolower(*suffix) == 'l' && type < D_TYPE_LLONG)
+			type += 2;
+		else
+			return "D_SYNTAX";
+	}
+	/* The first type that holds it. Only a large decimal is unsigned without saying so. */
+	if (type == D_TYPE_INT &&
+	    token->number > (is_unsigned || text[0] == '0' ? UINT32_MAX : INT32_MAX))
+		type = D_TYPE_LONG;
+	is_unsigned |= token->number > (type == D_TYPE_INT ? INT32_MAX : INT64_MAX);
+	token->kind = D_TOKEN_NUMBER;
+	token->type = d_basic(compiler, type + is_unsigned);
+	return NULL;
+}
+
+static void read_number(struct d_lexer *lexer)
+{
+	const char *text = lexer->token.text = take_word(lexer);
+	const char *tag = d_read_integer(lexer->compiler, text, &lexer->token);
+
+	if (is_at(lexer, lexer->at, "."))
+		d_fail(lexer->compiler, "D_SYNTAX", "D has no floating-point constants");
+	else if (tag)
+		d_fail(lexer->compiler, tag,
+		       strcmp(tag, "D_INT_OFLOW") ? "%s is not a valid integer constant"
+						  : "%s does not fit in 64 bits",
+		       text);
+}
+
+static int digit_value(char digit)
+{
+	return isdigit((unsigned char)digit)	? digit - '0'
+	       : isxdigit((unsigned char)digit) ? tolower(digit) - 'a' + 10
+						: INT_MAX;
+}
+
+/* After a backslash. */
+static void read_escape(struct d_lexer *lexer, struct buffer *out)
+{
+	static const char letters[] = "abfnrtv\\'\"?", values[] = "\a\b\f\n\r\t\v\\'\"?";
+	const char *letter = *lexer->at ? strchr(letters, *lexer->at) : NULL;
+	int base = *lexer->at == 'x' ? 16 : 8;
+	const char *first = lexer->at + (base == 16);
+	unsigned char value = 0;
+
+	if (letter) {
+		buffer_append(out, &values[letter - letters], 1);
+		lexer->at++;
+	} else if (first < lexer->end && digit_value(*first) < base) {
+		for (lexer->at = first; lexer->at < lexer->end && digit_value(*lexer->at) < base &&
+					(base == 16 || lexer->at < first + 3);)
+			value = (unsigned char)(value * base + digit_value(*lexer->at++));
+		buffer_append(out, &value, 1);
+	} else {
+		buffer_puts(out, "\\");
+	}
+}
+
+static void read_quoted(struct d_lexer *lexer, struct buffer *out)
+{
+	char quote = *lexer->at++;
+
+	buffer_append(out, "", 0);
+	while (lexer->at < lexer->end && *lexer->at != quote && *lexer->at != '\n') {
+		if (*lexer->at != '\\' || lexer->at + 1 == lexer->end) {
+			buffer_append(out, lexer->at++, 1);
+		} else if (after_blank(lexer, lexer->at) > lexer->at) {
+			move(lexer, after_blank(lexer, lexer->at));
+		} else {
+			lexer->at++;
+			read_escape(lexer, out);
+		}
+	}
+	if (lexer->at < lexer->end && *lexer->at == quote)
+		lexer->at++;
+	else if (quote == '"')
+		d_fail(lexer->compiler, "D_STR_NL", "the string does not end on its line");
+	else
+		d_fail(lexer->compiler, "D_CHR_NL",
+		       "the character constant does not end on its line");
+	if (out->failed)
+		d_fail_for_memory(lexer->compiler);
+}
+
+static void read_literal(struct d_lexer *lexer)
+{
+	struct d_compiler *compiler = lexer->compiler;
+	struct d_token *token = &lexer->token;
+	struct buffer content = { 0 };
+
+	token->kind = *lexer->at == '"' ? D_TOKEN_STRING : D_TOKEN_NUMBER;
+	read_quoted(lexer, &content);
+	token->text = d_text(compiler, "%s", content.data ? content.data : "");
+	if (token->kind == D_TOKEN_NUMBER) {
+		if (!content.size)
+			d_fail(compiler, "D_CHR_NULL", "the character constant is empty");
+		if (content.size > sizeof(uint64_t))
+			d_fail(compiler, "D_CHR_OFLOW", "the character constant is too long");
+		for (size_t i = 0; i < content.size; i++)
+			token->number = token->number << 8 | (unsigned char)content.data[i];
+		token->type =
+			d_basic(compiler, token->number > INT32_MAX ? D_TYPE_LONG : D_TYPE_INT);
+	}
+	buffer_release(&content);
+}
+
+static void read_sign(struct d_lexer *lexer)
+{
+	unsigned char byte = (unsigned char)*lexer->at;
+
+	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
+		if (signs[i][0] == *lexer->at && is_at(lexer, lexer->at, signs[i])) {
+			lexer->token.kind = D_TOKEN_SIGN;
+			lexer->token.text = signs[i];
+			lexer->at += strlen(signs[i]);
+			return;
+		}
+	}
+	if (isprint(byte))
+		d_fail(lexer->compiler, "D_SYNTAX", "syntax error near \"%c\"", byte);
+	else
+		d_fail(lexer->compiler, "D_SYNTAX",
+		       "syntax error: byte 0x%02x is only allowed in a string or a comment", byte);
+}
+
+static void read_token(struct d_lexer *lexer)
+{
+	struct d_token *token = &lexer->token;
+	unsigned char first = (unsigned char)*lexer->at;
+
+	if (isdigit(first)) {
+		read_number(lexer);
+	} else if (isalpha(first) || first == '_' || first == '`') {
+		token->kind = D_TOKEN_WORD;
+		token->text = take_word(lexer);
+	} else if (first == '"' || first == '\'') {
+		read_literal(lexer);
+	} else if (first == '@') {
+		lexer->at++;
+		token->kind = D_TOKEN_AGGREGATION;
+		token->text = d_text(lexer->compiler, "@%s", take_word(lexer));
+	} else if (first == '$') {
+		bool is_string = is_at(lexer, lexer->at, "$$");
+
+		lexer->at += 1 + is_string;
+		d_macro_token(lexer, take_word(lexer), is_string);
+	} else {
+		read_sign(lexer);
+	}
+}
+
+void d_advance(struct d_lexer *lexer)
+{
+	skip_blanks(lexer);
+	lexer->token = (struct d_token){ .start = lexer->at, .text = "" };
+	lexer->is_line_start = false;
+	if (lexer->at < lexer->end && !lexer->compiler->failed)
+		read_token(lexer);
+	if (lexer->compiler->failed)
+		lexer->token.kind = D_TOKEN_END;
+}
+
+void d_lexer_init(struct d_lexer *lexer, struct d_compiler *compiler, const struct d_source *source,
+		  uint32_t first_line)
+{
+	const char *text = source->text.size ? source->text.data : "";
+
+	*lexer = (struct d_lexer){
+		.compiler = compiler,
+		.source = source,
+		.at = text,
+		.end = text + source->text.size,
+		.position.line = first_line,
+		.is_line_start = true,
+		.is_argument_used = d_allocate(compiler, source->argument_count),
+	};
+	if (is_at(lexer, lexer->at, BYTE_ORDER_MARK))
+		lexer->at += strlen(BYTE_ORDER_MARK);
+	if (is_at(lexer, lexer->at, "#!"))
+		lexer->at = line_end(lexer, lexer->at);
+	d_advance(lexer);
+}
+
+bool d_is(const struct d_lexer *lexer, const char *text)
+{
+	return (lexer->token.kind == D_TOKEN_WORD || lexer->token.kind == D_TOKEN_SIGN) &&
+	       !lexer->compiler->failed && lexer->token.text[0] == text[0] &&
+	       !strcmp(lexer->token.text, text);
+}
+
+bool d_accept(struct d_lexer *lexer, const char *text)
+{
+	if (!d_is(lexer, text))
+		return false;
+	d_advance(lexer);
+	return true;
+}
+
+void d_unexpected(struct d_lexer *lexer, const char *wanted)
+{
+	struct d_compiler *compiler = lexer->compiler;
+	const char *hint = wanted ? d_text(compiler, ": expected %s", wanted) : "";
+
+	if (lexer->token.kind == D_TOKEN_END)
+		d_fail(compiler, "D_SYNTAX", "syntax error near end of input%s", hint);
+	else
+		d_fail(compiler, "D_SYNTAX", "syntax error near \"%.*s\"%s",
+		       (int)MIN(lexer->at - lexer->token.start, 80), lexer->token.start, hint);
+	lexer->token.kind = D_TOKEN_END;
+}
+
+void d_expect(struct d_lexer *lexer, const char *text)
+{
+	if (!d_accept(lexer, text))
+		d_unexpected(lexer, d_text(lexer->compiler, "\"%s\"", text));
+}
+
+const char *d_expect_name(struct d_lexer *lexer, bool is_member)
+{
+	const char *name = lexer->token.text;
+
+	if (lexer->token.kind != D_TOKEN_WORD || (!is_member && d_is_keyword(name)))
+		d_unexpected(lexer, "a name");
+	d_advance(lexer);
+	return name;
+}
+
+bool d_ends_predicate(const struct d_lexer *lexer)
+{
+	const char *at = lexer->at, *next;
+
+	while ((next = after_blank(lexer, at)) && next > at)
+		at = next;
+	return at == lexer->end || *at == '{' || *at == ';' || *at == '#';
+}
+
+struct bytes d_peek_description(const struct d_lexer *lexer)
+{
+	const char *start = lexer->token.start, *at = start;
+
+	while (lexer->token.kind != D_TOKEN_END && at < lexer->end &&
+	       (isalnum((unsigned char)*at) || (*at && strchr("-+$:_.`?*\\[]!", *at))))
+		at++;
+	return (struct bytes){ start, (size_t)(at - start) };
+}
+
+const char *d_take_description(struct d_lexer *lexer)
+{
+	struct bytes written = d_peek_description(lexer);
+	const char *text;
+
+	if (!written.size)
+		d_unexpected(lexer, "a probe description");
+	if (written.size > D_MAX_NAME)
+		d_fail(lexer->compiler, "D_PDESC_INVAL",
+		       "a probe description is longer than %d characters", D_MAX_NAME);
+	if (lexer->compiler->failed)
+		return "";
+	text = d_macros_replace(lexer, d_text(lexer->compiler, "%.*s", (int)written.size,
+					      (const char *)written.data));
+	lexer->at = lexer->token.start + written.size;
+	d_advance(lexer);
+	return text;
+}
