@@ -105,11 +105,11 @@ struct aggregate *aggregate_find(dtrace_hdl_t *dtp, dtrace_aggvarid_t id)
 	return NULL;
 }
 
-/* After the pointers to each CPU's value, and the values: whether each is still empty. */
-static bool *empty_cpus(const struct entry *entry)
+/* A CPU's value is followed by a word that says whether it is still empty. */
+static void clear_cpu(const struct d_aggregator *aggregator, caddr_t value)
 {
-	return (bool *)(entry->row.dtada_percpu[entry->cpu_count - 1] +
-			aggregate_value_record(entry->aggregate)->dtrd_size);
+	values_clear(aggregator, (int64_t *)value);
+	((int64_t *)value)[aggregator->words] = true;
 }
 
 void entry_clear(struct entry *entry)
@@ -118,10 +118,8 @@ void entry_clear(struct entry *entry)
 
 	entry->is_empty = true;
 	values_clear(aggregator, entry_values(entry));
-	for (uint32_t cpu = 0; cpu < entry->cpu_count; cpu++) {
-		values_clear(aggregator, (int64_t *)entry->row.dtada_percpu[cpu]);
-		empty_cpus(entry)[cpu] = true;
-	}
+	for (caddr_t *cpu = entry->row.dtada_percpu; cpu && *cpu; cpu++)
+		clear_cpu(aggregator, *cpu);
 }
 
 void aggregate_clear(struct aggregate *aggregate)
@@ -261,19 +259,20 @@ static int make_room(dtrace_hdl_t *dtp, struct aggregate *aggregate)
 	return 0;
 }
 
+/* The pointers, a NULL, and the values are one allocation. */
 static int add_cpus(dtrace_hdl_t *dtp, struct entry *entry)
 {
-	size_t size = aggregate_value_record(entry->aggregate)->dtrd_size;
-	uint16_t count = d_engine_cpu_count(dtp->engine);
-	caddr_t *cpus = malloc(count * (sizeof(*cpus) + size + sizeof(bool)));
+	const struct d_aggregator *aggregator = &entry->aggregate->source->aggregator;
+	size_t size = (aggregator->words + 1) * WORD, count = d_engine_cpu_count(dtp->engine);
+	caddr_t *cpus = calloc(count + 1, sizeof(*cpus) + size);
 
 	if (!cpus)
 		return handle_fail(dtp, EDT_NOMEM);
-	for (uint32_t cpu = 0; cpu < count; cpu++)
-		cpus[cpu] = (caddr_t)(cpus + count) + cpu * size;
+	for (size_t cpu = 0; cpu < count; cpu++) {
+		cpus[cpu] = (caddr_t)(cpus + count + 1) + cpu * size;
+		clear_cpu(aggregator, cpus[cpu]);
+	}
 	entry->row.dtada_percpu = cpus;
-	entry->cpu_count = count;
-	entry_clear(entry);
 	return 0;
 }
 
@@ -306,11 +305,10 @@ static void merge(struct entry *entry, const struct d_delta *delta)
 	values_merge(aggregator, entry_values(entry), entry->is_empty, delta->values);
 	entry->is_empty = false;
 	if (entry->row.dtada_percpu) {
-		bool *is_empty = empty_cpus(entry);
+		int64_t *values = (int64_t *)entry->row.dtada_percpu[delta->cpu];
 
-		values_merge(aggregator, (int64_t *)entry->row.dtada_percpu[delta->cpu],
-			     is_empty[delta->cpu], delta->values);
-		is_empty[delta->cpu] = false;
+		values_merge(aggregator, values, values[aggregator->words], delta->values);
+		values[aggregator->words] = false;
 	}
 }
 

@@ -14,8 +14,7 @@ struct entry {
 	struct aggregate *aggregate;
 	struct entry *next; /* with the same slot */
 	uint32_t hash;
-	uint16_t cpu_count; /* of dtada_percpu */
-	bool is_empty;	    /* nothing has been added since it was cleared */
+	bool is_empty; /* nothing has been added since it was cleared */
 	uint64_t data[];
 };
 
