@@ -367,6 +367,28 @@ typedef struct dtrace_syminfo {
 	ulong_t dts_id;
 } dtrace_syminfo_t;
 
+#define DTRACE_OBJ_F_KERNEL 0x1
+#define DTRACE_OBJ_F_PRIMARY 0x2
+
+typedef struct dtrace_objinfo {
+	const char *dto_name;
+	const char *dto_file;
+	int dto_id;
+	uint_t dto_flags;
+	GElf_Addr dto_text_va;
+	GElf_Xword dto_text_size;
+	GElf_Addr dto_data_va;
+	GElf_Xword dto_data_size;
+	GElf_Addr dto_bss_va;
+	GElf_Xword dto_bss_size;
+} dtrace_objinfo_t;
+
+typedef int dtrace_obj_f(dtrace_hdl_t *, const dtrace_objinfo_t *, void *);
+
+/* The kernel, "vmlinux", and its modules. Stops at the first visit that gives other than 0. */
+int dtrace_object_iter(dtrace_hdl_t *dtp, dtrace_obj_f *visit, void *arg);
+int dtrace_object_info(dtrace_hdl_t *dtp, const char *object, dtrace_objinfo_t *info);
+
 /* The kernel's. `symbol` and `info` may be NULL. */
 int dtrace_lookup_by_name(dtrace_hdl_t *dtp, const char *object, const char *name, GElf_Sym *symbol,
 			  dtrace_syminfo_t *info);

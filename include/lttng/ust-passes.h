@@ -34,6 +34,14 @@
 		const void *sillage_caller SILLAGE_UNUSED
 #define SILLAGE_UST_WRITER_ARGUMENTS(...) SILLAGE_UST_PAIRS(SILLAGE_UST_ARGUMENT, 0, __VA_ARGS__)
 
+/*
+ * For tools that read the file, and so cannot wait for the constructor: pairs of a class's name
+ * and its fields, and of that name and one of its events.
+ */
+#define SILLAGE_UST_PAIR(variable, list, provider, name, address)                                 \
+	static const void *variable[2] SILLAGE_LISTED(list) = { SILLAGE_UST_NAME(provider, name), \
+								address }
+
 /* Enumerations, and the layout of each image. */
 #define SILLAGE_UST_TYPES_ENUM(provider, name, ...)            \
 	static const struct sillage_enum_entry SILLAGE_UST_ID( \
@@ -47,16 +55,17 @@
 #define SILLAGE_UST_TYPES_INSTANCE(...)
 #define SILLAGE_UST_TYPES_SET(...)
 
-#define SILLAGE_UST_DESCRIPTIONS_CLASS(provider, name, linkage, arguments, ...)          \
-	linkage const struct sillage_field *SILLAGE_UST_ID(fields, provider, name)(void) \
-		SILLAGE_UNTRACED;                                                        \
-	linkage const struct sillage_field *SILLAGE_UST_ID(fields, provider, name)(void) \
-	{                                                                                \
-		static const struct sillage_field sillage_fields[] = {                   \
-			__VA_ARGS__ SILLAGE_LAST_FIELD                                   \
-		};                                                                       \
-                                                                                         \
-		return sillage_fields;                                                   \
+#define SILLAGE_UST_DESCRIPTIONS_CLASS(provider, name, linkage, arguments, ...)                  \
+	linkage const struct sillage_field *SILLAGE_UST_ID(fields, provider, name)(void)         \
+		SILLAGE_UNTRACED;                                                                \
+	linkage const struct sillage_field *SILLAGE_UST_ID(fields, provider, name)(void)         \
+	{                                                                                        \
+		static const struct sillage_field sillage_fields[] = {                           \
+			__VA_ARGS__ SILLAGE_LAST_FIELD                                           \
+		};                                                                               \
+		SILLAGE_UST_PAIR(sillage_pair, sillage_classes, provider, name, sillage_fields); \
+                                                                                                 \
+		return sillage_fields;                                                           \
 	}
 #define SILLAGE_UST_DESCRIPTIONS_FIELD(type, value, ...) { __VA_ARGS__ },
 #define SILLAGE_UST_DESCRIPTIONS_CHECK(...)
@@ -82,29 +91,31 @@
 #define SILLAGE_UST_WRITERS_INSTANCE(...)
 #define SILLAGE_UST_WRITERS_SET(...)
 
-#define SILLAGE_UST_EVENTS_INSTANCE(class_provider, class_name, provider, name, arguments)       \
-	SILLAGE_ASSERT(sizeof(SILLAGE_UST_NAME(provider, name)) <= 256,                          \
-		       "an event's name has at most 255 characters");                            \
-	extern const struct sillage_field *SILLAGE_UST_ID(fields, class_provider,                \
-							  class_name)(void);                     \
-	extern void SILLAGE_UST_ID(write, class_provider,                                        \
-				   class_name)(SILLAGE_UST_WRITER_PARAMETERS arguments);         \
-	static SILLAGE_UST_FAST void SILLAGE_UST_ID(probe, provider,                             \
-						    name)(SILLAGE_UST_PARAMETERS arguments);     \
-	static struct sillage_event SILLAGE_UST_ID(event, provider, name) = {                    \
-		{ SILLAGE_UST_NAME(provider, name), NULL, SILLAGE_DEFAULT_LEVEL, NULL },         \
-		NULL,                                                                            \
-		NULL,                                                                            \
-		(void (*)(void))SILLAGE_UST_ID(probe, provider, name),                           \
-		#arguments,                                                                      \
-		NULL,                                                                            \
-		NULL                                                                             \
-	};                                                                                       \
-	static void SILLAGE_UST_ID(probe, provider, name)(SILLAGE_UST_PARAMETERS arguments)      \
-	{                                                                                        \
-		SILLAGE_UST_ID(write, class_provider, class_name)                                \
-		(SILLAGE_UST_WRITER_ARGUMENTS arguments, &SILLAGE_UST_ID(event, provider, name), \
-		 __builtin_return_address(0));                                                   \
+#define SILLAGE_UST_EVENTS_INSTANCE(class_provider, class_name, provider, name, arguments)        \
+	SILLAGE_ASSERT(sizeof(SILLAGE_UST_NAME(provider, name)) <= 256,                           \
+		       "an event's name has at most 255 characters");                             \
+	extern const struct sillage_field *SILLAGE_UST_ID(fields, class_provider,                 \
+							  class_name)(void);                      \
+	extern void SILLAGE_UST_ID(write, class_provider,                                         \
+				   class_name)(SILLAGE_UST_WRITER_PARAMETERS arguments);          \
+	static SILLAGE_UST_FAST void SILLAGE_UST_ID(probe, provider,                              \
+						    name)(SILLAGE_UST_PARAMETERS arguments);      \
+	static struct sillage_event SILLAGE_UST_ID(event, provider, name) = {                     \
+		{ SILLAGE_UST_NAME(provider, name), NULL, SILLAGE_DEFAULT_LEVEL, NULL },          \
+		NULL,                                                                             \
+		NULL,                                                                             \
+		(void (*)(void))SILLAGE_UST_ID(probe, provider, name),                            \
+		#arguments,                                                                       \
+		NULL,                                                                             \
+		NULL                                                                              \
+	};                                                                                        \
+	SILLAGE_UST_PAIR(SILLAGE_UST_ID(pair, provider, name), sillage_instances, class_provider, \
+			 class_name, &SILLAGE_UST_ID(event, provider, name));                     \
+	static void SILLAGE_UST_ID(probe, provider, name)(SILLAGE_UST_PARAMETERS arguments)       \
+	{                                                                                         \
+		SILLAGE_UST_ID(write, class_provider, class_name)                                 \
+		(SILLAGE_UST_WRITER_ARGUMENTS arguments, &SILLAGE_UST_ID(event, provider, name),  \
+		 __builtin_return_address(0));                                                    \
 	}
 #define SILLAGE_UST_EVENTS_ENUM(...)
 #define SILLAGE_UST_EVENTS_CLASS(...)

@@ -107,6 +107,13 @@ bool broker_dispatch(struct broker *broker)
 	return true;
 }
 
+static const char *socket_name(const struct broker *broker)
+{
+	const char *name = broker->house.owner.script_socket;
+
+	return name ? name : INSTANCE_APPS_SOCKET;
+}
+
 static int listen_in(struct broker *broker, const char *folder)
 {
 	struct sockaddr_un address;
@@ -118,10 +125,10 @@ static int listen_in(struct broker *broker, const char *folder)
 	    (broker->listener.watch.fd =
 		     socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) < 0)
 		return -1;
-	unlinkat(broker->folder_fd, INSTANCE_APPS_SOCKET, 0);
-	instance_address(folder, broker->folder_fd, INSTANCE_APPS_SOCKET, &address);
+	unlinkat(broker->folder_fd, socket_name(broker), 0);
+	instance_address(folder, broker->folder_fd, socket_name(broker), &address);
 	if (bind(broker->listener.watch.fd, (struct sockaddr *)&address, sizeof(address)) ||
-	    fchmodat(broker->folder_fd, INSTANCE_APPS_SOCKET, geteuid() ? 0600 : 0666, 0) ||
+	    fchmodat(broker->folder_fd, socket_name(broker), geteuid() ? 0600 : 0666, 0) ||
 	    listen(broker->listener.watch.fd, SOMAXCONN))
 		return -1;
 	return watch_add(broker->epoll_fd, &broker->listener.watch, EPOLLIN);
@@ -149,7 +156,7 @@ void broker_destroy(struct broker *broker)
 {
 	const int fds[] = { broker->folder_fd, broker->spare_fd, broker->epoll_fd };
 
-	unlinkat(broker->folder_fd, INSTANCE_APPS_SOCKET, 0);
+	unlinkat(broker->folder_fd, socket_name(broker), 0);
 	watch_close(broker->epoll_fd, &broker->listener.watch);
 	table_release(&broker->tenants, tenant_free);
 	filters_release(&broker->house.filters);

@@ -32,7 +32,8 @@ struct broker_owner {
 	void (*on_exit)(void *context, const struct app *app);
 	/* An app gave up before it was answered, and waits for the board to change. */
 	void (*on_impatience)(void *context, uid_t uid);
-	bool has_guests; /* otherwise, every user may take as much as the owner's */
+	bool has_guests;	   /* otherwise, every user may take as much as the owner's */
+	const char *script_socket; /* its name, if the owner is a D script */
 };
 
 /* Listens in `folder`, for this user's apps or, as root, for everybody's. */

@@ -5,10 +5,12 @@
 
 #define CHUNK_SIZE 65536
 
-static int check_request(const struct plan_request *request, const struct account *account,
+static int check_request(const struct connection *connection, const struct account *account,
 			 struct error *err)
 {
-	if (request->magic != PLAN_MAGIC || request->version != PLAN_VERSION)
+	const struct plan_request *request = connection_request(connection);
+
+	if (request->magic != PLAN_MAGIC || request->version != connection->draft.version)
 		return error_set(err, EPROTO, "it uses another version of libsillage");
 	if (request->classes_size > account->most_classes_size ||
 	    request->class_count > account->most_classes ||
@@ -28,7 +30,7 @@ enum progress connection_receive(struct connection *connection, const struct acc
 		char *room;
 
 		if (input->size >= wanted) {
-			if (check_request(connection_request(connection), account, err))
+			if (check_request(connection, account, err))
 				return PROGRESS_FAILED;
 			wanted += connection_request(connection)->classes_size;
 		}

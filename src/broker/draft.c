@@ -95,7 +95,7 @@ int draft_encode(struct draft *draft, uint32_t app, struct buffer *out, struct e
 	uint32_t code_file = add_code_file(draft);
 	const struct plan_header header = {
 		.magic = PLAN_MAGIC,
-		.version = PLAN_VERSION,
+		.version = draft->version,
 		.app = app,
 		.file_count = (uint32_t)draft_file_count(draft),
 		.channel_count = (uint32_t)(draft->channels.size / sizeof(struct plan_channel)),

@@ -13,6 +13,7 @@ struct draft_file {
 struct draft {
 	struct buffer files, channels, maps, targets;
 	struct buffer code;
+	uint32_t version; /* of the request and of the reply */
 };
 
 /* These return the number by which the rest of the reply names what was added. */

@@ -164,6 +164,8 @@ void tenant_take(struct tenant *tenant, int fd, pid_t pid)
 		return;
 	}
 	*connection = (struct connection){ { fd, on_connection_ready }, tenant, pid };
+	connection->draft.version =
+		tenant->house->owner.script_socket ? PLAN_SCRIPT_VERSION : PLAN_VERSION;
 	if (list_append(&tenant->connections, connection, &err) ||
 	    watch_add(tenant->taker.watch.fd, &connection->watch, EPOLLIN | EPOLLOUT | EPOLLET))
 		hang_up(connection);

@@ -19,6 +19,9 @@
 #define CLASS_DUMP_PREFIX "lttng_ust_statedump:"
 #define CLASS_LIB_PREFIX "lttng_ust_lib:"
 
+/* Puts pointers to struct sillage_event in a section, where tools that read the file find them. */
+#define CLASS_LIST(name) __attribute__((section(name), used))
+
 #define class_for_each_field(field, class) \
 	for (const struct sillage_field *field = (class)->fields; (field)->name; (field)++)
 

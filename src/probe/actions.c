@@ -1,5 +1,6 @@
 #include "probe/actions.h"
 
+#include <linux/futex.h>
 #include <string.h>
 
 #include "bpf/helpers.h"
@@ -84,6 +85,30 @@ static NOINLINE void notify(const struct target *target, const void *image, cons
 	ring_ask_for_reading(target->writer);
 }
 
+NOINLINE void sillage_private_relay(uint32_t id, const void *image)
+{
+	/* The kernel emulates a no-op under its breakpoint, where it would step through others. */
+	__asm__ volatile("nop" : : "r"(id), "r"(image) : "memory");
+}
+
+static ALWAYS_INLINE bool script_is_alive(const struct target *target)
+{
+	return load_relaxed(target->script.pulse) & FUTEX_TID_MASK;
+}
+
+static ALWAYS_INLINE void run_clauses(const struct target *target, const void *image,
+				      const void *caller, struct thread *self)
+{
+	if (likely(script_is_alive(target)))
+		d_fire(&target->script.mapping, target->script.route, image, caller, &self->script);
+}
+
+static void relay(const struct target *target, const void *image)
+{
+	if (script_is_alive(target))
+		sillage_private_relay(target->script.id, image);
+}
+
 static bool passes(const struct target *target, const void *image,
 		   const struct firing_context *context)
 {
@@ -114,7 +139,11 @@ void route_follow(const struct target *target, const void *image, const void *ca
 	do {
 		if (target->members)
 			context_fill(&context, target->members, NULL, caller, self);
-		if (passes(target, image, &context))
+		if (target->action == PLAN_RUN)
+			run_clauses(target, image, caller, self);
+		else if (target->action == PLAN_RELAY)
+			relay(target, image);
+		else if (passes(target, image, &context))
 			act(target, image, caller, self);
 	} while (!target++->is_last);
 }
@@ -167,9 +196,20 @@ static void just_filter(const struct target *route, const void *image, const voi
 	thread_leave(self);
 }
 
+static void just_run(const struct target *route, const void *image, const void *caller,
+		     struct thread *self)
+{
+	run_clauses(route, image, caller, self);
+	thread_leave(self);
+}
+
 static route_follower follower_of(const struct target *route)
 {
 	if (!route->is_last || route->members)
+		return route_follow_and_leave;
+	if (route->action == PLAN_RUN)
+		return just_run;
+	if (route->action == PLAN_RELAY)
 		return route_follow_and_leave;
 	if (route->filter && !route->precheck.is_whole)
 		return route->native_filter ? just_filter : route_follow_and_leave;

@@ -27,6 +27,12 @@ struct target {
 		struct counter counter;
 		uint64_t *unplanned;
 		struct {
+			const uint32_t *pulse;
+			const struct d_route *route;
+			struct d_mapping mapping;
+			uint32_t id;
+		} script;
+		struct {
 			const struct ring_writer *writer;
 			const struct clock_factors *clock; /* the writer's, if it scales ticks */
 			struct ring_recipe recipe; /* its steps are set even if it is not quick */
@@ -46,6 +52,9 @@ struct target {
 	struct precheck precheck;
 	route_follower beyond_precheck;
 };
+
+/* Where the kernel's probes see a firing; see SCRIPT_RELAY_FUNCTION. */
+EXPORTED void sillage_private_relay(uint32_t id, const void *image);
 
 /* Sets `follow`, once the targets are in place. */
 void route_tune(struct target *route);

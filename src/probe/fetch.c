@@ -5,30 +5,68 @@
 #include <sys/socket.h>
 
 #define BACKLOG_PAUSE_NS (200 * NS_PER_US)
+/* How long a command waits for its script while that is not stopped, and how often it looks. */
+#define SCRIPT_PATIENCE_NS (2 * NS_PER_S)
+#define SCRIPT_CHECK_NS (10 * NS_PER_MS)
 
 struct exchange {
+	enum source_kind kind;
 	int fd;
 	uint64_t deadline;
 };
 
+static uint32_t version_of(const struct exchange *exchange)
+{
+	return exchange->kind >= SOURCE_SCRIPT ? PLAN_SCRIPT_VERSION : PLAN_VERSION;
+}
+
 bool fetch_is_worth_trying(enum source_kind kind)
 {
-	const char *folder = process.sources[kind].folder;
-	char path[strlen(folder) + sizeof("/" INSTANCE_APPS_SOCKET)];
+	const char *folder = source_of(kind)->folder;
+	char path[strlen(folder) + 1 + sizeof(struct socket_name)];
 	struct stat status;
 
-	stpcpy(stpcpy(path, folder), "/" INSTANCE_APPS_SOCKET);
+	stpcpy(stpcpy(stpcpy(path, folder), "/"), source_socket(kind).text);
 	return folder[0] && !stat(path, &status);
+}
+
+static bool script_is_running(void)
+{
+	int folder_fd = source_open(source_of(SOURCE_SCRIPT));
+	int fd = folder_fd < 0 ? -1 : raw_open(folder_fd, SCRIPT_STATUS, O_RDONLY, 0);
+	char status[64] = "";
+	const char *name_end;
+
+	if (fd >= 0) {
+		syscall(SYS_read, fd, status, sizeof(status) - 1);
+		raw_close(fd);
+	}
+	if (folder_fd >= 0)
+		raw_close(folder_fd);
+	name_end = strrchr(status, ')');
+	return name_end && name_end[1] && name_end[2] && strchr("RSD", name_end[2]);
+}
+
+static uint64_t time_left(const struct exchange *exchange)
+{
+	uint64_t now = monotonic_ns();
+
+	if (now < exchange->deadline)
+		return exchange->deadline - now;
+	if (exchange->kind == SOURCE_SCRIPT && now < exchange->deadline + SCRIPT_PATIENCE_NS &&
+	    script_is_running())
+		return SCRIPT_CHECK_NS;
+	return 0;
 }
 
 /* After a call has failed: waits until it is worth making again. */
 static bool await(const struct exchange *exchange, short events)
 {
 	struct pollfd wanted = { exchange->fd, events, 0 };
-	uint64_t now = monotonic_ns();
-	struct timespec timeout = timespec_from_ns(MIN(exchange->deadline - now, NS_PER_S));
+	uint64_t left = errno == EAGAIN || errno == EINTR ? time_left(exchange) : 0;
+	struct timespec timeout = timespec_from_ns(MIN(left, NS_PER_S));
 
-	if ((errno != EAGAIN && errno != EINTR) || now >= exchange->deadline)
+	if (!left)
 		return false;
 	return syscall(SYS_ppoll, &wanted, 1, &timeout, NULL, 0) >= 0 || errno == EINTR;
 }
@@ -46,15 +84,16 @@ static bool connect_in_time(const struct exchange *exchange, const struct sockad
 	return true;
 }
 
-static enum fetch_result connect_to(const struct source *source, struct exchange *exchange)
+static enum fetch_result connect_to(struct exchange *exchange)
 {
+	const struct source *source = source_of(exchange->kind);
 	int folder_fd = source_open(source), cause = 0;
 	int flags = SOCK_STREAM | SOCK_CLOEXEC;
 	struct sockaddr_un address;
 
 	if (folder_fd < 0)
 		return errno == EPERM || errno == ENOENT ? FETCH_NOBODY : FETCH_FAILED;
-	instance_address(source->folder, folder_fd, INSTANCE_APPS_SOCKET, &address);
+	instance_address(source->folder, folder_fd, source_socket(exchange->kind).text, &address);
 	/* With a full backlog, connect() fails or sleeps as this says. */
 	if (exchange->deadline != NO_DEADLINE)
 		flags |= SOCK_NONBLOCK;
@@ -111,7 +150,7 @@ static bool send_request(const struct exchange *exchange, struct plan_request *r
 			 const struct batch *last)
 {
 	request->magic = PLAN_MAGIC;
-	request->version = PLAN_VERSION;
+	request->version = version_of(exchange);
 	request->token = process_token();
 	request->identity = (struct plan_identity){ (uint32_t)getpid(), getuid(), getgid() };
 	memccpy(request->identity.name, program_invocation_short_name, '\0',
@@ -150,7 +189,7 @@ static bool receive_body(const struct exchange *exchange, const struct reply *pr
 		return false;
 	for (uint32_t i = 0; i < reply->header.file_count; i++)
 		if (!(reply->mappings[i] =
-			      receive_file(exchange, previous, i == reply->header.code_file)))
+			      receive_file(exchange, previous, reply_has_code_in(reply, i))))
 			return false;
 	return reply_complete(reply);
 }
@@ -161,7 +200,7 @@ static struct reply *receive_reply(const struct exchange *exchange, const struct
 	struct reply *reply;
 
 	if (!receive_all(exchange, &header, sizeof(header), NULL) || header.magic != PLAN_MAGIC ||
-	    header.version != PLAN_VERSION || !(reply = reply_create(&header)))
+	    header.version != version_of(exchange) || !(reply = reply_create(&header)))
 		return NULL;
 	if (receive_body(exchange, previous, reply))
 		return reply;
@@ -172,12 +211,12 @@ static struct reply *receive_reply(const struct exchange *exchange, const struct
 enum fetch_result fetch(enum source_kind kind, const struct batch *last, uint64_t deadline,
 			const struct reply *previous, struct reply **reply)
 {
-	struct exchange exchange = { -1, deadline };
+	struct exchange exchange = { kind, -1, deadline };
 	struct plan_request request = {
 		.unplanned = load_relaxed(&process.life->unplanned[kind].count),
 		.unplanned_reported = load_relaxed(&process.life->unplanned[kind].reported),
 	};
-	enum fetch_result result = connect_to(&process.sources[kind], &exchange);
+	enum fetch_result result = connect_to(&exchange);
 
 	*reply = NULL;
 	if (result == FETCH_ANSWERED && send_request(&exchange, &request, last))

@@ -31,6 +31,8 @@ struct mapping *mapping_create(const struct plan_file *file, int fd, bool is_cod
 	*mapping = (struct mapping){ .file = *file, .users = 1 };
 	if (is_code)
 		map_code(mapping, fd);
+	else if (MAX(syscall(SYS_fcntl, fd, F_GET_SEALS), 0) & F_SEAL_FUTURE_WRITE)
+		mapping->address = raw_map(file->size, PROT_READ, MAP_SHARED, fd);
 	else
 		mapping->address = pages_map(fd, file->size);
 	if (mapping->address)

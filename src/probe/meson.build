@@ -5,7 +5,7 @@ probe_sources = files(
 )
 
 libsillage = shared_library('sillage', probe_sources, ring_writer_sources,
-  dependencies: [bpf_runtime, protocol],
+  dependencies: [bpf_runtime, druntime, protocol],
   link_depends: 'exports.map',
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',

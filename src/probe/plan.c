@@ -76,7 +76,7 @@ struct question {
 static bool ask(enum source_kind kind, const struct question *question, struct reply *previous,
 		struct answers *answers)
 {
-	uint64_t deadline = process.sources[kind].is_worth_waiting_for
+	uint64_t deadline = source_of(kind)->is_worth_waiting_for
 				    ? NO_DEADLINE
 				    : monotonic_ns() + question->patience_ns;
 	struct reply **reply = &answers->replies[kind];
@@ -111,7 +111,7 @@ static bool renew(uint64_t patience_ns)
 	question.last = catalog_last();
 	for (enum source_kind kind = 0; kind < SOURCE_COUNT; kind++) {
 		is_there[kind] = fetch_is_worth_trying(kind);
-		daemons += is_there[kind] && !process.sources[kind].is_worth_waiting_for;
+		daemons += is_there[kind] && !source_of(kind)->is_worth_waiting_for;
 	}
 	question.patience_ns = patience_ns / MAX(daemons, 1);
 	for (enum source_kind kind = 0; kind < SOURCE_COUNT; kind++)

@@ -37,6 +37,28 @@ uint64_t process_token(void)
 	return load_relaxed(&process.life->token);
 }
 
+const struct source *source_of(enum source_kind kind)
+{
+	if (kind < SOURCE_USER_SCRIPTS)
+		return &process.sources[kind];
+	if (kind >= SOURCE_HOST_SCRIPTS && process.sources[SOURCE_ROOT].folder[0])
+		return &process.sources[SOURCE_ROOT];
+	return &process.sources[SOURCE_USER];
+}
+
+struct socket_name source_socket(enum source_kind kind)
+{
+	struct socket_name name = { INSTANCE_APPS_SOCKET };
+
+	if (kind >= SOURCE_HOST_SCRIPTS)
+		*stpcpy(name.text, INSTANCE_HOST_SCRIPT_PREFIX) =
+			(char)('0' + kind - SOURCE_HOST_SCRIPTS);
+	else if (kind >= SOURCE_USER_SCRIPTS)
+		*stpcpy(name.text, INSTANCE_SCRIPT_PREFIX) =
+			(char)('0' + kind - SOURCE_USER_SCRIPTS);
+	return name;
+}
+
 int source_open(const struct source *source)
 {
 	int fd = instance_open(source->folder, source->owner);
@@ -56,16 +78,20 @@ static const char *after_prefix(const char *text, const char *prefix)
 	return text && !strncmp(text, prefix, strlen(prefix)) ? text + strlen(prefix) : NULL;
 }
 
+static void set_folder(struct source *source, const char *folder)
+{
+	source->owner = geteuid();
+	if (folder && strlen(folder) < sizeof(source->folder))
+		memcpy(source->folder, folder, strlen(folder) + 1);
+}
+
 static void find_recorder(struct source *recorder)
 {
 	const char *value = secure_getenv(RECORDER_VARIABLE);
 	const char *folder = after_prefix(value, RECORDER_WAIT);
 
 	recorder->is_worth_waiting_for = folder != NULL;
-	if (!folder)
-		folder = after_prefix(value, RECORDER_DISCARD);
-	if (folder && strlen(folder) < sizeof(recorder->folder))
-		memcpy(recorder->folder, folder, strlen(folder) + 1);
+	set_folder(recorder, folder ? folder : after_prefix(value, RECORDER_DISCARD));
 }
 
 /*
@@ -91,7 +117,8 @@ static void find_sources(struct source *sources)
 {
 	struct source *user = &sources[SOURCE_USER], *root = &sources[SOURCE_ROOT];
 
-	sources[SOURCE_RECORDER].owner = user->owner = geteuid();
+	user->owner = geteuid();
+	set_folder(&sources[SOURCE_SCRIPT], secure_getenv(SCRIPT_VARIABLE));
 	find_recorder(&sources[SOURCE_RECORDER]);
 	if (find_host(root))
 		return;
@@ -135,7 +162,7 @@ static void set_up(void)
 	process.allows_blocking = secure_getenv("LTTNG_UST_ALLOW_BLOCKING") != NULL;
 	process.patience_ns = read_patience();
 	find_sources(process.sources);
-	for (enum source_kind kind = 0; kind < SOURCE_COUNT; kind++) {
+	for (enum source_kind kind = 0; kind < ARRAY_SIZE(process.sources); kind++) {
 		struct source *source = &process.sources[kind];
 		struct stat status;
 		int fd;
@@ -150,7 +177,7 @@ static void set_up(void)
 		/* A user who cannot have a folder can still hear root's daemon, on root's board. */
 		if (kind == SOURCE_RECORDER)
 			mknodat(fd, RECORDER_TRACEABLE_MARK, S_IFREG | 0600, 0);
-		else if (process.board == silent_board)
+		else if (kind != SOURCE_SCRIPT && process.board == silent_board)
 			map_board(fd, source->owner);
 		raw_close(fd);
 	}

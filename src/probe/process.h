@@ -11,7 +11,15 @@ enum source_kind {
 	SOURCE_RECORDER,
 	SOURCE_USER,
 	SOURCE_ROOT,
-	SOURCE_COUNT
+	SOURCE_SCRIPT, /* the one that runs this command */
+	/* The rest have no folder of their own. */
+	SOURCE_USER_SCRIPTS,
+	SOURCE_HOST_SCRIPTS = SOURCE_USER_SCRIPTS + INSTANCE_SCRIPTS,
+	SOURCE_COUNT = SOURCE_HOST_SCRIPTS + INSTANCE_HOST_SCRIPTS
+};
+
+struct socket_name {
+	char text[sizeof(INSTANCE_HOST_SCRIPT_PREFIX) + 1];
 };
 
 struct source {
@@ -34,7 +42,7 @@ struct life {
 extern struct process {
 	const uint64_t *board;
 	struct life *life;
-	struct source sources[SOURCE_COUNT];
+	struct source sources[SOURCE_USER_SCRIPTS];
 	bool allows_blocking;
 	uint64_t patience_ns; /* for a plan, from all the daemons together */
 } process;
@@ -44,5 +52,8 @@ void process_init(void);
 uint64_t process_token(void);
 /* Zeroed pages that are zeroed again in the child of a fork(); or NULL. */
 void *process_allocate_wiped(size_t size);
+/* The folder that has a source's socket. */
+const struct source *source_of(enum source_kind kind);
+struct socket_name source_socket(enum source_kind kind);
 /* Opens a source's folder, if it is the right user's. */
 int source_open(const struct source *source);

@@ -64,6 +64,34 @@ static bool can_notify(const struct reply *reply, const struct plan_target *targ
 			    (captures->loss_slot + 1ULL) * sizeof(uint64_t));
 }
 
+bool reply_has_code_in(const struct reply *reply, uint32_t file)
+{
+	return file == reply->header.code_file ||
+	       (reply->header.version == PLAN_SCRIPT_VERSION && file == SCRIPT_CODE);
+}
+
+struct d_mapping reply_script_mapping(const struct reply *reply)
+{
+	const struct mapping *code = reply->mappings[SCRIPT_CODE];
+
+	return (struct d_mapping){ reply->mappings[SCRIPT_STATE]->address, code->address,
+				   code->is_executable, process_token() };
+}
+
+static bool can_run(const struct reply *reply, const struct plan_target *target)
+{
+	const char *routes =
+		file_address(reply, reply->header.code_file, (size_t)target->captures + target->id);
+	struct d_mapping mapping;
+
+	if (!routes || !target->captures || reply->header.file_count <= SCRIPT_CODE)
+		return false;
+	mapping = reply_script_mapping(reply);
+	return d_mapping_is_valid(&mapping, reply->mappings[SCRIPT_STATE]->file.size,
+				  reply->mappings[SCRIPT_CODE]->file.size) &&
+	       d_route_is_valid(&mapping, (const void *)(routes + target->captures), target->id);
+}
+
 static bool can_be_followed(const struct reply *reply, const struct plan_target *target)
 {
 	const struct plan_map *map = reply->maps;
@@ -76,6 +104,10 @@ static bool can_be_followed(const struct reply *reply, const struct plan_target 
 	if ((target->filter || target->captures) &&
 	    !file_address(reply, reply->header.code_file, MAX(target->filter, target->captures)))
 		return false;
+	if (target->action == PLAN_RUN || target->action == PLAN_RELAY)
+		return reply->header.version == PLAN_SCRIPT_VERSION &&
+		       file_address(reply, SCRIPT_PULSE, sizeof(uint32_t)) &&
+		       (target->action == PLAN_RELAY || can_run(reply, target));
 	if (target->action != PLAN_COUNT)
 		return target->destination < reply->header.channel_count &&
 		       ((target->action == PLAN_RECORD && !target->captures) ||

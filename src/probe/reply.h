@@ -1,6 +1,7 @@
 /* What one daemon told this process to do, checked and with its files mapped. */
 #pragma once
 
+#include "druntime/fire.h"
 #include "probe/mapping.h"
 #include "ring/writer.h"
 
@@ -23,6 +24,9 @@ struct reply {
 struct reply *reply_create(const struct plan_header *header);
 /* Once the body and mappings are in: checks them and makes the writers. */
 bool reply_complete(struct reply *reply);
+bool reply_has_code_in(const struct reply *reply, uint32_t file);
+/* Of a complete reply with a PLAN_RUN. */
+struct d_mapping reply_script_mapping(const struct reply *reply);
 /* Whether it has a buffer that ends with the process that asked. */
 bool reply_is_private(const struct reply *reply);
 struct mapping *reply_find_mapping(const struct reply *reply, const struct plan_file *file);

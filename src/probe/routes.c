@@ -24,6 +24,17 @@ static void aim_at_map(struct target *target, const struct reply *reply,
 		counter_at(reply->mappings[map->file]->address, &map->geometry, wanted->id);
 }
 
+static void aim_at_script(struct target *target, const struct reply *reply,
+			  const struct plan_target *wanted)
+{
+	target->script.pulse = reply->mappings[SCRIPT_PULSE]->address;
+	target->script.id = wanted->id;
+	if (wanted->action == PLAN_RUN) {
+		target->script.mapping = reply_script_mapping(reply);
+		target->script.route = code_at(reply, wanted->captures);
+	}
+}
+
 /* Puts the context before the class's own steps. */
 static const struct step *add_context(struct builder *builder, struct target *target,
 				      const struct plan_target *wanted, const struct step *steps,
@@ -82,6 +93,8 @@ static struct target target_from(struct builder *builder, const struct reply *re
 
 	if (wanted->action == PLAN_COUNT)
 		aim_at_map(&target, reply, wanted);
+	else if (wanted->action == PLAN_RUN || wanted->action == PLAN_RELAY)
+		aim_at_script(&target, reply, wanted);
 	else
 		aim_at_channel(builder, &target, reply, wanted, binding);
 	if (filter)

@@ -82,6 +82,7 @@ static struct thread *claim(uintptr_t home)
 	self->state = home;
 	self->named_in = self->read_at = 0;
 	hardware_release(&self->hardware);
+	self->script = (struct d_thread){ 0 };
 	self->context.pthread_id = (uintptr_t)pthread_self();
 	self->context.vpid = getpid();
 	store_release(&self->context.vtid, gettid());

@@ -9,6 +9,7 @@
 
 #include "base/atomic.h"
 #include "base/macros.h"
+#include "druntime/fire.h"
 #include "probe/hardware.h"
 
 struct thread {
@@ -21,6 +22,7 @@ struct thread {
 	uint64_t read_at; /* the clock tick in which the `known` members of the context were read */
 	uint32_t known;
 	struct hardware hardware;
+	struct d_thread script;
 };
 
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec"), visibility("hidden")))

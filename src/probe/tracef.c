@@ -4,6 +4,7 @@
  * unloaded.
  */
 #include "base/macros.h"
+#include "event/class.h"
 #include "probe/catalog.h"
 #include "probe/site.h"
 #include "probe/state.h"
@@ -43,7 +44,7 @@ static const struct sillage_field fields[] = {
 		}                                                                               \
 	}
 
-static struct sillage_event *const tracelog_events[] = {
+static struct sillage_event *const tracelog_events[] CLASS_LIST("sillage_tracelog_events") = {
 	TRACELOG_EVENT(0, "EMERG"),
 	TRACELOG_EVENT(1, "ALERT"),
 	TRACELOG_EVENT(2, "CRIT"),
@@ -61,7 +62,7 @@ static struct sillage_event *const tracelog_events[] = {
 	TRACELOG_EVENT(14, "DEBUG"),
 };
 
-static struct sillage_event *const tracef_events[] = {
+static struct sillage_event *const tracef_events[] CLASS_LIST("sillage_tracef_events") = {
 	&(struct sillage_event){ { "lttng_ust_tracef:event", &fields[3], 14 } },
 };
 

@@ -6,6 +6,8 @@
  *     apps               the daemon's socket for plans
  *     control            its socket for commands
  *     lock               held by the daemon
+ *     script-N           a D script's socket for plans, and script-N.lock, which it holds
+ *     host-script-N      in root's: the same, for the programs of every user
  *     classes-HASH       a provider's classes, mapped by each process that has it
  *
  * Nothing here allocates or is a cancellation point, so the library in the app uses it.
@@ -22,6 +24,13 @@
 #define INSTANCE_CONTROL_SOCKET "control"
 #define INSTANCE_LOCK "lock"
 #define INSTANCE_CLASSES_PREFIX "classes-"
+
+/* A digit follows these. */
+#define INSTANCE_SCRIPT_PREFIX "script-"
+#define INSTANCE_HOST_SCRIPT_PREFIX "host-script-"
+
+#define INSTANCE_SCRIPTS 8
+#define INSTANCE_HOST_SCRIPTS 4
 
 #define INSTANCE_PATH_MAX 1024
 

@@ -18,6 +18,11 @@
 #define PLAN_MAGIC 0x6c6c6953 /* "Sill" */
 /* Covers this file, those that it includes, eBPF helpers and the encoding of classes. */
 #define PLAN_VERSION 1
+/*
+ * A D script has sockets of its own, which older programs do not know, so it speaks a version of
+ * its own: that of daemons, with PLAN_RUN and PLAN_RELAY. It covers druntime/ too.
+ */
+#define PLAN_SCRIPT_VERSION (1 << 16 | PLAN_VERSION)
 
 #define PLAN_MAX_CLASSES_SIZE (64U << 20)
 
@@ -30,6 +35,21 @@
 #define RECORDER_DISCARD "discard:"
 /* Made there by any program that has tracepoints, so that an empty trace can be explained. */
 #define RECORDER_TRACEABLE_MARK "traceable"
+
+/* Names the folder of the script that runs this command. */
+#define SCRIPT_VARIABLE "SILLAGE_SCRIPT"
+/* There, a link to the script's /proc/PID/stat: one that is only slow is worth waiting for. */
+#define SCRIPT_STATUS "status"
+
+/* The first files of a script's plan. */
+enum script_file {
+	SCRIPT_PULSE, /* a robust futex, which has a thread's id for as long as the script runs */
+	SCRIPT_STATE, /* these two, of druntime/fire.h, are there for PLAN_RUN */
+	SCRIPT_CODE
+};
+
+/* The function of the library that PLAN_RELAY calls, with the id and the image. */
+#define SCRIPT_RELAY_FUNCTION "sillage_private_relay"
 
 #define PLAN_NONE UINT32_MAX
 
@@ -89,6 +109,8 @@ enum plan_action {
 	PLAN_RECORD, /* `id` is the event's, in a channel */
 	PLAN_COUNT,  /* `id` is the counter's, in a map */
 	PLAN_NOTIFY, /* a record in a channel too: a plan_notice, then the captured fields */
+	PLAN_RUN,    /* D clauses: `captures` is a struct d_route, and `id` its size */
+	PLAN_RELAY,  /* to D clauses in the kernel, which know the class by `id` */
 	PLAN_ACTION_COUNT
 };
 

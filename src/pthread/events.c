@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "event/class.h"
 #include "probe/state.h"
 #include "pthread/libc.h"
 
@@ -21,7 +22,7 @@
 		.site = &sites[event], \
 	}
 
-static struct sillage_event *const events[EVENT_COUNT] = {
+static struct sillage_event *const events[EVENT_COUNT] CLASS_LIST("sillage_events") = {
 	EVENT(THREAD_CREATE, "pthread_create", HEX("thread"), HEX("attr"), HEX("start_routine"), HEX("arg"), RESULT),
 	EVENT(THREAD_START, "pthread_start", HEX("thread"), HEX("start_routine"), HEX("arg"), AT),
 	EVENT(THREAD_JOIN, "pthread_join", HEX("thread"), AT),

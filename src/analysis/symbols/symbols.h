@@ -4,8 +4,8 @@
  */
 #pragma once
 
-#include "analysis/symbols/binary.h"
 #include "ctf/read/reader.h"
+#include "symbols/binary.h"
 
 struct symbols;
 

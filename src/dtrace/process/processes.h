@@ -28,7 +28,7 @@ void process_continue(struct ps_prochandle *process);
 void process_release(struct ps_prochandle *process);
 
 pid_t process_pid(const struct ps_prochandle *process);
-/* As waitpid() gives it; 0 while the process runs, or if the kernel does not tell. */
+/* As waitpid() gives it; 0 while the process runs, and -1 if the kernel does not tell. */
 int process_wait_status(const struct ps_prochandle *process);
 bool process_has_ended(const struct ps_prochandle *process);
 
@@ -37,7 +37,5 @@ struct process_event {
 	char message[256]; /* empty for the end of the process, for which DTrace gives NULL */
 };
 
-/* Readable while there is an event to take. */
-int processes_event_fd(const struct processes *processes);
 /* False if there is none. The end of a process is its last. */
 bool processes_take_event(struct processes *processes, struct process_event *event);

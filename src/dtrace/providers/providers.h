@@ -4,7 +4,8 @@
  *   providers_match()        as a text is compiled, or to list probes
  *   providers_add()          for each program that is to run
  *   providers_need_kernel()  says which engine to create
- *   providers_start()        enables the clauses, and from then on those of probes that appear
+ *   providers_start()        before the engine starts
+ *   providers_serve()        after it has
  *   providers_stop()
  *
  * Every process that was created or grabbed is a target. With a target, only its tracepoints are
@@ -45,11 +46,10 @@ int providers_add(struct providers *providers, const struct d_program *program, 
 /* Whether the programs that were added need the kernel engine. */
 bool providers_need_kernel(struct providers *providers);
 
-/*
- * Call it after d_link(), with an engine that has not started. A thread of ours then enables
- * probes as they appear, and serves traced programs, whose clauses run once the engine does.
- */
+/* Enables the clauses, after d_link(), on an engine that has not started. */
 int providers_start(struct providers *providers, struct d_engine *engine, struct error *err);
+/* Once it has: a thread of ours serves traced programs, and enables probes as they appear. */
+int providers_serve(struct providers *providers, struct error *err);
 /* Programs stop firing, and the engine is not used any more. It may be called in any state. */
 void providers_stop(struct providers *providers);
 

@@ -6,7 +6,7 @@ kernel_sources = declare_dependency(
   link_with: static_library('kernel-sources',
     'binary.c', 'blocked.c', 'calls.c', 'calls_compat.c', 'catalog.c', 'check.c', 'draft.c', 'dump.c',
     'flow.c', 'format.c', 'glibc.c', 'lttng.c', 'objects.c', 'operand.c', 'probe.c', 'raw.c',
-    'syscalls.c', 'thread_events.c', 'threads.c', 'usdt.c',
+    'returns.c', 'syscalls.c', 'thread_events.c', 'threads.c', 'usdt.c',
     dependencies: sources_need,
   ),
 )

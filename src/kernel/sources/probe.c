@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "kernel/sources/draft.h"
+#include "kernel/sources/returns.h"
 #include "kernel/sources/usdt.h"
 
 #define MOST_PLACES 256
@@ -113,45 +114,6 @@ static int find_function(const struct binary *binary, const char *name, struct k
 	return count;
 }
 
-/* Weak ones are sanitizers' wrappers, which C programs have too. */
-static bool has_strong_symbol(const struct binary *binary, const char *name)
-{
-	struct symbol_search search = { binary, { name, strlen(name) } };
-
-	while (symbol_search_next(&search))
-		if (GELF_ST_BIND(search.symbol.st_info) != STB_WEAK)
-			return true;
-	return false;
-}
-
-/*
- * To see a function return, the kernel changes its return address. That breaks code which reads
- * the address, or walks through it. Returns what would break, if anything.
- */
-static const char *danger_of_return(const struct binary *binary, const char *function,
-				    uint64_t offset)
-{
-	static const char *const unwinders[] = { "__gxx_personality_v0", "__cxa_throw",
-						 "rust_eh_personality" };
-	static const char *const readers[] = { "setjmp",     "sigsetjmp",   "vfork",
-					       "getcontext", "swapcontext", "dlopen",
-					       "dlmopen",    "dlsym",	    "dlvsym" };
-	GElf_Shdr header;
-
-	if (binary_section(binary, ".gopclntab", &header) ||
-	    binary_section(binary, ".note.go.buildid", &header))
-		return "Go's moving stacks";
-	for (size_t i = 0; i < ARRAY_SIZE(unwinders); i++)
-		if (has_strong_symbol(binary, unwinders[i]))
-			return "exceptions that pass through it";
-	for (size_t i = 0; i < ARRAY_SIZE(readers); i++)
-		if (!strcmp(function + strspn(function, "_"), readers[i]))
-			return "a function that uses its return address";
-	return offset == binary_offset(binary, binary->header.e_entry, PF_X)
-		       ? "the start of the program"
-		       : NULL;
-}
-
 static void add_call_arguments(struct draft *draft, const struct binary *binary)
 {
 	static const uint8_t registers[CALL_ARGUMENTS] = {
@@ -181,7 +143,9 @@ static int describe_function(struct kernel_probe *probe, const char *name,
 	if (location->kind == KERNEL_LOCATION_ELF)
 		return add_event(probe, &draft, name, "", sites, count, err);
 	add_call_arguments(&draft, binary);
-	danger = danger_of_return(binary, location->symbol, sites->offset);
+	danger = binary_return_danger(binary);
+	if (!danger)
+		danger = function_return_danger(binary, location->symbol, sites->offset);
 	if (danger)
 		probe->warning = draft_text(
 			&draft, "the returns of `%s` are not traced: that would break %s",

@@ -37,3 +37,5 @@ void binary_free(void *binary);
  */
 const struct location *binary_locate(struct binary *binary, uint64_t offset, enum address_kind kind,
 				     struct error *problem);
+/* The `offset` at which a byte of the file is loaded; 0 if it is not, or the file is gone. */
+uint64_t binary_place(struct binary *binary, uint64_t file_offset, struct error *problem);

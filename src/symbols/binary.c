@@ -1,4 +1,4 @@
-#include "analysis/symbols/binary.h"
+#include "symbols/binary.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -264,4 +264,20 @@ const struct location *binary_locate(struct binary *binary, uint64_t offset, enu
 	if (!location || table_add(&binary->locations, table_key(key), location, &err))
 		return NULL;
 	return location;
+}
+
+uint64_t binary_place(struct binary *binary, uint64_t file_offset, struct error *problem)
+{
+	Dwarf_Addr bias = 0;
+	GElf_Phdr segment;
+	Elf *elf;
+
+	if (!binary->was_opened)
+		open_any_file(binary, problem);
+	elf = dwfl_module_getelf(binary->module, &bias);
+	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
+		if (segment.p_type == PT_LOAD && file_offset - segment.p_offset < segment.p_filesz)
+			return file_offset - segment.p_offset + segment.p_vaddr + bias -
+			       binary->base;
+	return 0;
 }

@@ -1,0 +1,76 @@
+#include "dtrace/process/watcher.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+
+static void *run(void *context)
+{
+	struct watcher *watcher = context;
+	struct watch *watch = NULL;
+
+	if (watcher->on_start)
+		watcher->on_start(watcher);
+	pthread_barrier_wait(&watcher->started);
+	while (watch != &watcher->end) {
+		struct epoll_event event;
+
+		/* An event is taken under the lock, or its watch might be gone by then. */
+		poll(&(struct pollfd){ watcher->epoll_fd, POLLIN }, 1, -1);
+		pthread_mutex_lock(watcher->lock);
+		watch = epoll_wait(watcher->epoll_fd, &event, 1, 0) > 0 ? event.data.ptr : NULL;
+		if (watch && watch->on_ready)
+			watch->on_ready(watch);
+		pthread_mutex_unlock(watcher->lock);
+	}
+	return NULL;
+}
+
+static int start_thread(struct watcher *watcher)
+{
+	pthread_attr_t attributes;
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_attr_init(&attributes);
+	pthread_attr_setsigmask_np(&attributes, &all);
+	pthread_barrier_init(&watcher->started, NULL, 2);
+	errno = pthread_create(&watcher->thread, &attributes, run, watcher);
+	pthread_attr_destroy(&attributes);
+	if (errno)
+		return -1;
+	pthread_barrier_wait(&watcher->started);
+	return 0;
+}
+
+static void close_all(struct watcher *watcher)
+{
+	watch_close(watcher->epoll_fd, &watcher->end);
+	if (watcher->epoll_fd >= 0)
+		close(watcher->epoll_fd);
+}
+
+int watcher_start(struct watcher *watcher, struct error *err)
+{
+	if (watcher->is_running)
+		return 0;
+	watcher->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
+	watcher->end = (struct watch){ eventfd(0, EFD_CLOEXEC) };
+	if (watch_add(watcher->epoll_fd, &watcher->end, EPOLLIN) || start_thread(watcher)) {
+		error_errno(err, "cannot start a thread");
+		close_all(watcher);
+		return -1;
+	}
+	watcher->is_running = true;
+	return 0;
+}
+
+void watcher_stop(struct watcher *watcher)
+{
+	if (!watcher->is_running)
+		return;
+	eventfd_write(watcher->end.fd, 1);
+	pthread_join(watcher->thread, NULL);
+	close_all(watcher);
+	watcher->is_running = false;
+}

@@ -1,0 +1,110 @@
+/* syscall::NAME:entry and :return. Arguments are the registers, as in DTrace. */
+#include "kernel/sources/syscalls.h"
+#include "dtrace/providers/registry.h"
+#include "kernel/sources/draft.h"
+
+#define CALL_ARGUMENTS 6
+#define HIGHEST_ERRNO 4095
+
+/* The catalog has LTTng's names for these. */
+static const char *const renamed[] = { "stat", "fstat", "lstat", "uname", "sendfile", "umount2" };
+
+static void release_catalog(void *catalog)
+{
+	kernel_catalog_destroy(catalog);
+}
+
+static int describe_entry(struct draft *draft, bool is_compat, struct kernel_event *event,
+			  struct error *err)
+{
+	static const uint8_t registers[2][CALL_ARGUMENTS] = {
+		{ PT_DI, PT_SI, PT_DX, PT_R10, PT_R8, PT_R9 },
+		{ PT_BX, PT_CX, PT_DX, PT_SI, PT_DI, PT_BP },
+	};
+
+	for (int i = 0; i < CALL_ARGUMENTS; i++)
+		draft_add(draft, field_integer(draft_text(draft, "arg%d", i), 8, true),
+			  value_of(draft, KERNEL_REGISTER, is_compat ? 4 : 8, false,
+				   8L * registers[is_compat][i]));
+	return draft_finish(draft, "entry", &(struct kernel_site){ 0 }, 1, event, err);
+}
+
+/* Both are what the C library would return, and `errno` has the cause of a failure. */
+static int describe_return(struct draft *draft, struct kernel_event *event, struct error *err)
+{
+	const struct kernel_value *result = value_of(draft, KERNEL_ARGUMENT, .number = 1);
+
+	result = value_choose(draft, value_with(draft, KERNEL_LESS, result, -HIGHEST_ERRNO), result,
+			      value_constant(draft, -1));
+	draft_add(draft, field_integer("arg0", 8, true), result);
+	draft_add(draft, field_integer("arg1", 8, true), result);
+	return draft_finish(draft, "return", &(struct kernel_site){ 0 }, 1, event, err);
+}
+
+/* All calls share the fetches of a few shapes, so the engine can give them the same code. */
+static int add_call(struct providers *providers, const struct kernel_event *call,
+		    const struct kernel_event *shape, struct error *err)
+{
+	const char *name = kernel_syscall_name(call);
+	struct probe model = { { 0, "syscall", "", name, shape->class.name } };
+	struct kernel_site *sites =
+		arena_copy(&providers->arena, call->sites, call->site_count * sizeof(*sites));
+
+	if (!sites)
+		return error_no_memory(err);
+	for (size_t i = 0; i < call->site_count; i++)
+		sites[i].fetches = shape->sites->fetches;
+	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++) {
+		if (!strcmp(syscall_translate(renamed[i]), name)) {
+			model.public.function = renamed[i];
+			model.function_alias = name;
+		}
+	}
+	model.module_alias = KERNEL_OBJECT;
+	return probe_register_event(providers, &model,
+				    &(struct kernel_event){ shape->class, sites, call->site_count },
+				    err);
+}
+
+static int add_all(struct providers *providers, const struct list *calls, struct error *err)
+{
+	struct draft draft = { &providers->arena };
+	struct kernel_event entries[2], exit;
+	const struct kernel_event *call;
+
+	if (describe_entry(&draft, false, &entries[0], err) ||
+	    describe_entry(&draft, true, &entries[1], err) || describe_return(&draft, &exit, err))
+		return -1;
+	list_for_each(call, calls)
+		if (add_call(providers, call,
+			     call->sites->kind == KERNEL_SYSCALL_EXIT
+				     ? &exit
+				     : &entries[call->sites->is_compat],
+			     err))
+			return -1;
+	return 0;
+}
+
+int syscalls_discover(struct providers *providers, const struct query *query, struct error *err)
+{
+	int result = query_reaches(providers, query, "syscall", KERNEL_SOURCE_SYSCALLS, err);
+	struct kernel_catalog *catalog;
+	struct list calls = { 0 };
+
+	if (result <= 0)
+		return result;
+	if (part_is_literal(query->description->provider))
+		providers_set_hint(providers,
+				   "A system call has the name that strace gives it, and the "
+				   "probes entry and return.");
+	if (!providers_is_first(providers, "syscall", 0))
+		return 0;
+	catalog = kernel_catalog_create(err);
+	if (!catalog || providers_keep(providers, catalog, release_catalog, err))
+		return -1;
+	result = kernel_catalog_syscalls(catalog, "*", KERNEL_AT_BOTH, &calls, err)
+			 ? -1
+			 : add_all(providers, &calls, err);
+	list_release(&calls, NULL);
+	return result;
+}

@@ -1,0 +1,117 @@
+/* pthreadPID and plockstatPID: breakpoints in the C library of a process that has no probes. */
+#include "kernel/threads.h"
+
+#include <stdio.h>
+
+#include "dtrace/providers/derive.h"
+#include "dtrace/providers/registry.h"
+
+#define EVENT_PREFIX "pthread:"
+#define MOST_ARGUMENTS 3
+
+/* clang-format off */
+#define MUTEX(source) { "mutex", source }
+#define RWLOCK(writes) { "rwlock", "rwlock" }, { "is_write", NULL, writes }
+#define ACQUIRES { MUTEX("mutex"), { "is_recursive" }, { "spins" } }
+
+static const struct lock_probe {
+	const char *name, *event;
+	struct pick arguments[MOST_ARGUMENTS];
+} lock_probes[] = {
+	{ "mutex-acquire", "mutex_acquired", ACQUIRES },
+	{ "mutex-acquire", "mutex_timedlock_acquired", ACQUIRES },
+	{ "mutex-release", "mutex_release", { MUTEX("mutex"), { "is_recursive" } } },
+	{ "mutex-block", "lll_lock_wait", { MUTEX("futex") } },
+	{ "mutex-error", "lock_failed", { MUTEX("lock"), { "error", "result" } } },
+	{ "rw-acquire", "rdlock_acquire_read", { RWLOCK(0) } },
+	{ "rw-acquire", "wrlock_acquire_write", { RWLOCK(1) } },
+	{ "rw-release", "rwlock_unlock", { { "rwlock", "rwlock" } } },
+};
+/* clang-format on */
+
+static void release_threads(void *threads)
+{
+	kernel_threads_destroy(threads);
+}
+
+static int add_lock_probes(struct providers *providers, const struct kernel_event *source,
+			   struct probe model, struct error *err)
+{
+	const char *event_name = model.public.name;
+
+	for (const struct lock_probe *row = lock_probes;
+	     row < lock_probes + ARRAY_SIZE(lock_probes); row++) {
+		struct kernel_event event;
+		size_t count = 0;
+
+		if (strcmp(row->event, event_name) != 0)
+			continue;
+		while (count < MOST_ARGUMENTS && row->arguments[count].name)
+			count++;
+		model.public.name = row->name;
+		if (event_derive(&providers->arena, source, row->arguments, count, &event, err) ||
+		    probe_register_event(providers, &model, &event, err))
+			return -1;
+	}
+	return 0;
+}
+
+/* A command that is held still has our own C library, which is nearly always the one it loads. */
+static int add_process(struct providers *providers, const char *bare, pid_t pid, struct error *err)
+{
+	struct kernel_threads *threads;
+	char provider[32];
+
+	if (providers_can_use(providers, KERNEL_SOURCE_USER_PROBES, true, err) < 0)
+		return error_prefix(err, "cannot use the %s provider on pid %d", bare, pid);
+	if (!providers_is_first(providers, bare, (uint64_t)pid))
+		return 0;
+	snprintf(provider, sizeof(provider), "%s%d", bare, pid);
+	threads = kernel_threads_create(pid, err);
+	if (!threads || providers_keep(providers, threads, release_threads, err))
+		return -1;
+	for (size_t i = 0; i < threads->event_count; i++) {
+		const struct kernel_event *event = &threads->events[i];
+		const struct probe model = {
+			{ 0, provider, "", "", event->class.name + strlen(EVENT_PREFIX) },
+			.provider_alias = bare,
+			.process = pid,
+		};
+
+		if (!strcmp(bare, "pthread") ? probe_register_event(providers, &model, event, err)
+					     : add_lock_probes(providers, event, model, err))
+			return -1;
+	}
+	return 0;
+}
+
+static int discover(struct providers *providers, const struct query *query, const char *bare,
+		    struct error *err)
+{
+	struct ps_prochandle *target;
+	size_t stem;
+	pid_t pid = query_process(query, &stem);
+
+	if (stem != strlen(bare) || strncmp(query->description->provider, bare, stem) != 0)
+		return 0;
+	if (!pid && !providers->processes->all.count)
+		providers_set_hint(providers, "The %s provider needs a process: use -c or -p.",
+				   bare);
+	if (pid && !processes_find(providers->processes, pid))
+		return add_process(providers, bare, pid, err);
+	list_for_each(target, &providers->processes->all) {
+		bool is_preloaded = !strcmp(bare, "pthread") && process_is_held(target);
+
+		if ((!pid || pid == target->pid) && !is_preloaded &&
+		    add_process(providers, bare, target->pid, err))
+			return -1;
+	}
+	return 0;
+}
+
+int threads_discover(struct providers *providers, const struct query *query, struct error *err)
+{
+	return discover(providers, query, "pthread", err)
+		       ? -1
+		       : discover(providers, query, "plockstat", err);
+}
