@@ -5,6 +5,7 @@
 #include "dtrace/providers/registry.h"
 #include "kernel/sources/binary.h"
 #include "kernel/sources/draft.h"
+#include "kernel/sources/flow.h"
 #include "kernel/sources/returns.h"
 
 #define REGISTER_ARGUMENTS 6
@@ -25,6 +26,8 @@ struct opened_file {
 	struct binary *binary;
 	struct kernel_event entry, exit; /* with one site, which lacks its offset */
 	const char *danger;		 /* of any return probe in it, or NULL */
+	struct code_map code;
+	bool has_tried_code, has_code;
 };
 
 static void release_binary(void *binary)
@@ -124,12 +127,46 @@ static int add_site(struct opened_file *opened, const char *function,
 				    &(struct kernel_event){ shape->class, copy, 1 }, err);
 }
 
+/* Where the kernel's way is dangerous: whether all its returns are `ret` instructions of its own.
+ */
+static bool find_returns(struct opened_file *opened, const struct function *function,
+			 struct flow *flow)
+{
+	struct error ignored;
+
+	if (!opened->has_tried_code)
+		opened->has_code = !binary_is_32_bit(opened->binary) &&
+				   !code_map_open(&opened->code, opened->binary, &ignored);
+	opened->has_tried_code = true;
+	if (!opened->has_code || flow_follow(flow, &opened->code, function->address, &ignored))
+		return false;
+	for (size_t i = 0; i < flow->return_count; i++)
+		if (flow->returns[i] - function->address >= flow->pieces->size)
+			return false;
+	return flow->return_count;
+}
+
+static int add_returns(struct opened_file *opened, const char *name, const struct flow *flow,
+		       struct error *err)
+{
+	for (size_t i = 0; i < flow->return_count; i++) {
+		struct kernel_site site = *opened->exit.sites;
+
+		site.kind = KERNEL_UPROBE;
+		site.offset = binary_offset(opened->binary, flow->returns[i], PF_X);
+		if (add_site(opened, name, &opened->exit, site, err))
+			return -1;
+	}
+	return 0;
+}
+
 static int add_function(struct opened_file *opened, const struct function *function,
 			struct error *err)
 {
 	struct kernel_site entry = *opened->entry.sites, exit = *opened->exit.sites;
 	char name[CLASS_MAX_NAME * 16];
 	const char *danger;
+	struct flow flow;
 
 	snprintf(name, sizeof(name), "%.*s", (int)strcspn(function->name, "@"), function->name);
 	entry.offset = exit.offset = binary_offset(opened->binary, function->address, PF_X);
@@ -146,6 +183,10 @@ static int add_function(struct opened_file *opened, const struct function *funct
 				: function_return_danger(opened->binary, name, exit.offset);
 	if (!danger)
 		return add_site(opened, name, &opened->exit, exit, err);
+	if (!part_matches(opened->query->description->name, "return"))
+		return 0;
+	if (opened->danger && find_returns(opened, function, &flow))
+		return add_returns(opened, name, &flow, err);
 	providers_set_hint(opened->providers, "%s has no return probe: that would break %s.", name,
 			   danger);
 	return 0;
@@ -219,6 +260,7 @@ int functions_discover_in(struct providers *providers, const struct query *query
 	if (!result && functions.size)
 		result = add_functions(&opened, &functions, err);
 	buffer_release(&functions);
+	code_map_close(&opened.code);
 	return result;
 }
 

@@ -13,13 +13,10 @@
 
 static void write_constants(struct buffer *out)
 {
-	buffer_puts(
-		out,
-		"inline int CLD_EXITED = 1; inline int CLD_KILLED = 2; inline int CLD_DUMPED = 3;"
-		"inline char SSLEEP = 1; inline char SRUN = 2; inline char SZOMB = 3;"
-		"inline char SSTOP = 4; inline char SONPROC = 6; inline char SWAIT = 7;"
-		"inline int B_READ = 0x40; inline int B_WRITE = 0x100;"
-		"inline int B_ASYNC = 0x400;");
+	buffer_puts(out, "inline char SSLEEP = 1; inline char SRUN = 2; inline char SZOMB = 3;"
+			 "inline char SSTOP = 4; inline char SONPROC = 6; inline char SWAIT = 7;"
+			 "inline int B_READ = 0x40; inline int B_WRITE = 0x100;"
+			 "inline int B_ASYNC = 0x400;");
 }
 
 /* An id is given as our own PID namespace has it, like `pid`. */
@@ -189,8 +186,7 @@ static const struct {
 	const char *names; /* each between spaces */
 	void (*write)(struct buffer *out);
 } parts[LIBRARY_PARTS] = {
-	{ " CLD_EXITED CLD_KILLED CLD_DUMPED SSLEEP SRUN SZOMB SSTOP SONPROC SWAIT B_READ B_WRITE B_ASYNC ",
-	  write_constants },
+	{ " SSLEEP SRUN SZOMB SSTOP SONPROC SWAIT B_READ B_WRITE B_ASYNC ", write_constants },
 	{ " psinfo_t lwpsinfo_t curpsinfo curlwpsinfo ", write_processes },
 	{ " fileinfo_t fds cwd ", write_files },
 	{ " bufinfo_t ", write_buffers },

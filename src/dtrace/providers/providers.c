@@ -172,10 +172,12 @@ const char *providers_library(struct providers *providers, const char *name)
 }
 
 /* Points `description` at each of a clause's in turn. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `description` is declared here */
 #define for_each_description(description, clause)                                  \
 	for (const struct d_description *description = (clause)->descriptions;     \
 	     (description) < (clause)->descriptions + (clause)->description_count; \
 	     (description)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 int providers_add(struct providers *providers, const struct d_program *program, uint32_t *matches,
 		  struct error *err)

@@ -174,6 +174,7 @@ static const struct stable_probe probes[] = {
 	{ "sched", "sleep", "sched_switch", goes_to_sleep },
 	{ "sched", "preempt", "sched_switch", is_preempted },
 	{ "sched", "wakeup", "sched_waking", NULL, { THREAD("0"), PROCESS("0") } },
+	{ "sched", "enqueue", "sched_wakeup", NULL, { THREAD("0"), PROCESS("0") } },
 	{ "io", "start", "block_io_start", NULL, IO },
 	{ "io", "start", "block_rq_issue", NULL, IO },
 	{ "io", "done", "block_rq_complete", NULL, IO },

@@ -17,11 +17,16 @@
 static const struct lock_probe {
 	const char *name, *event;
 	struct pick arguments[MOST_ARGUMENTS];
+	enum { ANY_LOCK, IN_MUTEX, IN_RWLOCK } sleeper;
+	bool is_waking;
 } lock_probes[] = {
 	{ "mutex-acquire", "mutex_acquired", ACQUIRES },
 	{ "mutex-acquire", "mutex_timedlock_acquired", ACQUIRES },
 	{ "mutex-release", "mutex_release", { MUTEX("mutex"), { "is_recursive" } } },
-	{ "mutex-block", "lll_lock_wait", { MUTEX("futex") } },
+	{ "mutex-block", "lll_lock_wait", { MUTEX("futex") }, IN_MUTEX },
+	{ "mutex-blocked", "lll_lock_wait", { MUTEX("futex"), { "has_woken", NULL, 1 } }, IN_MUTEX, true },
+	{ "rw-block", "lll_lock_wait", { { "rwlock", "futex" } }, IN_RWLOCK },
+	{ "rw-blocked", "lll_lock_wait", { { "rwlock", "futex" } }, IN_RWLOCK, true },
 	{ "mutex-error", "lock_failed", { MUTEX("lock"), { "error", "result" } } },
 	{ "rw-acquire", "rdlock_acquire_read", { RWLOCK(0) } },
 	{ "rw-acquire", "wrlock_acquire_write", { RWLOCK(1) } },
@@ -32,6 +37,30 @@ static const struct lock_probe {
 static void release_threads(void *threads)
 {
 	kernel_threads_destroy(threads);
+}
+
+/* A mutex starts with its futex, and an rwlock has its own further on. */
+static bool narrow_sleeps(struct arena *arena, const struct lock_probe *row,
+			  struct kernel_event *event)
+{
+	struct kernel_site *sites = (struct kernel_site *)event->sites;
+	struct draft draft = { arena };
+
+	for (struct kernel_site *site = sites; site < sites + event->site_count; site++) {
+		const struct kernel_value *is_mutex;
+
+		if (!row->sleeper || site->kind != KERNEL_SYSCALL_ENTRY)
+			continue;
+		is_mutex = value_pair(&draft, KERNEL_EQUAL, site->fetches->value,
+				      value_register(&draft, PT_DI));
+		site->condition = value_choose(
+			&draft, site->condition,
+			value_with(&draft, KERNEL_EQUAL, is_mutex, row->sleeper == IN_MUTEX),
+			value_constant(&draft, 0));
+		if (row->is_waking)
+			site->kind = KERNEL_SYSCALL_EXIT;
+	}
+	return !draft.failed;
 }
 
 static int add_lock_probes(struct providers *providers, const struct kernel_event *source,
@@ -49,8 +78,11 @@ static int add_lock_probes(struct providers *providers, const struct kernel_even
 		while (count < MOST_ARGUMENTS && row->arguments[count].name)
 			count++;
 		model.public.name = row->name;
-		if (event_derive(&providers->arena, source, row->arguments, count, &event, err) ||
-		    probe_register_event(providers, &model, &event, err))
+		if (event_derive(&providers->arena, source, row->arguments, count, &event, err))
+			return -1;
+		if (!narrow_sleeps(&providers->arena, row, &event))
+			return error_no_memory(err);
+		if (probe_register_event(providers, &model, &event, err))
 			return -1;
 	}
 	return 0;
