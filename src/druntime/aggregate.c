@@ -13,18 +13,37 @@ static ALWAYS_INLINE uint64_t table_of(d_handle m)
 
 	if (!firing->table) {
 		uint64_t half = load_acquire(&control_of(m)->half) & 1;
-		struct d_claim *claim = at(m, firing->claim, D_LINE);
+		struct d_claim *claim = known_at(m, firing->claim);
 
 		store_relaxed(&claim->half, half + 1);
 		firing->table =
-			LAYOUT(m, tables) + (2 * firing->cpu + half) * LAYOUT(m, table_stride);
+			LAYOUT(m, tables) + (2 * firing->pair + half) * LAYOUT(m, table_stride);
 	}
 	return firing->table;
 }
 
+/* Returns the old value. */
+static ALWAYS_INLINE uint64_t add_to(d_handle m UNUSED, uint64_t *word, uint64_t value)
+{
+	uint64_t old;
+
+	if (!has_own_tables(m))
+		return fetch_add(word, value);
+	old = load_relaxed(word);
+	store_relaxed(word, old + value);
+	return old;
+}
+
+static ALWAYS_INLINE uint64_t place_of(d_handle m UNUSED, uint64_t hash, uint64_t tries)
+{
+	return ((hash >> LAYOUT(m, index_shift)) + tries) & LAYOUT(m, index_mask);
+}
+
 static ALWAYS_INLINE uint32_t *index_at(d_handle m, uint64_t table, uint64_t place)
 {
-	return at(m, table + D_TABLE_INDEX + 4 * place, 4);
+	uint64_t offset = table + D_TABLE_INDEX + 4 * place;
+
+	return IS_IN_KERNEL ? at(m, offset, 4) : known_at(m, offset);
 }
 
 /* The offset of the key of the entry that the index has this number for. */
@@ -43,14 +62,17 @@ static ALWAYS_INLINE uint64_t add_entry(d_handle m, uint64_t key, uint64_t place
 
 	if (load_relaxed(used) + size > LAYOUT(m, arena_size))
 		return 0;
-	start = fetch_add(used, size);
+	start = add_to(m, used, size);
 	if (start + size > LAYOUT(m, arena_size))
 		return 0;
 	entry = table + LAYOUT(m, arena) + start;
 	store_release(word_at(m, entry), header);
 	host_move(m, entry + 8, span_start(m, key), key_size);
 	store_release(word_at(m, entry), header | D_ENTRY_READY);
-	compare_and_swap(index_at(m, table, place), 0, (uint32_t)(start / 8 + 1));
+	if (has_own_tables(m))
+		*index_at(m, table, place) = start / 8 + 1;
+	else
+		compare_and_swap(index_at(m, table, place), 0, (uint32_t)(start / 8 + 1));
 	return entry + 8;
 }
 
@@ -60,7 +82,7 @@ struct probing {
 
 OUTER_STEP(probe_index, probing)
 {
-	uint64_t table = firing_of(m)->table, place = (s->hash + round) & LAYOUT(m, index_mask);
+	uint64_t table = firing_of(m)->table, place = place_of(m, s->hash, round);
 	uint64_t number = load_acquire(index_at(m, table, place));
 
 	if (!number)
@@ -71,19 +93,6 @@ OUTER_STEP(probe_index, probing)
 	else
 		return true;
 	return false;
-}
-
-/* The offset of the key in its entry, which is added if need be; or 0 once the drop is counted. */
-ROUTINE(d_find_entry, uint64_t key, uint64_t hash, uint64_t values);
-
-NOINLINE ROUTINE(d_find_entry, uint64_t key, uint64_t hash, uint64_t values)
-{
-	struct probing s = { key, hash, MIN(values, LAYOUT(m, most_values)), 0 };
-
-	REPEAT(m, probe_index, MOST_PROBES, s);
-	if (!s.found)
-		count_drops(m, D_DROP_AGGREGATION, 1);
-	return s.found;
 }
 
 /* How many bits it takes to write the value. */
@@ -161,16 +170,16 @@ STEP(try_to_raise, raising)
 	return old < s->value && !compare_and_swap(word, old, s->value);
 }
 
-static ALWAYS_INLINE void add_square(uint64_t sum[2], int64_t value)
+static ALWAYS_INLINE void add_square(d_handle m, uint64_t sum[2], int64_t value)
 {
 	uint64_t size = value < 0 ? -(uint64_t)value : (uint64_t)value;
 	uint64_t high = size >> 32, low = (uint32_t)size, cross = high * low;
 	uint64_t square = size * size;
 	uint64_t carried = high * high + (cross >> 31) + (square < low * low);
 
-	carried += fetch_add(&sum[0], square) + square < square;
+	carried += add_to(m, &sum[0], square) + square < square;
 	if (carried)
-		fetch_add(&sum[1], carried);
+		add_to(m, &sum[1], carried);
 }
 
 ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value, uint64_t weight);
@@ -180,6 +189,8 @@ NOINLINE ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value,
 	const struct d_aggregator *aggregator = at(m, constant, 8);
 	uint64_t function = aggregator->function, *words = word_at(m, values), bucket;
 
+	if (function == D_COUNT || function == D_SUM)
+		return add_to(m, words, function == D_COUNT ? 1 : value);
 	if (function == D_MIN || function == D_MAX) {
 		struct raising s = { values,
 				     value ^ (function == D_MIN ? D_MIN_BIAS : D_MAX_BIAS) };
@@ -188,10 +199,10 @@ NOINLINE ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value,
 		return 0;
 	}
 	if (function == D_AVG || function == D_STDDEV) {
-		fetch_add(&words[0], 1);
-		fetch_add(&words[1], value);
+		add_to(m, &words[0], 1);
+		add_to(m, &words[1], value);
 		if (function == D_STDDEV)
-			add_square(&words[2], value);
+			add_square(m, &words[2], value);
 		return 0;
 	}
 	if (function == D_QUANTIZE)
@@ -200,26 +211,44 @@ NOINLINE ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value,
 		bucket = 1 + linear_bucket(aggregator->parameters, value);
 	else
 		bucket = 1 + logarithmic_bucket(m, aggregator->parameters, value);
-	fetch_add(word_at(m, values + 8 * MIN(bucket, aggregator->words - 1)), weight);
+	add_to(m, word_at(m, values + 8 * MIN(bucket, aggregator->words - 1)), weight);
 	return 0;
 }
 
-ROUTINE(d_aggregate, uint64_t key, uint64_t aggregator, uint64_t value, uint64_t weight)
-{
-	uint64_t constant = LAYOUT(m, constants) + (uint32_t)aggregator, table = table_of(m);
-	uint64_t start = span_start(m, key), size = span_size(m, key);
-	uint64_t hash = words_hash(m, start, size);
-	uint64_t number = load_acquire(index_at(m, table, hash & LAYOUT(m, index_mask)));
-	uint64_t found = key_at(m, table, number);
-	const struct d_aggregator *how = at(m, constant, 8);
+ROUTINE(d_aggregate_any, uint64_t key, uint64_t constant, uint64_t value, uint64_t weight);
 
-	if (unlikely(!number || !words_match(m, start, found, size))) {
-		found = d_find_entry(m, key, hash, how->words);
-		if (!found)
-			return 0;
-	}
-	if (how->function != D_COUNT && how->function != D_SUM)
+NOINLINE ROUTINE(d_aggregate_any, uint64_t key, uint64_t constant, uint64_t value, uint64_t weight)
+{
+	const struct d_aggregator *aggregator = at(m, constant, 8);
+	uint64_t size = span_size(m, key), values = load_relaxed(&aggregator->words);
+	struct probing s = { key, words_hash(m, span_start(m, key), size),
+			     MIN(values, LAYOUT(m, most_values)), 0 };
+
+	REPEAT(m, probe_index, MOST_PROBES, s);
+	if (s.found)
+		return d_add_value(m, s.found + size, constant, (int64_t)value, weight);
+	count_drops(m, D_DROP_AGGREGATION, 1);
+	return 0;
+}
+
+/* A short key that is where its hash says takes no loop, and a count no further call. */
+ROUTINE(d_aggregate, uint64_t key, uint64_t address, uint64_t value, uint64_t weight)
+{
+	uint64_t constant = LAYOUT(m, constants) + (uint32_t)address, table = table_of(m);
+	uint64_t size = key >> 32, number, found, *entry;
+	const uint64_t *words = word_at(m, span_start(m, key));
+	uint64_t second = size == 16 ? words[1] : 0;
+
+	if (size != 8 && size != 16)
+		return d_aggregate_any(m, key, constant, value, weight);
+	number = load_acquire(
+		index_at(m, table, pair_hash(words[0], second) >> LAYOUT(m, index_shift)));
+	found = key_at(m, table, number);
+	entry = word_at(m, found);
+	if (unlikely(!number || entry[0] != words[0] || (size == 16 && entry[1] != second)))
+		return d_aggregate_any(m, key, constant, value, weight);
+	if (((const struct d_aggregator *)at(m, constant, 8))->function != D_COUNT)
 		return d_add_value(m, found + size, constant, (int64_t)value, weight);
-	fetch_add(word_at(m, found + size), how->function == D_COUNT ? 1 : value);
+	add_to(m, size == 16 ? &entry[2] : &entry[1], 1);
 	return 0;
 }

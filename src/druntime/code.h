@@ -15,6 +15,7 @@ struct d_code {
 
 enum d_feed_kind {
 	D_FEED_WORD, /* 8 bytes as they are */
+	D_FEED_INT,  /* an int32_t */
 	D_FEED_INTEGER,
 	D_FEED_STRING,
 	D_FEED_ARRAY,	/* text of at most `length` bytes */
@@ -38,7 +39,8 @@ struct d_route {
 	uint32_t entry;	   /* among the state's probes */
 	uint32_t activity; /* in which it fires */
 	uint32_t feed_count, clause_count;
-	uint64_t has_error_route;
+	uint32_t clears_locals; /* the feeds do not write them all */
+	uint32_t has_error_route;
 	struct d_feed feeds[];
 };
 

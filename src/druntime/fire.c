@@ -14,8 +14,6 @@
 #include "event/class.h"
 #include "ring/rseq.h"
 
-#define MOST_WORDS_CLEARED_IN_LINE 8
-
 /* Each takes the first few of a helper's arguments. */
 #define HELPER(number, routine) [number] = (ebpf_helper)(void (*)(void))(routine),
 static const ebpf_helper helpers[D_ROUTINE_COUNT] = { D_FOR_EACH_ROUTINE(HELPER) };
@@ -56,40 +54,31 @@ static NOINLINE uint64_t ask_for_cpu(uint64_t cpu_count)
 	return cpu % cpu_count;
 }
 
-static ALWAYS_INLINE bool try_claim(d_handle m, uint64_t slot)
+static ALWAYS_INLINE struct d_claim *claim_at(d_handle m, uint64_t slot)
 {
-	uint64_t offset = LAYOUT(m, claims) + slot * sizeof(struct d_claim);
-	struct d_claim *claim = (struct d_claim *)(m->state + offset);
-
-	if (load_relaxed(&claim->owner) || !compare_and_swap(&claim->owner, 0, m->mapping->token))
-		return false;
-	m->firing.claim = offset;
-	m->firing.frame = LAYOUT(m, slots) + slot * LAYOUT(m, slot_size) + D_SLOT_FRAME;
-	return true;
+	return known_at(m, LAYOUT(m, claims) + slot * sizeof(struct d_claim));
 }
 
 /* The CPU's own slot is with a thread that was preempted, or with the firing that we interrupt. */
-static NOINLINE bool claim_another(d_handle m)
+static NOINLINE uint64_t claim_another(d_handle m)
 {
-	uint64_t *used = &control_of(m)->slots_used, first = LAYOUT(m, cpu_count);
-	uint64_t count = LAYOUT(m, slot_count) - first;
+	uint64_t *used = &control_of(m)->slots_used, first = LAYOUT(m, cpu_count), seen;
+	uint64_t slot = m->thread->slot;
 
-	for (uint64_t i = 0; i < count; i++) {
-		uint64_t other = (m->thread->slot + i) % count, seen;
-
-		for (uint64_t race = 0;
-		     race < count && (seen = load_relaxed(used)) <= first + other; race++)
-			compare_and_swap(used, seen, first + other + 1);
-		if (try_claim(m, first + other)) {
-			m->thread->slot = other;
-			return true;
-		}
+	for (uint64_t i = first; i < LAYOUT(m, slot_count); i++, slot++) {
+		if (slot < first || slot >= LAYOUT(m, slot_count))
+			slot = first;
+		for (uint64_t race = 0; race <= slot && (seen = load_relaxed(used)) <= slot; race++)
+			compare_and_swap(used, seen, slot + 1);
+		if (!load_relaxed(&claim_at(m, slot)->owner) &&
+		    compare_and_swap(&claim_at(m, slot)->owner, 0, m->mapping->token))
+			return m->thread->slot = slot;
 	}
 	count_drops(m, D_DROP_PRINCIPAL, 1);
-	return false;
+	return 0;
 }
 
-static uint64_t read_integer(const char *from, const struct d_feed *feed)
+static ALWAYS_INLINE uint64_t read_integer(const char *from, const struct d_feed *feed)
 {
 	unsigned spare_bits = 64 - 8 * feed->size;
 	uint64_t value = feed->size == 8   ? *(const any_64 *)from
@@ -101,7 +90,7 @@ static uint64_t read_integer(const char *from, const struct d_feed *feed)
 	return feed->is_signed ? (uint64_t)((int64_t)value >> spare_bits) : value >> spare_bits;
 }
 
-static NOINLINE void copy_text(char *to, const char *from, const struct d_feed *feed, size_t most)
+static void copy_text(char *to, const char *from, const struct d_feed *feed, size_t most)
 {
 	const char *text = ebpf_pointer(*(const any_64 *)from);
 
@@ -115,28 +104,32 @@ static NOINLINE void copy_text(char *to, const char *from, const struct d_feed *
 		memcpy(to, text, strnlen(text, most));
 }
 
+static NOINLINE void take_other(char *to, const char *from, const struct d_feed *feed, size_t most)
+{
+	if (feed->kind == D_FEED_INTEGER)
+		*(any_64 *)to = read_integer(from, feed);
+	else
+		copy_text(to, from, feed, most);
+}
+
 static ALWAYS_INLINE void fill_frame(d_handle m, char *frame, const struct d_route *route,
 				     const char *image)
 {
-	uint64_t *locals = (uint64_t *)(frame + sizeof(struct d_frame));
-	size_t size = LAYOUT(m, locals_size);
+	const struct d_feed *end = route->feeds + route->feed_count;
 
 	((struct d_frame *)frame)->fault = D_FAULT_NONE;
-	if (size > 8 * MOST_WORDS_CLEARED_IN_LINE)
-		memset(locals, 0, size);
-	else
-		for (size_t i = 0; i < size / 8; i++)
-			store_relaxed(&locals[i], 0);
-	for (const struct d_feed *feed = route->feeds; feed < route->feeds + route->feed_count;
-	     feed++) {
+	if (route->clears_locals)
+		memset(frame + sizeof(struct d_frame), 0, LAYOUT(m, locals_size));
+	for (const struct d_feed *feed = route->feeds; feed < end; feed++) {
 		const char *from = image + feed->from;
+		any_64 *to = (any_64 *)(frame + feed->to);
 
 		if (feed->kind == D_FEED_WORD)
-			*(any_64 *)(frame + feed->to) = *(const any_64 *)from;
-		else if (feed->kind == D_FEED_INTEGER)
-			*(any_64 *)(frame + feed->to) = read_integer(from, feed);
+			*to = *(const any_64 *)from;
+		else if (feed->kind == D_FEED_INT)
+			*to = (int32_t) * (const any_32 *)from;
 		else
-			copy_text(frame + feed->to, from, feed, LAYOUT(m, string_size) - 1);
+			take_other((char *)to, from, feed, LAYOUT(m, string_size) - 1);
 	}
 }
 
@@ -162,11 +155,20 @@ static void handle_fault(d_handle m, const struct d_route *route, uint64_t place
 static ALWAYS_INLINE void run_route(d_handle m, const struct d_route *route, const void *image)
 {
 	const struct d_clause_code *clauses = d_route_clauses(route);
-	struct d_claim *claim;
+	uint64_t slot = m->firing.cpu;
+	struct d_claim *claim = claim_at(m, slot);
 	char *frame;
 
-	if (unlikely(!try_claim(m, m->firing.cpu)) && !claim_another(m))
-		return;
+	m->firing.pair = slot + LAYOUT(m, cpu_count);
+	if (unlikely(!rseq_claim(slot, &claim->owner, m->mapping->token))) {
+		slot = claim_another(m);
+		if (!slot)
+			return;
+		claim = claim_at(m, slot);
+		m->firing.pair = m->firing.cpu;
+	}
+	m->firing.claim = (char *)claim - m->state;
+	m->firing.frame = LAYOUT(m, slots) + slot * LAYOUT(m, slot_size) + D_SLOT_FRAME;
 	m->firing.table = 0;
 	m->firing.entry = route->entry;
 	m->firing.activity = route->activity;
@@ -180,7 +182,6 @@ static ALWAYS_INLINE void run_route(d_handle m, const struct d_route *route, con
 		if (unlikely(((const struct d_frame *)frame)->fault))
 			handle_fault(m, route, place);
 	}
-	claim = (struct d_claim *)(m->state + m->firing.claim);
 	store_relaxed(&claim->half, 0);
 	store_release(&claim->owner, 0);
 }

@@ -17,6 +17,7 @@ struct d_firing {
 	uint64_t timestamp; /* or 0 */
 	uint64_t table;	    /* to aggregate in; or 0 */
 	uint64_t frame, claim, cpu;
+	uint64_t pair; /* of aggregation tables */
 	uint32_t entry, activity;
 	uint32_t clause;       /* its number among the probe's */
 	uint32_t scratch_used; /* by this clause */

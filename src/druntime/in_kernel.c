@@ -17,7 +17,6 @@ uint64_t task_pid(void);
 uint64_t task_tid(void);
 uint64_t task_parent_pid(void);
 uint64_t task_start_time(void);
-uint64_t task_run_time(void);
 uint64_t task_descends_from(uint64_t pid);
 /* The address of the name of the file that is mapped there, or 0. */
 uint64_t task_file_name(uint64_t address);
@@ -177,14 +176,34 @@ ROUTINE(host_clock)
 	return bpf_ktime_get_ns();
 }
 
-/* The kernel brings a task's time up to date only now and then; the rest is on our clock. */
-static ALWAYS_INLINE uint64_t time_on_cpu(d_handle m)
+/*
+ * The kernel brings a task's time on CPUs up to date only now and then, so we keep our own. It
+ * starts when the task first asks for it.
+ */
+static ALWAYS_INLINE uint64_t time_on_cpus(d_handle m)
 {
-	uint64_t now = d_timestamp(m), off_cpu = load_relaxed(&cpu_of(m)->off_cpu);
+	uint64_t task = bpf_get_current_task(), *switched_at = &cpu_of(m)->switched_at;
+	const uint64_t *total = bpf_map_lookup_elem(MARKED(void *, D_MARK_TIMES), &task);
+	uint64_t now = bpf_ktime_get_ns(), first = 1;
 
-	if (!off_cpu)
-		cpu_of(m)->off_cpu = off_cpu = now - task_run_time();
-	return now - off_cpu;
+	if (!*switched_at)
+		*switched_at = now;
+	if (total)
+		return *total + now - *switched_at;
+	bpf_map_update_elem(MARKED(void *, D_MARK_TIMES), &task, &first, BPF_NOEXIST);
+	return first + now - *switched_at;
+}
+
+ROUTINE(d_switch)
+{
+	struct d_cpu *cpu = at(m, d_cpu_offset(bpf_get_smp_processor_id()), D_LINE);
+	uint64_t task = bpf_get_current_task(), now = bpf_ktime_get_ns();
+	uint64_t *total = bpf_map_lookup_elem(MARKED(void *, D_MARK_TIMES), &task);
+
+	if (total && cpu->switched_at)
+		*total += now - cpu->switched_at;
+	cpu->switched_at = now;
+	return 0;
 }
 
 static ALWAYS_INLINE uint64_t stack_of(d_handle m)
@@ -198,7 +217,7 @@ ROUTINE(host_builtin, uint64_t which)
 
 	switch (which) {
 	case D_VTIMESTAMP:
-		return time_on_cpu(m);
+		return time_on_cpus(m);
 	case D_WALLTIMESTAMP:
 		return d_timestamp(m) + load_relaxed(&control_of(m)->wall_offset);
 	case D_PID:
@@ -369,7 +388,7 @@ ROUTINE(d_begin, uint64_t entry, uint64_t activity)
 	machine->firing.timestamp = machine->firing.table = machine->firing.is_error = 0;
 	machine->firing.frame = m + D_SLOT_FRAME;
 	machine->firing.claim = LAYOUT(m, claims) + slot * sizeof(struct d_claim);
-	machine->firing.cpu = cpu;
+	machine->firing.cpu = machine->firing.pair = cpu;
 	machine->firing.entry = entry;
 	machine->firing.activity = activity;
 	machine->result = machine->stack_size = machine->is_at_entry = 0;

@@ -178,7 +178,7 @@ ROUTINE(host_object_name, uint64_t address)
 /* 0 if it cannot be read. The line is "PID (NAME) STATE PARENT ...". */
 static uint64_t parent_of(uint64_t pid)
 {
-	char text[128], *path = strcpy(text + 64, "/stat");
+	char text[128], *path = memcpy(text + 64, "/stat", sizeof("/stat"));
 	const char *cursor;
 	long size;
 	int fd;

@@ -66,6 +66,9 @@ static ALWAYS_INLINE void *at(d_handle m UNUSED, uint64_t offset, uint64_t align
 	return address;
 }
 
+#define known_at(m, offset) at(m, offset, 8)
+#define has_own_tables(m) false
+
 static ALWAYS_INLINE struct d_kernel_machine *machine_of(d_handle m)
 {
 	return at(m, m, 8);

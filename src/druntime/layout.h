@@ -5,9 +5,12 @@
  *   | control | CPUs | claims | slots | constants | globals | zeros | probes | speculations |
  *   | variables' tags | variables | principal buffers | aggregation tables | slack |
  *
- * A firing works in a *slot*, which it claims with one compare-and-swap. Whoever has seen a claim
- * free knows that the firing which held it is over. That is all the waiting there is, and only the
- * consumer does it.
+ * A firing works in a *slot*, which it claims. Whoever has seen a claim free knows that the firing
+ * which held it is over. That is all the waiting there is, and only the consumer does it.
+ *
+ * On our engine each CPU has a slot of its own, which is claimed in a restartable sequence and
+ * comes with aggregation tables that nobody else writes: the usual firing has no atomic
+ * instruction. All other slots are claimed with a compare-and-swap, and share their CPU's tables.
  *
  *   slot  | the kernel's machine | the thread's name | frame | two strings | scratch |
  */
@@ -51,8 +54,10 @@ struct d_layout {
 	uint64_t kept_for_end;
 
 	uint64_t tables, table_stride;
-	uint64_t index_mask;
-	uint64_t arena, arena_size; /* in a table */
+	uint64_t table_pairs; /* the CPUs' shared ones; then on our engine, those of their own slots
+			       */
+	uint64_t index_mask, index_shift; /* a place is the top bits of a hash */
+	uint64_t arena, arena_size;	  /* in a table */
 	uint64_t most_values;
 };
 
@@ -81,7 +86,7 @@ struct d_cpu {
 	uint64_t tail;			/* the consumer's */
 	uint64_t is_full;
 	uint64_t random;
-	uint64_t off_cpu; /* the kernel's: the clock less the running task's time on CPUs */
+	uint64_t switched_at; /* the kernel's: when the running task came on, or 0 */
 	uint64_t drops[D_DROP_KINDS];
 };
 
@@ -177,7 +182,7 @@ static ALWAYS_INLINE uint64_t d_record_stamp(uint64_t position, uint32_t epid, u
 }
 
 /*
- * Each CPU has two aggregation tables, of which the consumer empties the one that is not in use.
+ * Aggregation tables come in pairs, of which the consumer empties the one that is not in use.
  * Entries are only ever added, to the arena, and then named in the index by their word plus 1.
  * Two writers may add the same key; the consumer sums them as it does those of two CPUs.
  *

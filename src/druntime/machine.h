@@ -4,7 +4,8 @@
  * - A ROUTINE takes the machine `m` and up to four integers, and returns an integer. The kernel's
  *   verifier checks it once, whoever calls it. It allows eight nested calls, steps included, of
  *   which three are taken before a clause calls a routine.
- * - Memory is named by its offset in the state, which at() bounds.
+ * - Memory is named by its offset in the state, which at() bounds. An offset that owes nothing to
+ *   what is in the state may be given to known_at() instead.
  * - A loop is a STEP that REPEAT calls until it returns false. What it carries from one round to
  *   the next is a small structure `s`. An OUTER_STEP may call what has a STEP in it.
  */
@@ -32,17 +33,17 @@ static ALWAYS_INLINE uint64_t *word_at(d_handle m, uint64_t offset)
 
 static ALWAYS_INLINE struct d_control *control_of(d_handle m)
 {
-	return at(m, 0, D_LINE);
+	return known_at(m, 0);
 }
 
 static ALWAYS_INLINE struct d_cpu *cpu_of(d_handle m)
 {
-	return at(m, d_cpu_offset(firing_of(m)->cpu), D_LINE);
+	return known_at(m, d_cpu_offset(firing_of(m)->cpu));
 }
 
 static ALWAYS_INLINE struct d_frame *frame_of(d_handle m)
 {
-	return at(m, firing_of(m)->frame, 8);
+	return known_at(m, firing_of(m)->frame);
 }
 
 static ALWAYS_INLINE void count_drops(d_handle m, enum d_drop kind, uint64_t count)
@@ -62,6 +63,7 @@ static ALWAYS_INLINE uint64_t spare_of(d_handle m, uint64_t which)
 	return firing_of(m)->frame + LAYOUT(m, frame_size) + which * LAYOUT(m, spare_size);
 }
 
+/* A span may have been put aside in the frame, so it is trusted no more than that. */
 static ALWAYS_INLINE uint64_t span_start(d_handle m, uint64_t span)
 {
 	return firing_of(m)->frame + (uint32_t)span;

@@ -6,6 +6,8 @@
 /* As 64-bit immediates: the address of the state, and a member of struct d_layout. */
 #define D_MARK_STATE 0x7d5a7e0100000000ULL
 #define D_MARK_LAYOUT 0x7d5a7e0200000000ULL
+/* The same for the map of each task's time on CPUs. */
+#define D_MARK_TIMES 0x7d5a7e0400000000ULL
 /* In a comparison: the layout's limit. */
 #define D_MARK_LIMIT 0x7d5a7e03
 

@@ -42,3 +42,14 @@ static ALWAYS_INLINE void *at(d_handle m, uint64_t offset, uint64_t alignment)
 {
 	return m->state + (MIN(offset, LAYOUT(m, limit)) & -alignment);
 }
+
+static ALWAYS_INLINE void *known_at(d_handle m, uint64_t offset)
+{
+	return m->state + offset;
+}
+
+/* Whether nobody else writes the firing's aggregation tables. */
+static ALWAYS_INLINE bool has_own_tables(d_handle m)
+{
+	return m->firing.pair != m->firing.cpu;
+}

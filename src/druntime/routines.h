@@ -83,6 +83,8 @@ static ALWAYS_INLINE uint32_t current_epid(d_handle m)
 /* The kernel's alone. d_begin() takes no machine, and returns one, or 0 if nothing is to fire. */
 ROUTINE(d_begin, uint64_t entry, uint64_t activity);
 ROUTINE(d_end);
+/* Nor does this, which is for when a task leaves its CPU. */
+ROUTINE(d_switch);
 
 /* Each engine has its own of these. */
 

@@ -81,7 +81,9 @@ ROUTINE(d_look_up, uint64_t key, uint64_t hash)
 
 static ALWAYS_INLINE uint64_t hash_of(d_handle m, uint64_t key)
 {
-	return words_hash(m, span_start(m, key), span_size(m, key)) & ~(uint64_t)STATE_MASK;
+	uint64_t hash = words_hash(m, span_start(m, key), span_size(m, key));
+
+	return d_mix(hash >> 32, hash) & ~(uint64_t)STATE_MASK;
 }
 
 static ALWAYS_INLINE uint64_t address_of(d_handle m UNUSED, uint64_t hash, uint64_t number)

@@ -3,13 +3,19 @@
 
 #include "druntime/machine.h"
 
+/* Of a key's first two words, with 0 for a second that it lacks. Its top bits are the best. */
+static ALWAYS_INLINE uint64_t pair_hash(uint64_t first, uint64_t second)
+{
+	return (first * 0xc2b2ae3d27d4eb4f + (second ^ second >> 29)) * 0x9e3779b97f4a7c15;
+}
+
 struct hashing {
 	uint64_t from, hash;
 };
 
 STEP(hash_word, hashing)
 {
-	s->hash = d_mix(s->hash, *word_at(m, s->from + 8 * round));
+	s->hash = pair_hash(s->hash ^ s->hash >> 32, *word_at(m, s->from + 8 * round));
 	return true;
 }
 
@@ -17,13 +23,11 @@ STEP(hash_word, hashing)
 static ALWAYS_INLINE uint64_t words_hash(d_handle m, uint64_t from, uint64_t size)
 {
 	const uint64_t *words = word_at(m, from);
-	struct hashing s = { from + 16, d_mix(0, words[0]) };
+	struct hashing s = { from + 16, pair_hash(words[0], size > 8 ? words[1] : 0) };
 
-	if (size > 8)
-		s.hash = d_mix(s.hash, words[1]);
 	if (size > 16)
 		REPEAT(m, hash_word, size / 8 - 2, s);
-	return d_mix(s.hash, 0);
+	return s.hash;
 }
 
 struct matching {

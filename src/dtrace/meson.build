@@ -20,7 +20,11 @@ shared_library('sillage-dtrace',
   link_whole: dtrace_archive,
   dependencies: dtrace_dependencies,
   link_depends: 'exports.map',
-  link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+  link_args: [
+    '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    # The kernel keeps a pointer to the last restartable sequence that each thread ran.
+    '-Wl,-z,nodelete',
+  ],
   soversion: 0,
   install: true,
 )

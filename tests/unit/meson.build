@@ -5,6 +5,7 @@ unit_tests = {}
 subdir('base')
 subdir('bpf')
 subdir('control')
+subdir('drun')
 subdir('engine')
 subdir('read')
 subdir('record')

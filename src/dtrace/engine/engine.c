@@ -124,14 +124,28 @@ bool engine_pause(uint64_t deadline)
 	return true;
 }
 
-int d_engine_stop(struct d_engine *engine, struct error *err)
+/*
+ * A restartable sequence has no barrier, so another CPU may see its claim late: by nanoseconds,
+ * since stores drain at once and at any interrupt.
+ */
+void engine_announce(const struct d_engine *engine, uint64_t *word, uint64_t value)
 {
 	uint64_t deadline;
 
+	exchange(word, value);
+	deadline = monotonic_ns() + PAUSE_NS;
+	while (engine->own && engine_pause(deadline))
+		continue;
+}
+
+int d_engine_stop(struct d_engine *engine, struct error *err)
+{
+	uint64_t deadline;
+	int result;
+
 	if (!engine->is_started || engine->is_stopped)
 		return 0;
-	/* A firing sees this before its next clause, or we see that it holds its slot. */
-	exchange(&engine_control(engine)->activity, D_ENDING);
+	engine_announce(engine, &engine_control(engine)->activity, D_ENDING);
 	timers_stop(engine);
 	kernel_collect_misses(engine);
 	deadline = monotonic_ns() + MOST_SETTLING_NS;
@@ -139,7 +153,10 @@ int d_engine_stop(struct d_engine *engine, struct error *err)
 		while (load_acquire(&engine_claim(engine, slot)->owner) && engine_pause(deadline))
 			continue;
 	store_release(&engine->is_stopped, true);
-	return fire(engine, D_PROBE_END, err);
+	result = fire(engine, D_PROBE_END, err);
+	if (engine->backend->detach)
+		engine->backend->detach(engine);
+	return result;
 }
 
 struct d_status d_engine_status(struct d_engine *engine)
@@ -206,4 +223,9 @@ uint64_t d_engine_drops(struct d_engine *engine, enum d_drop kind, uint32_t cpu)
 		kernel_collect_misses(engine);
 	return load_relaxed(&engine_cpu(engine, cpu)->drops[kind]) +
 	       load_relaxed(&engine->own_drops[cpu]);
+}
+
+void d_engine_lose(struct d_engine *engine, uint64_t count)
+{
+	fetch_add(&engine->own_drops[0], count);
 }

@@ -97,6 +97,8 @@ void d_engine_wake(struct d_engine *engine);
 
 /* How many there have been since the start. It never goes down. */
 uint64_t d_engine_drops(struct d_engine *engine, enum d_drop kind, uint32_t cpu);
+/* Counts firings that never reached the engine, as principal drops on CPU 0. From any thread. */
+void d_engine_lose(struct d_engine *engine, uint64_t count);
 
 struct d_fault_report {
 	uint32_t action; /* 0 is the predicate */

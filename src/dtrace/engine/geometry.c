@@ -146,12 +146,14 @@ static void place_tables(struct d_engine *engine)
 
 	layout->most_values = engine->image.needs.aggregation_value_size / 8;
 	layout->arena_size = layout->most_values ? engine->options.aggregation_size / 8 * 8 : 0;
-	places = power_of_two_from(layout->arena_size / ARENA_BYTES_PER_PLACE);
+	places = power_of_two_from(MAX(layout->arena_size / ARENA_BYTES_PER_PLACE, 2));
+	layout->index_shift = 64 - __builtin_ctzll(places);
 	layout->index_mask = places - 1;
 	layout->arena = ROUND_UP(D_TABLE_INDEX + places * sizeof(uint32_t), D_LINE);
 	/* The odd line keeps the tables' first entries out of each other's sets in a cache. */
 	layout->table_stride = ROUND_UP(layout->arena + layout->arena_size, D_LINE) | D_LINE;
-	layout->tables = place(layout, 2 * layout->cpu_count * layout->table_stride);
+	layout->table_pairs = layout->cpu_count * (engine->options.in_kernel ? 1 : 2);
+	layout->tables = place(layout, 2 * layout->table_pairs * layout->table_stride);
 }
 
 static uint64_t lay_out(struct d_engine *engine, struct size_option sizes[4])

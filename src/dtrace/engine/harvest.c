@@ -113,14 +113,14 @@ static size_t find_header(const uint64_t *arena, size_t at, size_t end)
 	return found;
 }
 
-static void read_table(struct visit *visit, uint32_t cpu, uint64_t half, bool is_last,
+static void read_table(struct visit *visit, uint32_t pair, uint64_t half, bool is_last,
 		       struct error *err)
 {
 	const struct d_layout *layout = &visit->engine->layout;
 	struct harvest *harvest = visit->engine->harvest;
-	struct buffer *reported = &harvest->reported[2 * cpu + half];
+	struct buffer *reported = &harvest->reported[2 * pair + half];
 	char *table =
-		visit->engine->state + layout->tables + (2 * cpu + half) * layout->table_stride;
+		visit->engine->state + layout->tables + (2 * pair + half) * layout->table_stride;
 	uint64_t *arena = (uint64_t *)(table + layout->arena),
 		 used = load_acquire((uint64_t *)table);
 	size_t end = MIN(used, layout->arena_size) / 8, size;
@@ -144,7 +144,8 @@ static void read_table(struct visit *visit, uint32_t cpu, uint64_t half, bool is
 		copy[0] = header;
 		for (size_t i = 1; i < size; i++)
 			copy[i] = load_relaxed(&arena[at + i]);
-		report(visit, cpu, copy, reported->size ? (uint64_t *)reported->data + at : NULL);
+		report(visit, pair % layout->cpu_count, copy,
+		       reported->size ? (uint64_t *)reported->data + at : NULL);
 	}
 	if (!is_last || !used)
 		return;
@@ -155,18 +156,17 @@ static void read_table(struct visit *visit, uint32_t cpu, uint64_t half, bool is
 
 static void read_half(struct visit *visit, uint64_t half, bool is_last, struct error *err)
 {
-	for (uint32_t cpu = 0; cpu < visit->engine->layout.cpu_count; cpu++)
-		read_table(visit, cpu, half, is_last, err);
+	for (uint32_t pair = 0; pair < visit->engine->layout.table_pairs; pair++)
+		read_table(visit, pair, half, is_last, err);
 }
 
-/* A firing that claims its slot from now on sees the new half, or we see that it holds the slot. */
 static void turn(struct d_engine *engine)
 {
 	struct harvest *harvest = engine->harvest;
 
 	harvest->half ^= 1;
 	harvest->is_retiring = true;
-	exchange(&engine_control(engine)->half, harvest->half);
+	engine_announce(engine, &engine_control(engine)->half, harvest->half);
 	memset(harvest->may_linger, true, engine_slots_used(engine));
 }
 
@@ -200,8 +200,8 @@ static void retire(struct visit *visit, uint64_t deadline, struct error *err)
 
 static int start_harvest(struct d_engine *engine, struct error *err)
 {
-	struct harvest *harvest =
-		calloc(1, sizeof(*harvest) + 2 * engine->layout.cpu_count * sizeof(struct buffer));
+	struct harvest *harvest = calloc(1, sizeof(*harvest) + 2 * engine->layout.table_pairs *
+								       sizeof(struct buffer));
 
 	if (!harvest || !(harvest->may_linger = calloc(engine->layout.slot_count, sizeof(bool)))) {
 		free(harvest);
@@ -237,7 +237,7 @@ void harvest_release(struct d_engine *engine)
 
 	if (!harvest)
 		return;
-	for (size_t table = 0; table < 2 * engine->layout.cpu_count; table++)
+	for (size_t table = 0; table < 2 * engine->layout.table_pairs; table++)
 		buffer_release(&harvest->reported[table]);
 	buffer_release(&harvest->entry);
 	free(harvest->may_linger);

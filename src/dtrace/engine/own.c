@@ -6,7 +6,6 @@
 #include "broker/shared_file.h"
 #include "druntime/code.h"
 #include "druntime/fire.h"
-#include "druntime/firing.h"
 #include "dtrace/engine/state.h"
 
 #define CODE_ALIGNMENT 16
@@ -19,12 +18,6 @@ struct own_engine {
 };
 
 static __thread struct d_thread this_thread;
-
-static const struct sillage_field error_fields[D_ERROR_ARGUMENTS + 1] = {
-	{ "arg0", .size = 8 }, { "arg1", .size = 8 }, { "arg2", .size = 8 },
-	{ "arg3", .size = 8 }, { "arg4", .size = 8 }, { "arg5", .size = 8 },
-};
-static const struct sillage_class error_class = { "dtrace:ERROR", error_fields };
 
 static int map_state(struct d_engine *engine, size_t size, struct error *err)
 {
@@ -109,7 +102,10 @@ static struct d_feed feed_of(const struct d_input *input, const struct sillage_f
 		feed.is_signed = field->type == SILLAGE_TYPE_SIGNED;
 		feed.is_swapped = field->flags & SILLAGE_FIELD_BIG_ENDIAN &&
 				  __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__;
-		feed.kind = feed.size == 8 && !feed.is_swapped ? D_FEED_WORD : D_FEED_INTEGER;
+		if (feed.is_swapped || (feed.size != 8 && (feed.size != 4 || !feed.is_signed)))
+			feed.kind = D_FEED_INTEGER;
+		else
+			feed.kind = feed.size == 8 ? D_FEED_WORD : D_FEED_INT;
 	} else if (input->is_text && field->shape == SILLAGE_SHAPE_SEQUENCE &&
 		   field > class->fields) {
 		feed.kind = D_FEED_SEQUENCE;
@@ -133,10 +129,14 @@ static int write_route(struct d_engine *engine, struct enabled_probe *probe,
 		list_release(&inputs, NULL);
 		return -1;
 	}
-	route = (struct d_route){ probe->entry, probe_activity(probe), 0, probe->enablings.count,
-				  error && error != probe };
+	route = (struct d_route){ probe->entry, probe_activity(probe),
+				  .clause_count = probe->enablings.count,
+				  .has_error_route = error && error != probe };
 	list_for_each(input, &inputs)
 		route.feed_count += input_field(input, class) != NULL;
+	route.clears_locals = route.feed_count * sizeof(uint64_t) < engine->layout.locals_size;
+	list_for_each(input, &inputs)
+		route.clears_locals |= input->is_text;
 	buffer_append(out, &route, sizeof(route));
 	list_for_each(input, &inputs) {
 		const struct sillage_field *field = input_field(input, class);

@@ -1,10 +1,17 @@
 /* What is enabled. */
 #include <stdlib.h>
 
+#include "druntime/firing.h"
 #include "dtrace/engine/state.h"
 
 #define TIMER_PROVIDER "profile"
 #define TICK_PREFIX "tick-"
+
+static const struct sillage_field error_fields[D_ERROR_ARGUMENTS + 1] = {
+	{ "arg0", .size = 8 }, { "arg1", .size = 8 }, { "arg2", .size = 8 },
+	{ "arg3", .size = 8 }, { "arg4", .size = 8 }, { "arg5", .size = 8 },
+};
+const struct sillage_class error_class = { "dtrace:ERROR", error_fields };
 
 struct enabled_probe *engine_find_probe(const struct d_engine *engine, uint32_t id)
 {

@@ -14,6 +14,7 @@ struct enabled_probe {
 	uint64_t interval; /* of a timer */
 	uint32_t entry;	   /* among the state's probes */
 	size_t published;  /* how many of the enablings that entry has */
+	uint64_t selector; /* the kernel's, of a probe that we fire */
 };
 
 /* Where clauses run. */
@@ -26,6 +27,7 @@ struct backend {
 	int (*prepare)(struct d_engine *engine, struct error *err);
 	/* BEGIN, END or a tick, in this thread. */
 	int (*fire)(struct d_engine *engine, struct enabled_probe *probe, struct error *err);
+	void (*detach)(struct d_engine *engine); /* or NULL */
 	void (*release)(struct d_engine *engine);
 };
 
@@ -78,13 +80,17 @@ static inline uint64_t engine_slots_used(const struct d_engine *engine)
 	return MIN(MAX(used, engine->layout.cpu_count), engine->layout.slot_count);
 }
 
+/* Sets a word of the control. Any firing that may not have seen it is then seen in its slot. */
+void engine_announce(const struct d_engine *engine, uint64_t *word, uint64_t value);
 /* Pauses for a firing to get on. Returns false, at once, when the deadline has passed. */
 bool engine_pause(uint64_t deadline);
 
 /* geometry.c: settles the options, lays the state out and maps it. */
 int engine_map_state(struct d_engine *engine, struct error *err);
 
-/* probes.c; all but the last take the lock to be held. */
+/* probes.c. The lock must be held. */
+extern const struct sillage_class error_class;
+
 struct enabled_probe *engine_find_probe(const struct d_engine *engine, uint32_t id);
 const struct d_enabling *engine_find_enabling(const struct d_engine *engine, uint32_t epid);
 size_t probe_entry_size(const struct enabled_probe *probe);

@@ -88,7 +88,7 @@ static void *run(void *argument)
 			continue;
 		}
 		if (engine->backend->fire(engine, next->probe, &err))
-			fetch_add(&engine->own_drops[0], 1);
+			d_engine_lose(engine, 1);
 		next->due =
 			(now - next->due > MOST_DELAY_NS ? now : next->due) + next->probe->interval;
 	}

@@ -102,20 +102,29 @@ static int describe_probe(const struct kernel_site *site, struct perf_event_attr
 }
 
 /* The event itself stays disabled, and on one CPU: its program runs all the same, on any. */
-static int attach_to_event(struct hook *hook, const struct kernel_site *site, pid_t process,
-			   struct error *err)
+int hook_open_event(const struct kernel_site *site, pid_t process, struct error *err)
 {
 	struct perf_event_attr event = { PERF_TYPE_TRACEPOINT, sizeof(event), site->id,
 					 .disabled = true };
 	bool is_everywhere = !process || !kinds[site->kind].is_in_file;
+	int fd;
 
 	if (kinds[site->kind].device && describe_probe(site, &event, err))
 		return -1;
-	hook->link = (int)syscall(SYS_perf_event_open, &event, is_everywhere ? -1 : process,
-				  is_everywhere ? sched_getcpu() : -1, -1, PERF_FLAG_FD_CLOEXEC);
-	if (hook->link < 0)
+	fd = (int)syscall(SYS_perf_event_open, &event, is_everywhere ? -1 : process,
+			  is_everywhere ? sched_getcpu() : -1, -1, PERF_FLAG_FD_CLOEXEC);
+	if (fd < 0)
 		return error_refused(err, kinds[site->kind].device ? "place the probe"
 								   : "open the tracepoint");
+	return fd;
+}
+
+static int attach_to_event(struct hook *hook, const struct kernel_site *site, pid_t process,
+			   struct error *err)
+{
+	hook->link = hook_open_event(site, process, err);
+	if (hook->link < 0)
+		return -1;
 	if (ioctl(hook->link, PERF_EVENT_IOC_SET_BPF, hook->stub))
 		return error_refused(err, "attach an eBPF program");
 	return 0;
@@ -189,13 +198,19 @@ int hook_fire(const struct hook *hook, const void *data, struct error *err)
 							: 0;
 }
 
-uint64_t hook_take_misses(struct hook *hook)
+uint64_t program_misses(int program)
 {
 	struct bpf_prog_info info = { 0 };
-	uint64_t before = hook->misses;
 
-	if (!bpf_obj_get_info_by_fd(hook->stub, &info, &(uint32_t){ sizeof(info) }))
-		hook->misses = info.recursion_misses;
+	bpf_obj_get_info_by_fd(program, &info, &(uint32_t){ sizeof(info) });
+	return info.recursion_misses;
+}
+
+uint64_t hook_take_misses(struct hook *hook)
+{
+	uint64_t before = hook->misses, now = program_misses(hook->stub);
+
+	hook->misses = MAX(before, now);
 	return hook->misses - before;
 }
 

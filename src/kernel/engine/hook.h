@@ -27,8 +27,12 @@ bool hook_can_sleep(const struct kernel_engine *engine);
 /* Nothing runs there yet. Hooks run in the order of attaching. Release it even on failure. */
 int hook_attach(struct hook *hook, const struct kernel_engine *engine,
 		const struct hook_place *place, struct error *err);
+/* The perf event of a tracepoint or a probe, for those who attach a program to it themselves. */
+int hook_open_event(const struct kernel_site *site, pid_t process, struct error *err);
 int hook_run(const struct hook *hook, int program, struct error *err);
 int hook_fire(const struct hook *hook, const void *data, struct error *err);
+/* How often the kernel has skipped a program, because it was running on that CPU already. */
+uint64_t program_misses(int program);
 /* How many firings the kernel has skipped since this was last asked. */
 uint64_t hook_take_misses(struct hook *hook);
 /* Takes long for a perf event: the kernel waits until no CPU can be running its program. */

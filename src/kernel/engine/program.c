@@ -226,7 +226,7 @@ static void emit_group(struct builder *builder, const void *subject)
 		    MIN(group->first + CASES_PER_GROUP, group->dispatch->case_count), 1);
 }
 
-static void emit_key(struct builder *builder, bool is_entry, struct ebpf_label absent)
+void emit_syscall_key(struct builder *builder, bool is_entry, struct ebpf_label absent)
 {
 	struct ebpf_emitter *out = &builder->emitter;
 
@@ -253,7 +253,7 @@ static void emit_main(struct builder *builder, const void *subject)
 	if (kind != KERNEL_MANUAL)
 		emit_gate(builder, order->gate, done);
 	if (dispatch->cases) {
-		emit_key(builder, kind == KERNEL_SYSCALL_ENTRY, done);
+		emit_syscall_key(builder, kind == KERNEL_SYSCALL_ENTRY, done);
 		ebpf_alu(out, BPF_MOV, R1, SITE_CONTEXT);
 		emit_search(builder, dispatch, 0, dispatch->case_count,
 			    dispatch->case_count > CASES_PER_GROUP ? CASES_PER_GROUP : 1);

@@ -25,6 +25,9 @@ struct program_order {
 /* Returns the descriptor of a map for the words that threads keep. */
 int kept_map_create(struct error *err);
 
+/* R2 = the number of the system call, with bit 32 set for a 32-bit one. R6 is the context. */
+void emit_syscall_key(struct builder *builder, bool is_entry, struct ebpf_label absent);
+
 /* Release the code even after a failure. */
 int program_build(struct code *code, const struct kernel_engine *engine,
 		  const struct program_order *order, struct error *err);

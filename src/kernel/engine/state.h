@@ -30,7 +30,7 @@ struct scratch {
 _Static_assert(sizeof(struct scratch) <= SCRATCH_SIZE, "a scratch slot is too small");
 
 /* The arguments, all integers, of a routine that the verifier checks once for all its callers. */
-#define ROUTINE_MAX_ARGUMENTS 3
+#define ROUTINE_MAX_ARGUMENTS 5
 /* In their stead: a routine that takes anything, and is checked as a part of its caller. */
 #define ROUTINE_STATIC (ROUTINE_MAX_ARGUMENTS + 1)
 
@@ -40,7 +40,7 @@ struct window {
 	size_t size;
 };
 
-#define KNOWN_STRUCTURES 6
+#define KNOWN_STRUCTURES 7
 
 struct kernel_engine {
 	char *log_folder;

@@ -8,9 +8,9 @@
 #define MOST_EXTENTS 340
 #define UNMAPPED_ID 65534
 
-static const char *const structure_names[KNOWN_STRUCTURES] = { "task_struct", "pid",
-							       "upid",	      "pid_namespace",
-							       "uid_gid_map", "pt_regs" };
+static const char *const structure_names[KNOWN_STRUCTURES] = {
+	"task_struct", "pid", "upid", "pid_namespace", "uid_gid_map", "pt_regs", "vm_area_struct"
+};
 
 void task_find_structures(struct kernel_engine *engine)
 {
@@ -63,11 +63,17 @@ static int32_t kernel_size(const struct builder *builder, int type)
 	return (int32_t)btf__resolve_size(builder->engine->kernel_types, type);
 }
 
-void emit_task_load(struct builder *builder, const char *path, struct ebpf_label absent)
+void emit_structure_load(struct builder *builder, const char *structure, const char *path,
+			 struct ebpf_label absent)
 {
-	struct member at = walk(builder, "task_struct", path, absent);
+	struct member at = walk(builder, structure, path, absent);
 
 	ebpf_load(&builder->emitter, kernel_size(builder, at.type), R0, R0, (int16_t)at.offset);
+}
+
+void emit_task_load(struct builder *builder, const char *path, struct ebpf_label absent)
+{
+	emit_structure_load(builder, "task_struct", path, absent);
 }
 
 static struct ebpf_label begin(struct ebpf_emitter *out)

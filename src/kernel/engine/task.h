@@ -26,6 +26,8 @@ void task_pid_namespace(struct builder *builder, const void *unused);
 
 /* These use R0 to R5. R0 = a member of the task at R0; at a NULL pointer, jumps to `absent`. */
 void emit_task_load(struct builder *builder, const char *path, struct ebpf_label absent);
+void emit_structure_load(struct builder *builder, const char *structure, const char *path,
+			 struct ebpf_label absent);
 /* R0 = the number, in our namespace, of the struct pid at R0. Uses R6 and the top of the stack. */
 void emit_visible_pid(struct builder *builder, struct ebpf_label absent);
 /* In bytes; the path goes through no pointer. */

@@ -17,20 +17,28 @@ struct request {
 	uint32_t count, flags, process, unused;
 };
 
-int uprobe_link_create(int program, const struct kernel_site *site, int process)
+int uprobe_link_create_many(int program, const struct uprobe_batch *batch, int process)
 {
 	const struct request request = {
 		.program = program,
 		.attach_type = UPROBE_LINK_ATTACH_TYPE,
-		.path = (uintptr_t)site->name,
-		.offsets = (uintptr_t)&site->offset,
-		.semaphores = (uintptr_t)&site->semaphore,
-		.count = 1,
-		.flags = site->kind == KERNEL_URETPROBE ? LINK_IS_RETURN : 0,
+		.path = (uintptr_t)batch->site->name,
+		.offsets = (uintptr_t)batch->offsets,
+		.semaphores = (uintptr_t)batch->semaphores,
+		.cookies = (uintptr_t)batch->cookies,
+		.count = batch->count,
+		.flags = batch->site->kind == KERNEL_URETPROBE ? LINK_IS_RETURN : 0,
 		.process = process,
 	};
 
 	return (int)syscall(SYS_bpf, BPF_LINK_CREATE, &request, sizeof(request));
+}
+
+int uprobe_link_create(int program, const struct kernel_site *site, int process)
+{
+	const struct uprobe_batch one = { site, &site->offset, &site->semaphore, NULL, 1 };
+
+	return uprobe_link_create_many(program, &one, process);
 }
 
 /*

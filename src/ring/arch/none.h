@@ -6,6 +6,7 @@ static inline uint32_t rseq_cpu(void)
 	return UINT32_MAX;
 }
 
+#define rseq_claim(...) false
 #define rseq_increment(...) false
 #define rseq_append_steps(...) false
 #define rseq_append(...) false

@@ -76,6 +76,31 @@ static ALWAYS_INLINE uint32_t rseq_cpu(void)
 }
 
 /*
+ *	if (this CPU != cpu || *word != 0)
+ *		abort;
+ *	*word = value;
+ */
+static ALWAYS_INLINE bool rseq_claim(uint32_t cpu, uint64_t *word, uint64_t value)
+{
+	__asm__ goto(RSEQ_BEGIN
+		     "cmpl %[cpu], %%fs:4(%[area])\n"
+		     "jne %l[aborted]\n"
+		     RSEQ_STEP
+		     "cmpq $0, (%[word])\n"
+		     "jne %l[aborted]\n"
+		     RSEQ_STEP
+		     "movq %[value], (%[word])\n"
+		     "2:\n"
+		     :
+		     : [area] "r"(__rseq_offset), [cpu] "r"(cpu), [word] "r"(word), [value] "r"(value)
+		     : "memory", "cc", "rax"
+		     : aborted);
+	return true;
+aborted:
+	return false;
+}
+
+/*
  *	if (this CPU >= counter->cpu_count)
  *		abort;
  *	add one to the counter in this CPU's row;

@@ -1,0 +1,116 @@
+/*
+ * D in the kernel. Each program holds the routines and the clauses that it reaches, and serves as
+ * many places as it can, since loading one takes milliseconds.
+ *
+ *   uses ──by place──> places ──by what they run──> bodies ──> programs
+ *
+ * A program finds out where it is from a *selector*: the number of a body, and the entry of the
+ * place's probe in the state. That comes from a table for system calls, from the argument for the
+ * probes that we fire, and from the link's cookie for others.
+ */
+#pragma once
+
+#include "druntime/marks.h"
+#include "dtrace/engine/state.h"
+#include "kernel/engine/hook.h"
+
+/* Later numbers share the last row. */
+#define SYSCALL_ROWS 1024
+
+/* One site of one probe. */
+struct site_use {
+	struct enabled_probe *probe;
+	const struct kernel_event *event;
+	const struct kernel_site *site;
+	pid_t process;
+};
+
+/* All that fires at one point, in order. */
+struct place {
+	struct list uses;
+	uint32_t row; /* of a system call: the 32-bit ones have a second table */
+	uint64_t selector;
+};
+
+/* What one program serves: places of one kind, and the first place with each body. */
+struct batch {
+	struct d_engine *engine;
+	struct list places, bodies;
+	uint32_t table; /* of system calls' selectors, in the state */
+};
+
+/* The subject of a routine that is emitted from elsewhere. */
+struct import {
+	struct d_engine *engine;
+	size_t number; /* of a compiled function, or of a bundle of clauses */
+	bool takes_context;
+};
+
+struct in_kernel {
+	struct kernel_engine *base;
+	int state_map, times_map, kept_map;
+	struct window window;
+
+	struct import *functions, *bundles;
+	size_t bundle_size;
+	struct table clause_numbers; /* in the engine's list: a pointer to the item, by clause */
+
+	struct list uses;
+	size_t uses_attached;
+	int manual_program;	/* fires BEGIN, END and ticks */
+	struct buffer programs; /* descriptors */
+	struct list hooks;
+	uint64_t misses; /* that have been counted */
+};
+
+static inline const struct site_use *first_use(const struct place *place)
+{
+	return place->uses.items[0];
+}
+
+/* The site of the profile-* probes, which has a kprobe's registers. */
+extern const struct kernel_site sample_site;
+
+/* routines.c */
+int routines_prepare(struct d_engine *engine, struct error *err);
+struct routine routine_named(const struct d_engine *engine, const char *name);
+struct routine routine_numbered(const struct d_engine *engine, uint32_t number);
+/* dst = the address of the machine in that register, which it keeps. */
+void emit_machine_address(const struct d_engine *engine, struct ebpf_emitter *out, int dst,
+			  int machine);
+
+/* clauses.c */
+int clauses_prepare(struct d_engine *engine, struct error *err);
+bool clause_calls(const struct d_clause *clause, enum d_routine routine);
+bool clause_may_ask_for(const struct d_clause *clause, enum d_builtin builtin);
+/*
+ * Runs the probe's clauses, and ERROR's after each fault. These registers hold the same as here
+ * throughout a program.
+ */
+#define CONTEXT R6
+#define MACHINE R7
+#define SELECTOR R8
+#define MACHINE_ADDRESS R9
+#define IN_MACHINE(member) ((int16_t)offsetof(struct d_kernel_machine, member))
+
+void emit_clauses(struct builder *builder, struct d_engine *engine,
+		  const struct enabled_probe *probe);
+/* Sets MACHINE and its address for the entry in R2, or jumps to `idle`. */
+void emit_begin(struct builder *builder, const struct d_engine *engine, enum d_activity activity,
+		struct ebpf_label idle);
+void emit_end(struct builder *builder, const struct d_engine *engine);
+/* Stores R0 in the frame; it may use R1. */
+void emit_frame_store(struct ebpf_emitter *out, uint32_t offset);
+
+/* program.c */
+void emit_body(struct builder *builder, struct d_engine *engine, const struct place *place);
+/* Its subject is a batch. */
+void emit_program(struct builder *builder, const void *batch);
+
+/* places.c: sorts the uses that are not attached yet into batches, and attaches those. */
+int places_attach(struct d_engine *engine, struct error *err);
+
+/* attach.c */
+int batch_attach(struct batch *batch, struct error *err);
+/* Follows every switch of tasks, for vtimestamp. */
+int times_attach(struct d_engine *engine, struct error *err);

@@ -1,0 +1,1 @@
+unit_tests += { 'engine-d-verifier': [files('verifier.c'), [dtrace_engine]] }
