@@ -182,9 +182,9 @@ static ALWAYS_INLINE void add_square(d_handle m, uint64_t sum[2], int64_t value)
 		add_to(m, &sum[1], carried);
 }
 
-ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value, uint64_t weight);
+ROUTINE(do_add_value, uint64_t values, uint64_t constant, int64_t value, uint64_t weight);
 
-NOINLINE ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value, uint64_t weight)
+NOINLINE ROUTINE(do_add_value, uint64_t values, uint64_t constant, int64_t value, uint64_t weight)
 {
 	const struct d_aggregator *aggregator = at(m, constant, 8);
 	uint64_t function = aggregator->function, *words = word_at(m, values), bucket;
@@ -215,9 +215,9 @@ NOINLINE ROUTINE(d_add_value, uint64_t values, uint64_t constant, int64_t value,
 	return 0;
 }
 
-ROUTINE(d_aggregate_any, uint64_t key, uint64_t constant, uint64_t value, uint64_t weight);
+ROUTINE(do_aggregate_any, uint64_t key, uint64_t constant, uint64_t value, uint64_t weight);
 
-NOINLINE ROUTINE(d_aggregate_any, uint64_t key, uint64_t constant, uint64_t value, uint64_t weight)
+NOINLINE ROUTINE(do_aggregate_any, uint64_t key, uint64_t constant, uint64_t value, uint64_t weight)
 {
 	const struct d_aggregator *aggregator = at(m, constant, 8);
 	uint64_t size = span_size(m, key), values = load_relaxed(&aggregator->words);
@@ -226,13 +226,13 @@ NOINLINE ROUTINE(d_aggregate_any, uint64_t key, uint64_t constant, uint64_t valu
 
 	REPEAT(m, probe_index, MOST_PROBES, s);
 	if (s.found)
-		return d_add_value(m, s.found + size, constant, (int64_t)value, weight);
+		return do_add_value(m, s.found + size, constant, (int64_t)value, weight);
 	count_drops(m, D_DROP_AGGREGATION, 1);
 	return 0;
 }
 
 /* A short key that is where its hash says takes no loop, and a count no further call. */
-ROUTINE(d_aggregate, uint64_t key, uint64_t address, uint64_t value, uint64_t weight)
+ROUTINE(do_aggregate, uint64_t key, uint64_t address, uint64_t value, uint64_t weight)
 {
 	uint64_t constant = LAYOUT(m, constants) + (uint32_t)address, table = table_of(m);
 	uint64_t size = key >> 32, number, found, *entry;
@@ -240,15 +240,15 @@ ROUTINE(d_aggregate, uint64_t key, uint64_t address, uint64_t value, uint64_t we
 	uint64_t second = size == 16 ? words[1] : 0;
 
 	if (size != 8 && size != 16)
-		return d_aggregate_any(m, key, constant, value, weight);
+		return do_aggregate_any(m, key, constant, value, weight);
 	number = load_acquire(
 		index_at(m, table, pair_hash(words[0], second) >> LAYOUT(m, index_shift)));
 	found = key_at(m, table, number);
 	entry = word_at(m, found);
 	if (unlikely(!number || entry[0] != words[0] || (size == 16 && entry[1] != second)))
-		return d_aggregate_any(m, key, constant, value, weight);
+		return do_aggregate_any(m, key, constant, value, weight);
 	if (((const struct d_aggregator *)at(m, constant, 8))->function != D_COUNT)
-		return d_add_value(m, found + size, constant, (int64_t)value, weight);
+		return do_add_value(m, found + size, constant, (int64_t)value, weight);
 	add_to(m, size == 16 ? &entry[2] : &entry[1], 1);
 	return 0;
 }

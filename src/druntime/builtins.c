@@ -4,14 +4,14 @@
 #define MOST_CHILL (500 * NS_PER_MS)
 #define MOST_DEPTH 4096
 
-ROUTINE(d_timestamp)
+ROUTINE(do_timestamp)
 {
 	if (!firing_of(m)->timestamp)
 		firing_of(m)->timestamp = host_clock(m);
 	return firing_of(m)->timestamp;
 }
 
-ROUTINE(d_builtin, uint64_t which)
+ROUTINE(do_builtin, uint64_t which)
 {
 	if (which >= D_PROBEPROV)
 		return D_ADDRESS(
@@ -19,7 +19,7 @@ ROUTINE(d_builtin, uint64_t which)
 			*entry_word(m, offsetof(struct d_probe_entry, names), which - D_PROBEPROV));
 	switch (which) {
 	case D_TIMESTAMP:
-		return d_timestamp(m);
+		return do_timestamp(m);
 	case D_CPU:
 		return firing_of(m)->cpu;
 	case D_PROBE_ID:
@@ -52,10 +52,10 @@ OUTER_STEP(name_frame, naming)
 	return true;
 }
 
-ROUTINE(d_ustack, uint64_t to, uint64_t frames, uint64_t size)
+ROUTINE(do_ustack, uint64_t to, uint64_t frames, uint64_t size)
 {
 	uint64_t whole = 8 + 8 * (uint64_t)(uint32_t)frames + (uint32_t)size, count;
-	uint64_t start = d_resolve(m, to, whole, true);
+	uint64_t start = do_resolve(m, to, whole, true);
 	struct naming s = { start + 8, start + whole - (uint32_t)size, start + whole, false };
 
 	if (!start)
@@ -71,7 +71,7 @@ ROUTINE(d_ustack, uint64_t to, uint64_t frames, uint64_t size)
 }
 
 /* As in DTrace, time goes on for what follows. */
-ROUTINE(d_chill, uint64_t nanoseconds)
+ROUTINE(do_chill, uint64_t nanoseconds)
 {
 	if (nanoseconds > MOST_CHILL)
 		return fail(m, D_FAULT_OPERATION, 0);

@@ -191,7 +191,7 @@ static NOINLINE void handle_fault(d_handle m, const struct d_route *route, uint6
 {
 	struct d_machine inner;
 
-	if (!d_report(m, place) || !route->has_error_route)
+	if (!do_report(m, place) || !route->has_error_route)
 		return;
 	inner = *m;
 	inner.firing.is_error = true;

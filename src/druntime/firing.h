@@ -22,6 +22,6 @@ struct d_firing {
 	uint32_t clause;       /* its number among the probe's */
 	uint32_t scratch_used; /* by this clause */
 	uint64_t is_error;
-	uint64_t room; /* from what d_resolve() last returned to the end of its region */
+	uint64_t room; /* from what do_resolve() last returned to the end of its region */
 	uint64_t report[D_ERROR_ARGUMENTS];
 };

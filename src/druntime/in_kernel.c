@@ -194,7 +194,7 @@ static ALWAYS_INLINE uint64_t time_on_cpus(d_handle m)
 	return first + now - *switched_at;
 }
 
-ROUTINE(d_switch)
+ROUTINE(do_switch)
 {
 	struct d_cpu *cpu = at(m, d_cpu_offset(bpf_get_smp_processor_id()), D_LINE);
 	uint64_t task = bpf_get_current_task(), now = bpf_ktime_get_ns();
@@ -219,7 +219,7 @@ ROUTINE(host_builtin, uint64_t which)
 	case D_VTIMESTAMP:
 		return time_on_cpus(m);
 	case D_WALLTIMESTAMP:
-		return d_timestamp(m) + load_relaxed(&control_of(m)->wall_offset);
+		return do_timestamp(m) + load_relaxed(&control_of(m)->wall_offset);
 	case D_PID:
 		return task_pid();
 	case D_TID:
@@ -248,9 +248,9 @@ ROUTINE(host_builtin, uint64_t which)
 	}
 }
 
-ROUTINE(d_stack, uint64_t to, uint64_t frames)
+ROUTINE(do_stack, uint64_t to, uint64_t frames)
 {
-	uint64_t start = d_resolve(m, to, 8 * frames, true);
+	uint64_t start = do_resolve(m, to, 8 * frames, true);
 
 	if (!start)
 		return 0;
@@ -309,12 +309,12 @@ ROUTINE(host_object_name, uint64_t address)
 	return size ? text_make(spare_of(m, 1), size - 1) : 0;
 }
 
-ROUTINE(d_progenyof, uint64_t pid)
+ROUTINE(do_progenyof, uint64_t pid)
 {
 	return task_descends_from((uint32_t)pid);
 }
 
-ROUTINE(d_raise, uint64_t signal)
+ROUTINE(do_raise, uint64_t signal)
 {
 	if (signal >= SIGNAL_COUNT)
 		return fail(m, D_FAULT_OPERATION, 0);
@@ -367,7 +367,7 @@ static ALWAYS_INLINE uint64_t claim_slot(uint64_t cpu)
 	return UINT64_MAX;
 }
 
-ROUTINE(d_begin, uint64_t entry, uint64_t activity)
+ROUTINE(do_begin, uint64_t entry, uint64_t activity)
 {
 	uint64_t cpu = bpf_get_smp_processor_id(), slot;
 	struct d_kernel_machine *machine;
@@ -398,7 +398,7 @@ ROUTINE(d_begin, uint64_t entry, uint64_t activity)
 	return m;
 }
 
-ROUTINE(d_end)
+ROUTINE(do_end)
 {
 	struct d_claim *claim = at(m, firing_of(m)->claim, D_LINE);
 

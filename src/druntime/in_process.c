@@ -116,7 +116,7 @@ ROUTINE(host_builtin, uint64_t which)
 	case D_VTIMESTAMP:
 		return KEEPING_ERRNO(clock_ns(CLOCK_THREAD_CPUTIME_ID));
 	case D_WALLTIMESTAMP:
-		return d_timestamp(m) + load_relaxed(&control_of(m)->wall_offset);
+		return do_timestamp(m) + load_relaxed(&control_of(m)->wall_offset);
 	case D_PID:
 		return thread_of(m)->pid;
 	case D_TID:
@@ -139,9 +139,9 @@ ROUTINE(host_builtin, uint64_t which)
 	}
 }
 
-ROUTINE(d_stack, uint64_t to, uint64_t frames)
+ROUTINE(do_stack, uint64_t to, uint64_t frames)
 {
-	return d_clear(m, to, 8 * frames);
+	return do_clear(m, to, 8 * frames);
 }
 
 ROUTINE(host_user_stack, uint64_t to, uint64_t most)
@@ -201,7 +201,7 @@ static uint64_t parent_of(uint64_t pid)
 	return pid;
 }
 
-ROUTINE(d_progenyof, uint64_t pid)
+ROUTINE(do_progenyof, uint64_t pid)
 {
 	uint64_t ancestor = thread_of(m)->pid;
 
@@ -211,7 +211,7 @@ ROUTINE(d_progenyof, uint64_t pid)
 }
 
 /* The signal is sent when the firing is over: it may stop the thread, or never let it return. */
-ROUTINE(d_raise, uint64_t signal)
+ROUTINE(do_raise, uint64_t signal)
 {
 	if (signal >= _NSIG)
 		return fail(m, D_FAULT_OPERATION, 0);

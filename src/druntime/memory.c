@@ -46,7 +46,7 @@ static ALWAYS_INLINE uint64_t region_of(uint64_t address)
 	return (address - D_MEMORY) >> D_REGION_SHIFT;
 }
 
-ROUTINE(d_resolve, uint64_t address, uint64_t size, uint64_t is_written)
+ROUTINE(do_resolve, uint64_t address, uint64_t size, uint64_t is_written)
 {
 	uint64_t region = region_of(address), offset = address & OFFSET_MASK;
 	struct extent extent;
@@ -66,24 +66,24 @@ ROUTINE(d_resolve, uint64_t address, uint64_t size, uint64_t is_written)
 	return extent.start + offset;
 }
 
-ROUTINE(d_fetch, uint64_t to, uint64_t address, uint64_t size)
+ROUTINE(do_fetch, uint64_t to, uint64_t address, uint64_t size)
 {
 	uint64_t from;
 
 	if (!is_ours(address))
 		return host_read(m, to, address, size) ? 1 : fail(m, D_FAULT_ADDRESS, address);
-	from = d_resolve(m, address, size, false);
+	from = do_resolve(m, address, size, false);
 	if (from)
 		host_move(m, to, from, size);
 	return from;
 }
 
-ROUTINE(d_text, uint64_t address, uint64_t spare)
+ROUTINE(do_text, uint64_t address, uint64_t spare)
 {
 	uint64_t start, size;
 
 	if (is_ours(address)) {
-		start = d_resolve(m, address, 1, false);
+		start = do_resolve(m, address, 1, false);
 		size = MIN(firing_of(m)->room, LAYOUT(m, string_size) - 1);
 		return start ? text_make(start, host_length(m, start, size)) : 0;
 	}
@@ -96,7 +96,7 @@ ROUTINE(d_text, uint64_t address, uint64_t spare)
 static ALWAYS_INLINE uint64_t put_text(d_handle m, uint64_t address, uint64_t text, uint64_t size)
 {
 	uint64_t length = MIN(text_length(text), size - 1);
-	uint64_t to = d_resolve(m, address, length + 1, true);
+	uint64_t to = do_resolve(m, address, length + 1, true);
 
 	if (!to)
 		return 0;
@@ -105,19 +105,19 @@ static ALWAYS_INLINE uint64_t put_text(d_handle m, uint64_t address, uint64_t te
 	return address;
 }
 
-ROUTINE(d_give, uint64_t out, uint64_t text)
+ROUTINE(do_give, uint64_t out, uint64_t text)
 {
 	return text ? put_text(m, out, text, LAYOUT(m, string_size)) : 0;
 }
 
-ROUTINE(d_load, uint64_t address, uint64_t size)
+ROUTINE(do_load, uint64_t address, uint64_t size)
 {
 	uint64_t from = spare_of(m, 0);
 	const void *bytes;
 
 	if (is_ours(address))
-		from = d_resolve(m, address, size, false);
-	else if (!d_fetch(m, from, address, MIN(size, 8)))
+		from = do_resolve(m, address, size, false);
+	else if (!do_fetch(m, from, address, MIN(size, 8)))
 		return 0;
 	if (!from)
 		return 0;
@@ -129,9 +129,9 @@ ROUTINE(d_load, uint64_t address, uint64_t size)
 	return size == 2 ? *(const any_16 *)bytes : *(const uint8_t *)bytes;
 }
 
-ROUTINE(d_store, uint64_t address, uint64_t size, uint64_t value)
+ROUTINE(do_store, uint64_t address, uint64_t size, uint64_t value)
 {
-	uint64_t to = d_resolve(m, address, size, true);
+	uint64_t to = do_resolve(m, address, size, true);
 	void *bytes = byte_at(m, to);
 
 	if (!to)
@@ -147,32 +147,32 @@ ROUTINE(d_store, uint64_t address, uint64_t size, uint64_t value)
 	return 0;
 }
 
-ROUTINE(d_copy, uint64_t to, uint64_t from, uint64_t size)
+ROUTINE(do_copy, uint64_t to, uint64_t from, uint64_t size)
 {
-	uint64_t start = size ? d_resolve(m, to, size, true) : 0;
+	uint64_t start = size ? do_resolve(m, to, size, true) : 0;
 
 	if (start)
-		d_fetch(m, start, from, size);
+		do_fetch(m, start, from, size);
 	return to;
 }
 
-ROUTINE(d_clear, uint64_t to, uint64_t size)
+ROUTINE(do_clear, uint64_t to, uint64_t size)
 {
-	uint64_t start = d_resolve(m, to, size, true);
+	uint64_t start = do_resolve(m, to, size, true);
 
 	if (start)
 		host_clear(m, start, size);
 	return to;
 }
 
-ROUTINE(d_copy_string, uint64_t to, uint64_t string, uint64_t size)
+ROUTINE(do_copy_string, uint64_t to, uint64_t string, uint64_t size)
 {
-	uint64_t text = d_text(m, string, 0);
+	uint64_t text = do_text(m, string, 0);
 
 	return text && size ? put_text(m, to, text, size) : to;
 }
 
-ROUTINE(d_allocate, uint64_t size)
+ROUTINE(do_allocate, uint64_t size)
 {
 	uint64_t start = ROUND_UP((uint64_t)firing_of(m)->scratch_used, 8);
 
@@ -189,20 +189,20 @@ static ALWAYS_INLINE bool check_user(d_handle m, uint64_t address)
 	return (int64_t)address >= 0 || fail(m, D_FAULT_ADDRESS, address);
 }
 
-ROUTINE(d_copy_in, uint64_t to, uint64_t from, uint64_t size)
+ROUTINE(do_copy_in, uint64_t to, uint64_t from, uint64_t size)
 {
 	if (region_of(to) != D_REGION_SCRATCH)
 		return fail(m, D_FAULT_ADDRESS, to);
-	return check_user(m, from) ? d_copy(m, to, from, size) : 0;
+	return check_user(m, from) ? do_copy(m, to, from, size) : 0;
 }
 
-ROUTINE(d_copyinstr, uint64_t out, uint64_t from, uint64_t most)
+ROUTINE(do_copyinstr, uint64_t out, uint64_t from, uint64_t most)
 {
 	uint64_t size = MIN(most, LAYOUT(m, string_size) - 1) + 1, to;
 
 	if (is_ours(from))
-		return d_copy_string(m, out, from, size);
-	to = check_user(m, from) ? d_resolve(m, out, size, true) : 0;
+		return do_copy_string(m, out, from, size);
+	to = check_user(m, from) ? do_resolve(m, out, size, true) : 0;
 	if (!to)
 		return 0;
 	return host_read_string(m, to, from, size) ? out : fail(m, D_FAULT_ADDRESS, from);
@@ -213,16 +213,16 @@ static ALWAYS_INLINE uint64_t write_out(d_handle m, uint64_t address, uint64_t f
 	return host_write(m, address, from, size) ? 0 : fail(m, D_FAULT_ADDRESS, address);
 }
 
-ROUTINE(d_copyout, uint64_t from, uint64_t to, uint64_t size)
+ROUTINE(do_copyout, uint64_t from, uint64_t to, uint64_t size)
 {
-	uint64_t start = d_resolve(m, from, size, false);
+	uint64_t start = do_resolve(m, from, size, false);
 
 	return start ? write_out(m, to, start, size) : 0;
 }
 
-ROUTINE(d_copyoutstr, uint64_t string, uint64_t to, uint64_t size)
+ROUTINE(do_copyoutstr, uint64_t string, uint64_t to, uint64_t size)
 {
-	uint64_t text = d_text(m, string, 0), copy = spare_of(m, 1);
+	uint64_t text = do_text(m, string, 0), copy = spare_of(m, 1);
 
 	if (!text)
 		return 0;
@@ -231,9 +231,9 @@ ROUTINE(d_copyoutstr, uint64_t string, uint64_t to, uint64_t size)
 	return write_out(m, to, copy, MIN(size, text_length(text) + 1));
 }
 
-ROUTINE(d_key_string, uint64_t key, uint64_t string)
+ROUTINE(do_key_string, uint64_t key, uint64_t string)
 {
-	uint64_t text = d_text(m, string, 0), size = ROUND_UP(text_length(text) + 1, 8);
+	uint64_t text = do_text(m, string, 0), size = ROUND_UP(text_length(text) + 1, 8);
 	uint64_t end = (uint32_t)key + (key >> 32), to = firing_of(m)->frame + end;
 
 	if (!text)

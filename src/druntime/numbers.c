@@ -13,7 +13,7 @@ static ALWAYS_INLINE uint64_t negated_if(uint64_t value, bool is_negative)
 }
 
 /* Older kernels divide only without signs. */
-ROUTINE(d_divide, uint64_t left, uint64_t right, uint64_t how)
+ROUTINE(do_divide, uint64_t left, uint64_t right, uint64_t how)
 {
 	bool left_is_negative = how & D_DIVISION_SIGNED && (int64_t)left < 0;
 	bool right_is_negative = how & D_DIVISION_SIGNED && (int64_t)right < 0;
@@ -27,9 +27,9 @@ ROUTINE(d_divide, uint64_t left, uint64_t right, uint64_t how)
 	return negated_if(left / right, left_is_negative != right_is_negative);
 }
 
-ROUTINE(d_rand)
+ROUTINE(do_rand)
 {
-	return d_mix(d_mix(fetch_add(&cpu_of(m)->random, 1), d_timestamp(m)), 0) >> 33;
+	return d_mix(d_mix(fetch_add(&cpu_of(m)->random, 1), do_timestamp(m)), 0) >> 33;
 }
 
 static ALWAYS_INLINE uint64_t prepend(d_handle m, uint64_t start, uint64_t character)
@@ -65,7 +65,7 @@ static ALWAYS_INLINE bool check_base(d_handle m, uint64_t base)
 	return (base >= 2 && base <= MOST_BASE) || fail(m, D_FAULT_OPERATION, 0);
 }
 
-ROUTINE(d_lltostr, uint64_t out, uint64_t value, uint64_t base)
+ROUTINE(do_lltostr, uint64_t out, uint64_t value, uint64_t base)
 {
 	bool is_negative = base == 10 && (int64_t)value < 0;
 	uint64_t end = spare_of(m, 1) + TEXT_ROOM, start;
@@ -79,7 +79,7 @@ ROUTINE(d_lltostr, uint64_t out, uint64_t value, uint64_t base)
 		start = prepend(m, prepend(m, start, 'x'), '0');
 	else if (base == 8 && value)
 		start = prepend(m, start, '0');
-	return d_give(m, out, text_make(start, end - start));
+	return do_give(m, out, text_make(start, end - start));
 }
 
 struct reading {
@@ -114,9 +114,9 @@ STEP(read_digit, reading)
 	return true;
 }
 
-ROUTINE(d_strtoll, uint64_t string, uint64_t base)
+ROUTINE(do_strtoll, uint64_t string, uint64_t base)
 {
-	struct reading s = { check_base(m, base) ? d_text(m, string, 0) : 0, 0, base, 0 };
+	struct reading s = { check_base(m, base) ? do_text(m, string, 0) : 0, 0, base, 0 };
 	uint64_t sign;
 
 	REPEAT(m, skip_blank, text_length(s.text), s);
@@ -176,14 +176,14 @@ OUTER_STEP(prepend_group, address)
 }
 
 /* As inet_ntop(3). */
-ROUTINE(d_inet_ntop, uint64_t out, uint64_t family, uint64_t address)
+ROUTINE(do_inet_ntop, uint64_t out, uint64_t family, uint64_t address)
 {
 	uint64_t end = spare_of(m, 1) + TEXT_ROOM, size = family == FAMILY_INET ? 4 : 2 * GROUPS;
 	struct address s = { spare_of(m, 0), end, 0, 0, 0, 0 };
 
 	if (family != FAMILY_INET && family != FAMILY_INET6)
 		return fail(m, D_FAULT_OPERATION, 0);
-	if (!d_fetch(m, s.bytes + 2 * GROUPS - size, address, size))
+	if (!do_fetch(m, s.bytes + 2 * GROUPS - size, address, size))
 		return 0;
 	if (family == FAMILY_INET6) {
 		REPEAT(m, measure_gap, GROUPS, s);
@@ -195,5 +195,5 @@ ROUTINE(d_inet_ntop, uint64_t out, uint64_t family, uint64_t address)
 	if (s.group_count < GROUPS)
 		REPEAT(m, prepend_octet, 4, s);
 	REPEAT(m, prepend_group, s.group_count, s);
-	return d_give(m, out, text_make(s.start, (end - s.start) & 0xff));
+	return do_give(m, out, text_make(s.start, (end - s.start) & 0xff));
 }

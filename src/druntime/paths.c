@@ -25,23 +25,23 @@ static ALWAYS_INLINE uint64_t run_start(d_handle m, uint64_t text, uint64_t end,
 static ALWAYS_INLINE uint64_t give_character(d_handle m, uint64_t out, char character)
 {
 	*byte_at(m, spare_of(m, 1)) = character;
-	return d_give(m, out, text_make(spare_of(m, 1), 1));
+	return do_give(m, out, text_make(spare_of(m, 1), 1));
 }
 
-ROUTINE(d_basename, uint64_t out, uint64_t string)
+ROUTINE(do_basename, uint64_t out, uint64_t string)
 {
-	uint64_t text = d_text(m, string, 0), end = run_start(m, text, text_length(text), true);
+	uint64_t text = do_text(m, string, 0), end = run_start(m, text, text_length(text), true);
 
 	if (!text)
 		return 0;
 	if (!end)
 		return give_character(m, out, text_length(text) ? '/' : '.');
-	return d_give(m, out, text_part(text, run_start(m, text, end, false), end));
+	return do_give(m, out, text_part(text, run_start(m, text, end, false), end));
 }
 
-ROUTINE(d_dirname, uint64_t out, uint64_t string)
+ROUTINE(do_dirname, uint64_t out, uint64_t string)
 {
-	uint64_t text = d_text(m, string, 0), end = run_start(m, text, text_length(text), true);
+	uint64_t text = do_text(m, string, 0), end = run_start(m, text, text_length(text), true);
 
 	if (!text)
 		return 0;
@@ -49,7 +49,7 @@ ROUTINE(d_dirname, uint64_t out, uint64_t string)
 	if (!end)
 		return give_character(
 			m, out, text_length(text) && text_byte(m, text, 0) == '/' ? '/' : '.');
-	return d_give(m, out, text_part(text, 0, end));
+	return do_give(m, out, text_part(text, 0, end));
 }
 
 /* The clean path is built with a slash after each name. */
@@ -90,16 +90,16 @@ OUTER_STEP(clean_byte, cleaning)
 	return true;
 }
 
-ROUTINE(d_cleanpath, uint64_t out, uint64_t string)
+ROUTINE(do_cleanpath, uint64_t out, uint64_t string)
 {
-	uint64_t text = d_text(m, string, 0), root = text_byte(m, text, 0) == '/';
+	uint64_t text = do_text(m, string, 0), root = text_byte(m, text, 0) == '/';
 	struct cleaning s = { text, text_make(spare_of(m, 1), 0), root, root, root, root };
 
 	if (!text_length(text))
-		return d_give(m, out, text);
+		return do_give(m, out, text);
 	*byte_at(m, text_start(s.clean)) = '/';
 	REPEAT(m, clean_byte, text_length(text) + 1, s);
 	if (s.end <= s.is_absolute)
 		return give_character(m, out, s.is_absolute ? '/' : '.');
-	return d_give(m, out, text_part(s.clean, 0, s.end - 1));
+	return do_give(m, out, text_part(s.clean, 0, s.end - 1));
 }

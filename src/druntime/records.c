@@ -24,7 +24,7 @@ STEP(try_to_reserve, reservation)
 	return false;
 }
 
-ROUTINE(d_reserve, uint64_t size, uint64_t records)
+ROUTINE(do_reserve, uint64_t size, uint64_t records)
 {
 	bool is_ending = firing_of(m)->activity == D_ANY_ACTIVITY && !firing_of(m)->is_error;
 	struct reservation s = { size, records, LAYOUT(m, buffer_size), NO_ROOM, false };
@@ -57,9 +57,9 @@ STEP(copy_and_sum, copying)
 	return true;
 }
 
-ROUTINE(d_write_record, uint64_t position, uint64_t from, uint64_t size, uint64_t epid)
+ROUTINE(do_write_record, uint64_t position, uint64_t from, uint64_t size, uint64_t epid)
 {
-	uint64_t timestamp = d_timestamp(m);
+	uint64_t timestamp = do_timestamp(m);
 	uint64_t to = LAYOUT(m, buffers) + firing_of(m)->cpu * LAYOUT(m, buffer_stride) +
 		      d_position_offset(position);
 	struct copying s = { to + D_RECORD_HEADER_SIZE, from + D_RECORD_HEADER_SIZE, 0 };
@@ -79,29 +79,29 @@ static ALWAYS_INLINE uint64_t append(d_handle m, uint64_t from, uint64_t size, u
 {
 	uint64_t position;
 
-	d_timestamp(m); /* first, so that the record is unfinished for as short as can be */
-	position = d_reserve(m, size, 1);
-	return position == NO_ROOM ? 0 : d_write_record(m, position, from, size, epid);
+	do_timestamp(m); /* first, so that the record is unfinished for as short as can be */
+	position = do_reserve(m, size, 1);
+	return position == NO_ROOM ? 0 : do_write_record(m, position, from, size, epid);
 }
 
-ROUTINE(d_submit, uint64_t record)
+ROUTINE(do_submit, uint64_t record)
 {
 	return append(m, span_start(m, record), ROUND_UP(span_size(m, record), 8), current_epid(m));
 }
 
-ROUTINE(d_exit, uint64_t status)
+ROUTINE(do_exit, uint64_t status)
 {
 	store_relaxed(&control_of(m)->activity, D_ENDING);
 	store_release(&control_of(m)->exit_status, D_EXITED | (uint32_t)status);
 	return host_tell_consumer(m);
 }
 
-ROUTINE(d_fail, uint64_t fault, uint64_t value)
+ROUTINE(do_fail, uint64_t fault, uint64_t value)
 {
 	return fail(m, fault, value);
 }
 
-ROUTINE(d_report, uint64_t place)
+ROUTINE(do_report, uint64_t place)
 {
 	struct d_fault_record *record = at(m, spare_of(m, 0), 8);
 	uint64_t *report = firing_of(m)->report;

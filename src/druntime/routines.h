@@ -3,70 +3,70 @@
 
 #include "druntime/machine.h"
 
-ROUTINE(d_builtin, uint64_t which);
-ROUTINE(d_fail, uint64_t fault, uint64_t value);
-ROUTINE(d_divide, uint64_t left, uint64_t right, uint64_t how);
-ROUTINE(d_load, uint64_t address, uint64_t size);
-ROUTINE(d_store, uint64_t address, uint64_t size, uint64_t value);
-ROUTINE(d_copy, uint64_t to, uint64_t from, uint64_t size);
-ROUTINE(d_clear, uint64_t to, uint64_t size);
-ROUTINE(d_copy_string, uint64_t to, uint64_t string, uint64_t size);
-ROUTINE(d_compare, uint64_t left, uint64_t right);
-ROUTINE(d_allocate, uint64_t size);
-ROUTINE(d_copy_in, uint64_t to, uint64_t from, uint64_t size);
-ROUTINE(d_copyinstr, uint64_t out, uint64_t from, uint64_t most);
-ROUTINE(d_key_string, uint64_t key, uint64_t string);
-ROUTINE(d_variable_find, uint64_t key, uint64_t size);
-ROUTINE(d_variable_make, uint64_t key, uint64_t size);
-ROUTINE(d_variable_remove, uint64_t key);
-ROUTINE(d_aggregate, uint64_t key, uint64_t aggregator, uint64_t value, uint64_t weight);
-ROUTINE(d_submit, uint64_t record);
-ROUTINE(d_submit_speculative, uint64_t record, uint64_t id);
-ROUTINE(d_speculation);
-ROUTINE(d_commit, uint64_t id);
-ROUTINE(d_discard, uint64_t id);
-ROUTINE(d_exit, uint64_t status);
-ROUTINE(d_stack, uint64_t to, uint64_t frames);
-ROUTINE(d_ustack, uint64_t to, uint64_t frames, uint64_t size);
-ROUTINE(d_strlen, uint64_t string);
-ROUTINE(d_strjoin, uint64_t out, uint64_t left, uint64_t right);
-ROUTINE(d_substr, uint64_t out, uint64_t string, int64_t first, int64_t count);
-ROUTINE(d_index, uint64_t string, uint64_t wanted, int64_t start);
-ROUTINE(d_rindex, uint64_t string, uint64_t wanted, int64_t start);
-ROUTINE(d_strchr, uint64_t out, uint64_t string, uint64_t character);
-ROUTINE(d_strrchr, uint64_t out, uint64_t string, uint64_t character);
-ROUTINE(d_strstr, uint64_t out, uint64_t string, uint64_t wanted);
-ROUTINE(d_strtok, uint64_t out, uint64_t string, uint64_t delimiters, uint64_t state);
-ROUTINE(d_toupper, uint64_t out, uint64_t string);
-ROUTINE(d_tolower, uint64_t out, uint64_t string);
-ROUTINE(d_basename, uint64_t out, uint64_t string);
-ROUTINE(d_dirname, uint64_t out, uint64_t string);
-ROUTINE(d_cleanpath, uint64_t out, uint64_t string);
-ROUTINE(d_lltostr, uint64_t out, uint64_t value, uint64_t base);
-ROUTINE(d_strtoll, uint64_t string, uint64_t base);
-ROUTINE(d_inet_ntop, uint64_t out, uint64_t family, uint64_t address);
-ROUTINE(d_rand);
-ROUTINE(d_progenyof, uint64_t pid);
-ROUTINE(d_raise, uint64_t signal);
-ROUTINE(d_chill, uint64_t nanoseconds);
-ROUTINE(d_copyout, uint64_t from, uint64_t to, uint64_t size);
-ROUTINE(d_copyoutstr, uint64_t string, uint64_t to, uint64_t size);
+ROUTINE(do_builtin, uint64_t which);
+ROUTINE(do_fail, uint64_t fault, uint64_t value);
+ROUTINE(do_divide, uint64_t left, uint64_t right, uint64_t how);
+ROUTINE(do_load, uint64_t address, uint64_t size);
+ROUTINE(do_store, uint64_t address, uint64_t size, uint64_t value);
+ROUTINE(do_copy, uint64_t to, uint64_t from, uint64_t size);
+ROUTINE(do_clear, uint64_t to, uint64_t size);
+ROUTINE(do_copy_string, uint64_t to, uint64_t string, uint64_t size);
+ROUTINE(do_compare, uint64_t left, uint64_t right);
+ROUTINE(do_allocate, uint64_t size);
+ROUTINE(do_copy_in, uint64_t to, uint64_t from, uint64_t size);
+ROUTINE(do_copyinstr, uint64_t out, uint64_t from, uint64_t most);
+ROUTINE(do_key_string, uint64_t key, uint64_t string);
+ROUTINE(do_variable_find, uint64_t key, uint64_t size);
+ROUTINE(do_variable_make, uint64_t key, uint64_t size);
+ROUTINE(do_variable_remove, uint64_t key);
+ROUTINE(do_aggregate, uint64_t key, uint64_t aggregator, uint64_t value, uint64_t weight);
+ROUTINE(do_submit, uint64_t record);
+ROUTINE(do_submit_speculative, uint64_t record, uint64_t id);
+ROUTINE(do_speculation);
+ROUTINE(do_commit, uint64_t id);
+ROUTINE(do_discard, uint64_t id);
+ROUTINE(do_exit, uint64_t status);
+ROUTINE(do_stack, uint64_t to, uint64_t frames);
+ROUTINE(do_ustack, uint64_t to, uint64_t frames, uint64_t size);
+ROUTINE(do_strlen, uint64_t string);
+ROUTINE(do_strjoin, uint64_t out, uint64_t left, uint64_t right);
+ROUTINE(do_substr, uint64_t out, uint64_t string, int64_t first, int64_t count);
+ROUTINE(do_index, uint64_t string, uint64_t wanted, int64_t start);
+ROUTINE(do_rindex, uint64_t string, uint64_t wanted, int64_t start);
+ROUTINE(do_strchr, uint64_t out, uint64_t string, uint64_t character);
+ROUTINE(do_strrchr, uint64_t out, uint64_t string, uint64_t character);
+ROUTINE(do_strstr, uint64_t out, uint64_t string, uint64_t wanted);
+ROUTINE(do_strtok, uint64_t out, uint64_t string, uint64_t delimiters, uint64_t state);
+ROUTINE(do_toupper, uint64_t out, uint64_t string);
+ROUTINE(do_tolower, uint64_t out, uint64_t string);
+ROUTINE(do_basename, uint64_t out, uint64_t string);
+ROUTINE(do_dirname, uint64_t out, uint64_t string);
+ROUTINE(do_cleanpath, uint64_t out, uint64_t string);
+ROUTINE(do_lltostr, uint64_t out, uint64_t value, uint64_t base);
+ROUTINE(do_strtoll, uint64_t string, uint64_t base);
+ROUTINE(do_inet_ntop, uint64_t out, uint64_t family, uint64_t address);
+ROUTINE(do_rand);
+ROUTINE(do_progenyof, uint64_t pid);
+ROUTINE(do_raise, uint64_t signal);
+ROUTINE(do_chill, uint64_t nanoseconds);
+ROUTINE(do_copyout, uint64_t from, uint64_t to, uint64_t size);
+ROUTINE(do_copyoutstr, uint64_t string, uint64_t to, uint64_t size);
 
 /* Those that follow take offsets in the state, unless they say `address`. */
 
 /* The offset of `size` bytes of D's own memory, or 0 after a fault. It sets the firing's `room`. */
-ROUTINE(d_resolve, uint64_t address, uint64_t size, uint64_t is_written);
+ROUTINE(do_resolve, uint64_t address, uint64_t size, uint64_t is_written);
 /* These two return 0 after a fault. A string that is not D's own is brought to that spare one. */
-ROUTINE(d_fetch, uint64_t to, uint64_t address, uint64_t size);
-ROUTINE(d_text, uint64_t address, uint64_t spare);
+ROUTINE(do_fetch, uint64_t to, uint64_t address, uint64_t size);
+ROUTINE(do_text, uint64_t address, uint64_t spare);
 /* Makes a string of the text at the address `out`, which it returns. */
-ROUTINE(d_give, uint64_t out, uint64_t text);
-ROUTINE(d_timestamp);
+ROUTINE(do_give, uint64_t out, uint64_t text);
+ROUTINE(do_timestamp);
 /* Returns a position in this CPU's principal buffer, or NO_ROOM once the drops are counted. */
-ROUTINE(d_reserve, uint64_t size, uint64_t records);
-ROUTINE(d_write_record, uint64_t position, uint64_t from, uint64_t size, uint64_t epid);
+ROUTINE(do_reserve, uint64_t size, uint64_t records);
+ROUTINE(do_write_record, uint64_t position, uint64_t from, uint64_t size, uint64_t epid);
 /* After a clause has ended at `place` with a fault. Returns whether ERROR is to fire. */
-ROUTINE(d_report, uint64_t place);
+ROUTINE(do_report, uint64_t place);
 
 #define NO_ROOM UINT64_MAX
 
@@ -80,11 +80,11 @@ static ALWAYS_INLINE uint32_t current_epid(d_handle m)
 	return *entry_word(m, offsetof(struct d_probe_entry, epids), firing_of(m)->clause);
 }
 
-/* The kernel's alone. d_begin() takes no machine, and returns one, or 0 if nothing is to fire. */
-ROUTINE(d_begin, uint64_t entry, uint64_t activity);
-ROUTINE(d_end);
+/* The kernel's alone. do_begin() takes no machine, and returns one, or 0 if nothing is to fire. */
+ROUTINE(do_begin, uint64_t entry, uint64_t activity);
+ROUTINE(do_end);
 /* Nor does this, which is for when a task leaves its CPU. */
-ROUTINE(d_switch);
+ROUTINE(do_switch);
 
 /* Each engine has its own of these. */
 
@@ -98,7 +98,7 @@ ROUTINE(host_write, uint64_t address, uint64_t from, uint64_t size);
 /* Returns how many bytes the string takes there with its NUL, or 0 if it cannot be read. */
 ROUTINE(host_read_string, uint64_t to, uint64_t address, uint64_t size);
 ROUTINE(host_clock);
-/* Any but those that d_builtin() knows by itself. */
+/* Any but those that do_builtin() knows by itself. */
 ROUTINE(host_builtin, uint64_t which);
 /* Writes return addresses, the innermost first, and returns how many. `to` may be 0. */
 ROUTINE(host_user_stack, uint64_t to, uint64_t most);

@@ -52,7 +52,7 @@ STEP(try_to_open, choice)
 	return !s->id;
 }
 
-ROUTINE(d_speculation)
+ROUTINE(do_speculation)
 {
 	struct choice s = { 0, false };
 
@@ -73,7 +73,7 @@ OUTER_STEP(transfer_record, transfer)
 
 	if (size > s->end - s->from)
 		return false;
-	d_write_record(m, s->position, s->from, size, (uint32_t)header);
+	do_write_record(m, s->position, s->from, size, (uint32_t)header);
 	s->position = d_position_after(s->position, size, 0, LAYOUT(m, buffer_size));
 	s->from += size;
 	return true;
@@ -89,7 +89,7 @@ static ALWAYS_INLINE void leave(d_handle m, uint64_t speculation)
 	if (state >> PHASE_SHIFT == OPEN || bits_of(state, WRITERS_SHIFT, PHASE_SHIFT))
 		return;
 	if (state >> PHASE_SHIFT == COMMITTED && records)
-		s.position = d_reserve(m, size, records);
+		s.position = do_reserve(m, size, records);
 	if (s.position != NO_ROOM)
 		REPEAT(m, transfer_record, records, s);
 	store_release(word_at(m, speculation), 0);
@@ -114,7 +114,7 @@ STEP(try_to_enter, entrance)
 }
 
 /* As in DTrace, what is written to a speculation that is not open is not a drop. */
-ROUTINE(d_submit_speculative, uint64_t record, uint64_t id)
+ROUTINE(do_submit_speculative, uint64_t record, uint64_t id)
 {
 	uint64_t size = ROUND_UP(span_size(m, record), 8), to;
 	struct entrance s = { speculation_at(m, id), (1ULL << RECORDS_SHIFT) + size / 8, size, 0,
@@ -149,12 +149,12 @@ static ALWAYS_INLINE uint64_t conclude(d_handle m, uint64_t id, enum phase phase
 	return 0;
 }
 
-ROUTINE(d_commit, uint64_t id)
+ROUTINE(do_commit, uint64_t id)
 {
 	return conclude(m, id, COMMITTED);
 }
 
-ROUTINE(d_discard, uint64_t id)
+ROUTINE(do_discard, uint64_t id)
 {
 	return conclude(m, id, DISCARDED);
 }

@@ -37,9 +37,9 @@ static ALWAYS_INLINE uint64_t compare_bytes(d_handle m, uint64_t left, uint64_t 
 	return s.difference;
 }
 
-ROUTINE(d_compare, uint64_t left, uint64_t right)
+ROUTINE(do_compare, uint64_t left, uint64_t right)
 {
-	uint64_t a = left ? d_text(m, left, 0) : 0, b = right ? d_text(m, right, 1) : 0;
+	uint64_t a = left ? do_text(m, left, 0) : 0, b = right ? do_text(m, right, 1) : 0;
 	uint64_t order =
 		compare_bytes(m, text_start(a), text_start(b), MIN(text_length(a), text_length(b)));
 
@@ -48,25 +48,25 @@ ROUTINE(d_compare, uint64_t left, uint64_t right)
 	return text_length(a) > text_length(b) ? 1 : -1;
 }
 
-ROUTINE(d_strlen, uint64_t string)
+ROUTINE(do_strlen, uint64_t string)
 {
-	return text_length(d_text(m, string, 0));
+	return text_length(do_text(m, string, 0));
 }
 
-ROUTINE(d_strjoin, uint64_t out, uint64_t left, uint64_t right)
+ROUTINE(do_strjoin, uint64_t out, uint64_t left, uint64_t right)
 {
-	uint64_t first = d_text(m, left, 0), length = text_length(first);
+	uint64_t first = do_text(m, left, 0), length = text_length(first);
 
-	if (d_give(m, out, first))
-		d_copy_string(m, out + length, right, LAYOUT(m, string_size) - length);
+	if (do_give(m, out, first))
+		do_copy_string(m, out + length, right, LAYOUT(m, string_size) - length);
 	return out;
 }
 
 /* A negative index counts from the end, and a negative count leaves that many out at the end. */
-ROUTINE(d_substr, uint64_t out, uint64_t string, int64_t first, int64_t count)
+ROUTINE(do_substr, uint64_t out, uint64_t string, int64_t first, int64_t count)
 {
 	const int64_t far = 1LL << 40;
-	uint64_t text = d_text(m, string, 0);
+	uint64_t text = do_text(m, string, 0);
 	int64_t length = (int64_t)text_length(text), end;
 
 	if (!text)
@@ -80,7 +80,7 @@ ROUTINE(d_substr, uint64_t out, uint64_t string, int64_t first, int64_t count)
 		end = first < 0 ? 0 : length + count;
 	first = MAX(first, 0);
 	end = MIN(end, length);
-	return d_give(m, out, text_part(text, first, MAX(first, end)));
+	return do_give(m, out, text_part(text, first, MAX(first, end)));
 }
 
 struct search {
@@ -110,17 +110,17 @@ static ALWAYS_INLINE uint64_t search(d_handle m, uint64_t text, uint64_t wanted,
 	return s.is_found ? s.index : NOT_FOUND;
 }
 
-ROUTINE(d_index, uint64_t string, uint64_t wanted, int64_t start)
+ROUTINE(do_index, uint64_t string, uint64_t wanted, int64_t start)
 {
-	uint64_t text = d_text(m, string, 0);
+	uint64_t text = do_text(m, string, 0);
 
-	return search(m, text, text ? d_text(m, wanted, 1) : 0,
+	return search(m, text, text ? do_text(m, wanted, 1) : 0,
 		      start < 0 ? 0 : MIN((uint64_t)start, text_length(text)), false);
 }
 
-ROUTINE(d_rindex, uint64_t string, uint64_t wanted, int64_t start)
+ROUTINE(do_rindex, uint64_t string, uint64_t wanted, int64_t start)
 {
-	uint64_t text = d_text(m, string, 0), part = text ? d_text(m, wanted, 1) : 0;
+	uint64_t text = do_text(m, string, 0), part = text ? do_text(m, wanted, 1) : 0;
 
 	if (start < 0 && start != D_NO_ARGUMENT)
 		return text_length(part) ? NOT_FOUND : 0;
@@ -129,14 +129,14 @@ ROUTINE(d_rindex, uint64_t string, uint64_t wanted, int64_t start)
 
 static ALWAYS_INLINE uint64_t give_rest(d_handle m, uint64_t out, uint64_t text, uint64_t index)
 {
-	return index == NOT_FOUND ? 0 : d_give(m, out, text_part(text, index, text_length(text)));
+	return index == NOT_FOUND ? 0 : do_give(m, out, text_part(text, index, text_length(text)));
 }
 
-ROUTINE(d_strstr, uint64_t out, uint64_t string, uint64_t wanted)
+ROUTINE(do_strstr, uint64_t out, uint64_t string, uint64_t wanted)
 {
-	uint64_t text = d_text(m, string, 0);
+	uint64_t text = do_text(m, string, 0);
 
-	return give_rest(m, out, text, search(m, text, text ? d_text(m, wanted, 1) : 0, 0, false));
+	return give_rest(m, out, text, search(m, text, text ? do_text(m, wanted, 1) : 0, 0, false));
 }
 
 struct scan {
@@ -161,16 +161,16 @@ static ALWAYS_INLINE uint64_t find_byte(d_handle m, uint64_t text, uint8_t chara
 	return s.index;
 }
 
-ROUTINE(d_strchr, uint64_t out, uint64_t string, uint64_t character)
+ROUTINE(do_strchr, uint64_t out, uint64_t string, uint64_t character)
 {
-	uint64_t text = d_text(m, string, 0);
+	uint64_t text = do_text(m, string, 0);
 
 	return give_rest(m, out, text, find_byte(m, text, character, false));
 }
 
-ROUTINE(d_strrchr, uint64_t out, uint64_t string, uint64_t character)
+ROUTINE(do_strrchr, uint64_t out, uint64_t string, uint64_t character)
 {
-	uint64_t text = d_text(m, string, 0);
+	uint64_t text = do_text(m, string, 0);
 
 	return give_rest(m, out, text, find_byte(m, text, character, true));
 }
@@ -192,26 +192,26 @@ OUTER_STEP(extend_token, token)
 }
 
 /* The state's word is how much of its string has been taken, plus 1; or 0 if it has none. */
-ROUTINE(d_strtok, uint64_t out, uint64_t string, uint64_t delimiters, uint64_t state)
+ROUTINE(do_strtok, uint64_t out, uint64_t string, uint64_t delimiters, uint64_t state)
 {
-	uint64_t taken = d_resolve(m, state, 8, true);
-	struct token s = { 0, taken ? d_text(m, delimiters, 1) : 0, 0, 0 };
+	uint64_t taken = do_resolve(m, state, 8, true);
+	struct token s = { 0, taken ? do_text(m, delimiters, 1) : 0, 0, 0 };
 
 	if (!s.delimiters)
 		return 0;
 	if (string) {
-		if (!d_give(m, state + 8, d_text(m, string, 0)))
+		if (!do_give(m, state + 8, do_text(m, string, 0)))
 			return 0;
 		*word_at(m, taken) = 1;
 	} else if (!*word_at(m, taken)) {
 		return fail(m, D_FAULT_ADDRESS, 0);
 	}
-	s.text = d_text(m, state + 8, 0);
+	s.text = do_text(m, state + 8, 0);
 	s.end = load_relaxed(word_at(m, taken)) - 1;
 	s.first = s.end = MIN(s.end, text_length(s.text));
 	REPEAT(m, extend_token, text_length(s.text) - s.end, s);
 	*word_at(m, taken) = s.end + 1;
-	return s.first == s.end ? 0 : d_give(m, out, text_part(s.text, s.first, s.end));
+	return s.first == s.end ? 0 : do_give(m, out, text_part(s.text, s.first, s.end));
 }
 
 struct recasing {
@@ -228,19 +228,19 @@ STEP(change_case, recasing)
 
 static ALWAYS_INLINE uint64_t recase(d_handle m, uint64_t out, uint64_t string, char first_letter)
 {
-	uint64_t text = d_text(m, string, 0);
+	uint64_t text = do_text(m, string, 0);
 	struct recasing s = { text_start(text), spare_of(m, 1), first_letter };
 
 	REPEAT(m, change_case, text_length(text), s);
-	return text ? d_give(m, out, text_make(s.to, text_length(text))) : 0;
+	return text ? do_give(m, out, text_make(s.to, text_length(text))) : 0;
 }
 
-ROUTINE(d_toupper, uint64_t out, uint64_t string)
+ROUTINE(do_toupper, uint64_t out, uint64_t string)
 {
 	return recase(m, out, string, 'a');
 }
 
-ROUTINE(d_tolower, uint64_t out, uint64_t string)
+ROUTINE(do_tolower, uint64_t out, uint64_t string)
 {
 	return recase(m, out, string, 'A');
 }

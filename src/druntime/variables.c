@@ -63,9 +63,9 @@ static ALWAYS_INLINE uint64_t first_way(uint64_t ways)
 }
 
 /* The number of the live variable with this key, or NOWHERE. */
-ROUTINE(d_look_up, uint64_t key, uint64_t hash);
+ROUTINE(do_look_up, uint64_t key, uint64_t hash);
 
-ROUTINE(d_look_up, uint64_t key, uint64_t hash)
+ROUTINE(do_look_up, uint64_t key, uint64_t hash)
 {
 	_Pragma("GCC unroll 2") for (uint64_t way = 0; way < 2 * D_WAYS; way += D_WAYS)
 	{
@@ -91,16 +91,16 @@ static ALWAYS_INLINE uint64_t address_of(d_handle m UNUSED, uint64_t hash, uint6
 	return D_ADDRESS(variable_region(hash), number << LAYOUT(m, value_shift));
 }
 
-ROUTINE(d_variable_find, uint64_t key, uint64_t size UNUSED)
+ROUTINE(do_variable_find, uint64_t key, uint64_t size UNUSED)
 {
-	uint64_t hash = hash_of(m, key), number = d_look_up(m, key, hash);
+	uint64_t hash = hash_of(m, key), number = do_look_up(m, key, hash);
 
 	return number == NOWHERE ? D_ADDRESS(D_REGION_ZEROS, 0) : address_of(m, hash, number);
 }
 
-ROUTINE(d_variable_remove, uint64_t key)
+ROUTINE(do_variable_remove, uint64_t key)
 {
-	uint64_t hash = hash_of(m, key), number = d_look_up(m, key, hash);
+	uint64_t hash = hash_of(m, key), number = do_look_up(m, key, hash);
 
 	return number != NOWHERE && compare_and_swap(tag_at(m, number), hash | LIVE, 0);
 }
@@ -114,9 +114,9 @@ static ALWAYS_INLINE uint64_t free_ways(d_handle m, uint64_t first)
 }
 
 /* The first bucket is the quicker to find, and the emptier one lets the table fill evenly. */
-ROUTINE(d_choose_tag, uint64_t hash);
+ROUTINE(do_choose_tag, uint64_t hash);
 
-ROUTINE(d_choose_tag, uint64_t hash)
+ROUTINE(do_choose_tag, uint64_t hash)
 {
 	uint64_t first = number_of(m, hash, 0), ways = free_ways(m, first);
 
@@ -169,10 +169,10 @@ OUTER_STEP(try_to_make, making)
 {
 	uint64_t number;
 
-	s->number = d_look_up(m, s->key, s->hash);
+	s->number = do_look_up(m, s->key, s->hash);
 	if (s->number != NOWHERE)
 		return false;
-	number = d_choose_tag(m, s->hash);
+	number = do_choose_tag(m, s->hash);
 	if (number == NOWHERE)
 		return false;
 	if (!try_to_take(m, s, number))
@@ -181,7 +181,7 @@ OUTER_STEP(try_to_make, making)
 	return false;
 }
 
-ROUTINE(d_variable_make, uint64_t key, uint64_t size)
+ROUTINE(do_variable_make, uint64_t key, uint64_t size)
 {
 	struct making s = { key, MIN(ROUND_UP(size, 8), LAYOUT(m, value_size)), hash_of(m, key),
 			    NOWHERE };

@@ -230,7 +230,7 @@ int d_engine_drain(struct d_engine *engine, int (*visit)(const struct d_record *
 	return 0;
 }
 
-void drain_release(struct d_engine *engine)
+void engine_release_drain(struct d_engine *engine)
 {
 	for (uint32_t cpu = 0; engine->drain && cpu < engine->layout.cpu_count; cpu++)
 		buffer_release(&engine->drain->readers[cpu].queue);

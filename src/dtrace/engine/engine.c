@@ -42,8 +42,8 @@ void d_engine_destroy(struct d_engine *engine)
 	if (engine->state)
 		store_release(&engine_control(engine)->activity, D_ENDING);
 	timers_stop(engine);
-	drain_release(engine);
-	harvest_release(engine);
+	engine_release_drain(engine);
+	engine_release_harvest(engine);
 	engine->backend->release(engine);
 	engine_release_probes(engine);
 	free(engine->own_drops);

@@ -231,7 +231,7 @@ int d_engine_snapshot(struct d_engine *engine, int (*function)(const struct d_de
 	return visit.result;
 }
 
-void harvest_release(struct d_engine *engine)
+void engine_release_harvest(struct d_engine *engine)
 {
 	struct harvest *harvest = engine->harvest;
 

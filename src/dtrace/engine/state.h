@@ -109,8 +109,8 @@ void engine_release_probes(struct d_engine *engine);
 int timers_start(struct d_engine *engine, struct error *err);
 void timers_stop(struct d_engine *engine);
 
-void drain_release(struct d_engine *engine);
-void harvest_release(struct d_engine *engine);
+void engine_release_drain(struct d_engine *engine);
+void engine_release_harvest(struct d_engine *engine);
 
 /* kernel/: adds the firings that the kernel has skipped to `own_drops`. */
 void kernel_collect_misses(struct d_engine *engine);

@@ -299,7 +299,7 @@ int batch_attach(struct batch *batch, struct error *err)
 static void on_switch(struct builder *builder, const void *engine)
 {
 	ebpf_set(&builder->emitter, R1, 0);
-	emit_call(builder, routine_named(engine, "d_switch"));
+	emit_call(builder, routine_named(engine, "do_switch"));
 	emit_return(&builder->emitter, 0);
 }
 

@@ -26,7 +26,7 @@ static bool is_call(const struct bpf_insn *insn, enum d_routine routine)
 }
 
 /* Unless the argument is set to another constant on the straight way to the call. */
-static bool asks_for(const struct ebpf_program *code, uint32_t at, enum d_builtin builtin)
+static bool asks_for(const struct ebpf_program *code, uint32_t at, enum do_builtin builtin)
 {
 	if (!is_call(&code->code[at], D_BUILTIN))
 		return false;
@@ -48,7 +48,7 @@ bool clause_calls(const struct d_clause *clause, enum d_routine routine)
 	return false;
 }
 
-bool clause_may_ask_for(const struct d_clause *clause, enum d_builtin builtin)
+bool clause_may_ask_for(const struct d_clause *clause, enum do_builtin builtin)
 {
 	for (uint32_t at = 0; at < clause->code->count; at++)
 		if (asks_for(clause->code, at, builtin))
@@ -155,7 +155,7 @@ static void emit_clause(struct builder *builder, const struct d_engine *engine,
 	ebpf_label_place(out, has_faulted);
 	ebpf_load(out, 8, R1, FRAME, SAVED_MACHINE);
 	ebpf_alu(out, BPF_MOV, R2, R0);
-	emit_call(builder, routine_named(engine, "d_report"));
+	emit_call(builder, routine_named(engine, "do_report"));
 	ebpf_exit(out);
 }
 
@@ -206,7 +206,7 @@ void emit_begin(struct builder *builder, const struct d_engine *engine, enum d_a
 
 	ebpf_set(out, R1, 0);
 	ebpf_set(out, R3, activity);
-	emit_call(builder, routine_named(engine, "d_begin"));
+	emit_call(builder, routine_named(engine, "do_begin"));
 	ebpf_jump_imm(out, BPF_JEQ, R0, 0, idle);
 	ebpf_alu(out, BPF_MOV, MACHINE, R0);
 	emit_machine_address(engine, out, MACHINE_ADDRESS, MACHINE);
@@ -215,7 +215,7 @@ void emit_begin(struct builder *builder, const struct d_engine *engine, enum d_a
 void emit_end(struct builder *builder, const struct d_engine *engine)
 {
 	ebpf_alu(&builder->emitter, BPF_MOV, R1, MACHINE);
-	emit_call(builder, routine_named(engine, "d_end"));
+	emit_call(builder, routine_named(engine, "do_end"));
 }
 
 void emit_frame_store(struct ebpf_emitter *out, uint32_t offset)
