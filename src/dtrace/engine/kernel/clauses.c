@@ -26,7 +26,7 @@ static bool is_call(const struct bpf_insn *insn, enum d_routine routine)
 }
 
 /* Unless the argument is set to another constant on the straight way to the call. */
-static bool asks_for(const struct ebpf_program *code, uint32_t at, enum do_builtin builtin)
+static bool asks_for(const struct ebpf_program *code, uint32_t at, enum d_builtin builtin)
 {
 	if (!is_call(&code->code[at], D_BUILTIN))
 		return false;
@@ -48,7 +48,7 @@ bool clause_calls(const struct d_clause *clause, enum d_routine routine)
 	return false;
 }
 
-bool clause_may_ask_for(const struct d_clause *clause, enum do_builtin builtin)
+bool clause_may_ask_for(const struct d_clause *clause, enum d_builtin builtin)
 {
 	for (uint32_t at = 0; at < clause->code->count; at++)
 		if (asks_for(clause->code, at, builtin))

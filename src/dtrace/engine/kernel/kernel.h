@@ -82,7 +82,7 @@ void emit_machine_address(const struct d_engine *engine, struct ebpf_emitter *ou
 /* clauses.c */
 int clauses_prepare(struct d_engine *engine, struct error *err);
 bool clause_calls(const struct d_clause *clause, enum d_routine routine);
-bool clause_may_ask_for(const struct d_clause *clause, enum do_builtin builtin);
+bool clause_may_ask_for(const struct d_clause *clause, enum d_builtin builtin);
 /*
  * Runs the probe's clauses, and ERROR's after each fault. These registers hold the same as here
  * throughout a program.
