@@ -8,6 +8,7 @@ from pathlib import Path
 
 import ctf_samples as ctf
 from conversations import conversations
+from d_programs import MISTAKES, PROGRAMS
 
 TIMED_DATA = (ctf.packet(0, 50, ctf.tick(1, 1), ctf.tick(2, 2, compact=True), ctf.note(3, b"a"),
                          ctf.tick(4, 3, compact=True), ctf.note(5, b"b" * 20), padding=3)
@@ -24,6 +25,7 @@ def main(corpus):
     traces += [(ctf.TIMED_METADATA, TIMED_DATA), (ctf.TIMED_CTF2, ctf.TIMED_CTF2_DATA)]
     seeds = [("tsdl", ctf.in_packets(ctf.tsdl("u8 a;"), order)) for order in "<>"]
     seeds += [("filter", text.encode()) for text in FILTERS]
+    seeds += [("dlang", case[0].encode()) for case in [*PROGRAMS.values(), *MISTAKES]]
     seeds += [("protocol", content) for content in conversations()]
     for metadata, data in traces:
         seeds.append(("json" if metadata.startswith("\x1e") else "tsdl", metadata.encode()))

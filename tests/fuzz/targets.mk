@@ -1,4 +1,4 @@
-FUZZ_TARGETS ?= tsdl json decoder filter protocol
+FUZZ_TARGETS ?= tsdl json decoder filter protocol dlang
 FUZZ_SECONDS ?= 600
 
 .PHONY: fuzz

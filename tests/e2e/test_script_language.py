@@ -1,0 +1,116 @@
+"""The D language: what programs compute, on each engine, and what is refused."""
+
+import random
+import re
+
+import pytest
+from d_programs import MISTAKES, PROGRAMS
+from harness import compile_app, run
+
+END = "\nBEGIN { exit(0); }"
+TYPES = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"]
+EDGES = [0, 1, 2, 7, 127, 128, 255, 32767, 65535, 2**31 - 1, 2**31, 2**32 - 1, 2**63 - 1, 2**63, 2**64 - 1]
+
+
+def test_programs_print_what_c_would_compute(each_engine):
+    printed = {name: each_engine.output(program + END) for name, (program, _) in PROGRAMS.items()}
+    assert printed == {name: expected for name, (_, expected) in PROGRAMS.items()}
+
+
+def expression(chance, depth):
+    """Defined in C, once signed arithmetic wraps."""
+    if not depth:
+        return chance.choice([f"v{chance.randrange(len(TYPES))}", hex(chance.choice(EDGES)), str(chance.randrange(99))])
+    left, right = expression(chance, depth - 1), expression(chance, chance.randrange(depth))
+    return chance.choice([
+        f"({left} {chance.choice(['+', '-', '*', '&', '|', '^'])} {right})",
+        f"({left} {chance.choice(['<', '<=', '>', '>=', '==', '!=', '&&', '||'])} {right})",
+        f"({left} {chance.choice(['<<', '>>'])} ({right} & 31))",
+        f"({left} {chance.choice('/%')} (({right} & ~1) | 2))",
+        f"({chance.choice('-~!')}{left})",
+        f"(({chance.choice(TYPES)}){left})",
+        f"({expression(chance, 0)} ? {left} : {right})",
+    ])
+
+
+def test_integer_arithmetic_is_that_of_gcc(each_engine, tmp_path):
+    chance = random.Random(9)
+    declarations = "".join(f"{type} v{number};\n" for number, type in enumerate(TYPES))
+    statements = [f"v{number} = {hex(chance.getrandbits(64))};" for number in range(len(TYPES))]
+    for _ in range(400):
+        value = expression(chance, 4)
+        statements.append(f'printf("%lld %d\\n", (long long){value}, (int)sizeof({value} + 0));')
+        statements.append(f"v{chance.randrange(len(TYPES))} {chance.choice('+-^')}= {expression(chance, 1)};")
+    source = tmp_path / "oracle.c"
+    source.write_text(f"#include <stdint.h>\n#include <stdio.h>\n{declarations}"
+                      f"int main(void) {{ {' '.join(statements)} }}")
+    compile_app(tmp_path / "oracle", source, "-w", "-fwrapv", "-fno-sanitize=all", link=False)
+    script = tmp_path / "script.d"
+    script.write_text(declarations + "".join(f"BEGIN {{ {' '.join(statements[at:at + 40])} }}\n"
+                                             for at in range(0, len(statements), 40)) + END)
+    assert each_engine("-qs", script).stdout.split() == run(tmp_path / "oracle").stdout.split()
+
+
+def test_a_fault_ends_its_clause_and_every_branch_of_it(each_engine):
+    done = each_engine("-qn", """
+        int a[2];
+        BEGIN { n = 2; if (n) { a[n] = 1; printf("then"); } else { printf("else"); } printf("after"); }
+        BEGIN { *(char *)probename = 0; printf("written"); }
+        BEGIN { this->x = 0; ((long *)alloca(8))[1] = 1; printf("overrun"); }
+        ERROR { printf("%d ", arg4); }""" + END)
+    assert done.stdout.split() == ["3", "1", "1"]
+
+
+def test_mistakes_are_refused_with_their_tag_and_cause(d):
+    for program, tag, cause in MISTAKES:
+        said = d("-xerrtags", "-en", program, status=1).stderr
+        assert f"[{tag}]" in said and cause in said, program
+
+
+def test_an_error_names_its_line(d, tmp_path):
+    script = tmp_path / "script.d"
+    script.write_text("#!/bin/dtrace -s\n/* two\n   three */\nBEGIN\n{\n\tx = 1 +\n\t\tnothing;\n}\n")
+    assert "line 7: " in d("-s", script, status=1).stderr
+
+
+@pytest.mark.parametrize("save", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n"),
+                                  lambda text: text.replace("\n", " \t\n\n  ").replace("=8", " = 8")],
+                         ids=["byte_order_mark", "crlf", "spacing"])
+def test_a_script_runs_however_it_was_saved(d, tmp_path, save):
+    script = tmp_path / "script.d"
+    script.write_bytes(save('#pragma D option quiet\n#pragma D option strsize=8 /* short */\n// a comment\n'
+                            'BEGIN\n/1/\n{\n\tprintf("%s", "été long");\n\texit(0);\n}\n').encode())
+    assert d("-s", script).stdout.strip() == "été l"
+
+
+def test_macro_arguments_are_numbers_names_or_strings(d):
+    assert d.begin('x = 5; printf("%d %d %s %s", $1, $2, $$1, $3);', "--", "-0x10", "x", "a b") == "-16 5 -0x10 a b"
+
+
+DOUBLING = "inline int i0 = pid;\n" + "".join(f"inline int i{n + 1} = i{n} + i{n};\n" for n in range(60))
+TOO_MUCH = {
+    "parentheses": ("BEGIN { x = " + "(" * 100000 + "1; }", "nests more than 512"),
+    "operators": ("BEGIN { x = " + "pid + " * 100000 + "1; }", "nests more than 512"),
+    "branches": ("BEGIN { " + "if (1) " * 100000 + "x = 1; }", "nests more than 512"),
+    "pointers": ("int " + "*" * 100000 + "p; BEGIN {}", "nests more than 512"),
+    "structures": ("struct {" * 100000, "nests more than 512"),
+    "inlines": (DOUBLING + "BEGIN { trace(i60); }", "too large"),
+    "statements": ("BEGIN { " + "x++; " * 5000 + "}", "more than 32000 instructions"),
+    "memory": ("char a[60000000], b[60000000]; BEGIN { a[0] = b[0]; }", "global variables take more than"),
+    "text": ("BEGIN {}" + " " * (4 << 20), "4 MiB"),
+}
+
+
+@pytest.mark.parametrize("kind", TOO_MUCH)
+def test_a_program_past_a_limit_is_refused(d, tmp_path, kind):
+    program, cause = TOO_MUCH[kind]
+    (tmp_path / "script.d").write_text(program)
+    assert re.search(cause, d("-s", tmp_path / "script.d", status=1).stderr)
+
+
+def test_a_program_at_the_limits_runs(each_engine, tmp_path):
+    """Every kind of branch, in a clause as long as one can be, is what troubles a verifier most."""
+    tests = " || ".join(f"n == {value}" for value in range(400))
+    statement = 'n += (n & 1 ? strlen("ab") : 1) + (n > 5 && n < 9); '
+    (tmp_path / "script.d").write_text(f"BEGIN {{ n = 399; }} BEGIN /{tests}/ {{ {statement * 250} trace(n); }}" + END)
+    assert each_engine("-qs", tmp_path / "script.d").stdout.strip() == "899"
