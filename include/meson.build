@@ -1,6 +1,6 @@
 fs = import('fs')
 
-# LTTng's names stay out of the compiler's default path, so a real LTTng is never shadowed.
+# The peers' names stay out of the compiler's default path, so that their own are never shadowed.
 lttng_names = get_option('includedir') / 'sillage-0'
 dropin = get_option('libdir') / 'sillage/dropin'
 
@@ -8,6 +8,10 @@ install_subdir('sillage', install_dir: get_option('includedir'))
 install_subdir('lttng', install_dir: lttng_names)
 install_subdir('sillage', install_dir: dropin / 'include')
 install_subdir('lttng', install_dir: dropin / 'include')
+foreach folder : [lttng_names, dropin / 'include']
+  install_headers('dtrace.h', 'libproc.h', install_dir: folder)
+  install_subdir('sys', install_dir: folder)
+endforeach
 
 # LTTng has a header for each part of its control API. Any of them gives the whole of ours.
 foreach name : '''
@@ -41,12 +45,15 @@ tracing = {
   'libraries': '-lsillage -ldl',
 }
 control = {'description': 'Control of Sillage\'s sessions and triggers', 'libraries': '-lsillage-ctl'}
+scripting = {'description': 'Consumers of D programs', 'libraries': '-lsillage-dtrace'}
 ours = {'version': meson.project_version(), 'under': get_option('libdir')}
 theirs = {'version': '2.16.0', 'under': dropin / 'lib'}
 
 foreach package : [
   {'name': 'sillage'} + tracing + ours,
   {'name': 'sillage-ctl'} + control + ours,
+  {'name': 'sillage-dtrace'} + scripting + ours,
+  {'name': 'dtrace'} + scripting + theirs + {'version': '1.13'},
   {'name': 'lttng-ust'} + tracing + theirs,
   {'name': 'lttng-ctl'} + control + theirs,
 ]
@@ -72,4 +79,7 @@ foreach name : [
 endforeach
 foreach name : ['libsillage-ctl.so.0', 'liblttng-ctl.so']
   install_symlink(name, install_dir: dropin / 'lib', pointing_to: '../../../libsillage-ctl.so.0')
+endforeach
+foreach name : ['libsillage-dtrace.so.0', 'libdtrace.so']
+  install_symlink(name, install_dir: dropin / 'lib', pointing_to: '../../../libsillage-dtrace.so.0')
 endforeach

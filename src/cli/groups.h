@@ -3,8 +3,8 @@
 
 #include "cli/command.h"
 
-extern const struct command_group map_commands, run_commands, saved_commands, session_commands,
-	storage_commands, trace_commands, trigger_commands;
+extern const struct command_group map_commands, run_commands, saved_commands, script_commands,
+	session_commands, storage_commands, trace_commands, trigger_commands;
 
 /* The options that go before the name of a command. */
 extern const struct command general_command;

@@ -5,6 +5,7 @@
 #include "cli/groups.h"
 #include "cli/mi/mi.h"
 #include "cli/report.h"
+#include "cli/script/commands.h"
 #include "cli/session/autostart.h"
 #include "cli/session/commands.h"
 #include "cli/storage/commands.h"
@@ -99,7 +100,11 @@ int main(int argc, char **argv)
 	int status;
 
 	setlocale(LC_CTYPE, "");
-	if (!strcmp(program_invocation_short_name, DAEMON_PROGRAM_NAME))
+	if (interpreter_split_line(&argc, &argv, &err))
+		status = -1;
+	else if (!strcmp(program_invocation_short_name, SCRIPT_PROGRAM_NAME))
+		status = run_command(&dtrace_command, NULL, argc, argv, &err);
+	else if (!strcmp(program_invocation_short_name, DAEMON_PROGRAM_NAME))
 		status = run_command(&daemon_command, NULL, argc, argv, &err);
 	else if (!strcmp(program_invocation_short_name, CRASH_PROGRAM_NAME))
 		status = run_command(&crash_command, NULL, argc, argv, &err);

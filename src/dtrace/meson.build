@@ -1,3 +1,4 @@
+subdir('engine')
 subdir('process')
 subdir('providers')
 
