@@ -96,30 +96,25 @@ static void print_memory(dtrace_hdl_t *dtp, const struct step *step)
 	print_dump(&dtp->text, memory);
 }
 
+static int follow_format(dtrace_hdl_t *dtp, FILE *out, const struct step *step)
+{
+	uint16_t kind = step->action->kind;
+	__typeof__(dtrace_fprintf) *act = kind == DTRACEACT_PRINTF   ? dtrace_fprintf
+					  : kind == DTRACEACT_PRINTA ? dtrace_fprinta
+					  : kind == DTRACEACT_SYSTEM ? dtrace_system
+								     : dtrace_freopen;
+
+	return act(dtp, out, step->format, step->firing, step->records, step->action->datum_count,
+		   step->data, step->firing->dtpda_edesc->dtepd_size);
+}
+
 int action_print(dtrace_hdl_t *dtp, FILE *out, const struct step *step)
 {
-	static const struct {
-		uint16_t kind;
-		__typeof__(dtrace_fprintf) *act;
-	} formatted[] = {
-		{ DTRACEACT_PRINTA, dtrace_fprinta },
-		{ DTRACEACT_SYSTEM, dtrace_system },
-		{ DTRACEACT_FREOPEN, dtrace_freopen },
-	};
 	const struct d_action *action = step->action;
-	struct arguments arguments = { step->records,
-				       action->data,
-				       action->datum_count,
-				       { step->data, step->firing->dtpda_edesc->dtepd_size } };
 	struct value value;
 
-	for (size_t i = 0; i < ARRAY_SIZE(formatted); i++)
-		if (action->kind == formatted[i].kind)
-			return MIN(0, formatted[i].act(dtp, out, step->format, step->firing,
-						       step->records, action->datum_count,
-						       step->data, arguments.data.size));
-	if (action->kind == DTRACEACT_PRINTF)
-		return format_print(dtp, step->format, &arguments) < 0 ? -1 : 0;
+	if (DTRACEACT_ISPRINTFLIKE(action->kind))
+		return follow_format(dtp, out, step) < 0 ? -1 : 0;
 	if (!action->datum_count)
 		return 0;
 	value = value_of(step, 0);

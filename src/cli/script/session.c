@@ -16,8 +16,10 @@ static void say_with_cause(const char *cause, const char *format, va_list argume
 {
 	struct buffer out = { 0 };
 	char text[4096];
-	int length = MIN(vsnprintf(text, sizeof(text), format, arguments), (int)sizeof(text) - 1);
+	size_t length;
 
+	vsnprintf(text, sizeof(text), format, arguments);
+	length = strlen(text);
 	if (cause)
 		snprintf(text + length, sizeof(text) - length, "%s%s", length ? ": " : "", cause);
 	buffer_printf(&out, "%s: ", program_invocation_short_name);
