@@ -47,4 +47,5 @@ subdir('src/dtrace')
 subdir('src/analysis')
 subdir('src/cli')
 
+subdir('packaging')
 subdir('tests/unit')

@@ -10,25 +10,22 @@
 #include "base/units.h"
 
 static const struct command_option help_option = { 'h', "help", NULL, "Show this help" };
+static const struct command_option man_option = { INT_MAX - 1, "man", NULL,
+						  "Show the manual page" };
 static const struct command_option list_option = { INT_MAX, "list-options", NULL,
 						   "List the options, for shell completion" };
 
 /* A command's options in the forms that getopt_long() takes. */
 struct syntax {
-	const struct command_option *known[COMMAND_MAX_OPTIONS + 2];
-	struct option names[COMMAND_MAX_OPTIONS + 3];
+	const struct command_option *known[COMMAND_MAX_OPTIONS + 3];
+	struct option names[COMMAND_MAX_OPTIONS + 4];
 	char letters[3 * COMMAND_MAX_OPTIONS + 4];
 	size_t count;
 };
 
-static bool has_optional_value(const struct command_option *option)
-{
-	return option->value && option->value[0] == '[';
-}
-
 static void syntax_add(struct syntax *syntax, const struct command_option *option)
 {
-	int colons = has_optional_value(option) ? optional_argument : option->value != NULL;
+	int colons = option_value_is_optional(option) ? optional_argument : option->value != NULL;
 
 	syntax->known[syntax->count] = option;
 	syntax->names[syntax->count++] = (struct option){ option->name, colons, NULL, option->id };
@@ -43,6 +40,7 @@ static void syntax_init(struct syntax *syntax, const struct command *command)
 	     option && option->name && syntax->count < COMMAND_MAX_OPTIONS; option++)
 		syntax_add(syntax, option);
 	syntax_add(syntax, &list_option);
+	syntax_add(syntax, &man_option);
 	syntax_add(syntax, &help_option);
 }
 
@@ -108,9 +106,11 @@ int arguments_parse(const struct command *command, int argc, char **argv,
 		option = recognize(&syntax, id, index, word, err);
 		if (!option)
 			return -1;
-		if (has_optional_value(option) && !optarg && optind < argc && *argv[optind] != '-')
+		if (option_value_is_optional(option) && !optarg && optind < argc &&
+		    *argv[optind] != '-')
 			optarg = argv[optind++];
 		arguments->wants_help |= option == &help_option;
+		arguments->wants_manual |= option == &man_option;
 		arguments->wants_option_list |= option == &list_option;
 		arguments->options[arguments->option_count++] =
 			(struct given_option){ id, option->name, optarg, index < 0,
@@ -201,14 +201,14 @@ int option_number(const struct given_option *option, uint64_t least, uint64_t *v
 	return 0;
 }
 
-static void print_option(const struct command_option *option)
+static void print_option(const struct command_option *option, void *context UNUSED)
 {
 	const int column = 32;
 	int width =
 		option->id < OPTION_LONG_ONLY ? printf("  -%c, ", option->id) : printf("      ");
 
 	width += printf("--%s", option->name);
-	if (has_optional_value(option))
+	if (option_value_is_optional(option))
 		width += printf("[=%s", option->value + 1);
 	else if (option->value)
 		width += printf("=%s", option->value);
@@ -219,29 +219,33 @@ static void print_option(const struct command_option *option)
 	printf("%*s%s\n", column - width, "", option->help);
 }
 
-void command_print_options(const struct command *command)
+static void list_spellings(const struct command_option *option, void *context UNUSED)
+{
+	printf("--%s\n", option->name);
+	if (option->id < OPTION_LONG_ONLY)
+		printf("-%c\n", option->id);
+}
+
+void command_visit_options(const struct command *command,
+			   void (*visit)(const struct command_option *option, void *context),
+			   void *context)
 {
 	struct syntax syntax;
 
 	syntax_init(&syntax, command);
 	for (size_t i = 0; i < syntax.count; i++)
 		if (syntax.known[i]->help)
-			print_option(syntax.known[i]);
+			visit(syntax.known[i], context);
+}
+
+void command_print_options(const struct command *command)
+{
+	command_visit_options(command, print_option, NULL);
 }
 
 void command_list_options(const struct command *command)
 {
-	struct syntax syntax;
-
-	syntax_init(&syntax, command);
-	for (size_t i = 0; i < syntax.count; i++) {
-		const struct command_option *option = syntax.known[i];
-
-		if (option->help)
-			printf("--%s\n", option->name);
-		if (option->help && option->id < OPTION_LONG_ONLY)
-			printf("-%c\n", option->id);
-	}
+	command_visit_options(command, list_spellings, NULL);
 }
 
 void command_print_help(const struct command *command)

@@ -1,4 +1,4 @@
-/* A command is one description: the parser and the help are both made from it. */
+/* A command is one description: its parser, help, manual page and completion are made from it. */
 #pragma once
 
 #include <stdbool.h>
@@ -21,6 +21,11 @@ struct command_option {
 	const char *value; /* what the help calls its value; NULL if none, in [] if optional */
 	const char *help;  /* NULL for an option of the peer's that is refused by name */
 };
+
+static inline bool option_value_is_optional(const struct command_option *option)
+{
+	return option->value && option->value[0] == '[';
+}
 
 #define OPTION_LONG_ONLY 256
 #define COMMAND_MAX_OPTIONS 64
@@ -54,6 +59,7 @@ struct arguments {
 	size_t operand_count;
 	size_t operands_after_dashes;
 	bool wants_help;
+	bool wants_manual;
 	bool wants_option_list;
 };
 
@@ -66,6 +72,9 @@ struct command_group {
 	const char *title;
 	const struct command *const *commands; /* up to NULL */
 };
+
+#define commands_for_each(command, group) \
+	for (const struct command *const *command = (group)->commands; *(command); (command)++)
 
 /* `argv[0]` is the command's name. Release the arguments even after a failure. */
 int arguments_parse(const struct command *command, int argc, char **argv,
@@ -88,6 +97,10 @@ int arguments_choose(const struct arguments *arguments, int id, const char *cons
 int option_number(const struct given_option *option, uint64_t least, uint64_t *value,
 		  struct error *err);
 
+/* Visits the options that are not refused, with those that every command has. */
+void command_visit_options(const struct command *command,
+			   void (*visit)(const struct command_option *option, void *context),
+			   void *context);
 void command_print_help(const struct command *command);
 /* The part of the help that describes the options. */
 void command_print_options(const struct command *command);

@@ -23,18 +23,33 @@ static const struct command_option general_options[] = {
 	{ GENERAL_QUIET, "quiet", NULL, "Print no confirmation, warning or error" },
 	{ GENERAL_VERBOSE, "verbose", NULL, "Say more, on standard error" },
 	{ GENERAL_LIST_COMMANDS, "list-commands", NULL, "List the commands, for shell completion" },
+	{ GENERAL_COMPLETE, "complete", NULL, "Complete the last of the words after `--`" },
+	{ GENERAL_WRITE_MANUAL, "write-manual", "DIR", "Write the manual pages to DIR" },
 	{ GENERAL_VERSION, "version", NULL, "Show the version" },
 	{ GENERAL_RELAYD_PATH, "relayd-path", "PATH" },
 	{ 0 },
 };
 
-const struct command general_command = { .options = general_options, .runs_program = true };
+const struct command general_command = {
+	.summary = "Trace programs and the kernel",
+	.usage = "[GENERAL OPTIONS] COMMAND [OPTIONS]",
+	.description =
+		"Records, counts and filters the events of programs and of the kernel, and reads\n"
+		"the traces. It takes the commands of LTTng, and runs D programs.",
+	.example = "sillage record -o trace -- ./shop && sillage view trace",
+	.options = general_options,
+	.runs_program = true,
+};
+
+const struct command_group *command_group_at(size_t index)
+{
+	return index < ARRAY_SIZE(groups) ? groups[index] : NULL;
+}
 
 const struct command *command_find(const char *name, struct error *err)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
-		for (const struct command *const *command = groups[i]->commands; *command;
-		     command++)
+	groups_for_each(group)
+		commands_for_each(command, group)
 			if (!strcmp((*command)->name, name))
 				return *command;
 	error_format(err, ENOENT, "`%.64s` is not a command\n`sillage help` lists the commands.",
@@ -47,23 +62,21 @@ const struct command *command_find(const char *name, struct error *err)
 
 void commands_print_overview(void)
 {
-	puts("Usage: sillage [GENERAL OPTIONS] COMMAND [OPTIONS]\n\n"
-	     "Records what instrumented programs do, and reads the traces.");
-	for (size_t i = 0; i < ARRAY_SIZE(groups); i++) {
-		printf("\n%s:\n", groups[i]->title);
-		for (const struct command *const *command = groups[i]->commands; *command;
-		     command++)
+	printf("Usage: sillage %s\n\n%s\n", general_command.usage, general_command.description);
+	groups_for_each(group) {
+		printf("\n%s:\n", group->title);
+		commands_for_each(command, group)
 			printf("  %-18s%s\n", (*command)->name, (*command)->summary);
 	}
 	puts("\nGeneral options:");
 	command_print_options(&general_command);
-	puts("\n`sillage help COMMAND` describes one command.");
+	printf("\nExample:\n  %s\n\n`sillage help COMMAND` describes one command.\n",
+	       general_command.example);
 }
 
 void commands_list_names(void)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(groups); i++)
-		for (const struct command *const *command = groups[i]->commands; *command;
-		     command++)
+	groups_for_each(group)
+		commands_for_each(command, group)
 			puts((*command)->name);
 }

@@ -6,7 +6,7 @@
 extern const struct command_group map_commands, run_commands, saved_commands, script_commands,
 	session_commands, storage_commands, trace_commands, trigger_commands;
 
-/* The options that go before the name of a command. */
+/* The program itself, with the options that go before a command. It has no name. */
 extern const struct command general_command;
 
 enum {
@@ -18,8 +18,18 @@ enum {
 	GENERAL_VERSION = 'V',
 	GENERAL_SESSIOND_PATH = OPTION_LONG_ONLY,
 	GENERAL_LIST_COMMANDS,
+	GENERAL_COMPLETE,
+	GENERAL_WRITE_MANUAL,
 	GENERAL_RELAYD_PATH,
 };
+
+/* NULL past the last one. */
+const struct command_group *command_group_at(size_t index);
+
+#define groups_for_each(group)                                                                \
+	for (size_t group##_at = 0; command_group_at(group##_at); group##_at++)               \
+		for (const struct command_group *group = command_group_at(group##_at); group; \
+		     (group) = NULL)
 
 /* NULL, with the code ENOTSUP for a command of LTTng's that we lack and ENOENT for any other. */
 const struct command *command_find(const char *name, struct error *err);

@@ -2,7 +2,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/completion.h"
 #include "cli/groups.h"
+#include "cli/manual.h"
 #include "cli/mi/mi.h"
 #include "cli/report.h"
 #include "cli/script/commands.h"
@@ -23,6 +25,8 @@ static int run_command(const struct command *command, const char *mi, int argc, 
 		status = report_failure(err, command->wrong_option_status);
 	else if (!status && arguments.wants_help)
 		command_print_help(command);
+	else if (!status && arguments.wants_manual && command != &help_command)
+		status = manual_show(command, err);
 	else if (!status && arguments.wants_option_list)
 		command_list_options(command);
 	else if (!status)
@@ -72,12 +76,16 @@ static int run_program(int argc, char **argv, struct error *err)
 	if (arguments_parse(&general_command, argc, argv, &general, err) ||
 	    apply_general_options(&general, err))
 		status = -1;
-	else if (general.wants_help)
-		commands_print_overview();
+	else if (general.wants_help || general.wants_manual)
+		status = help_show(general.operands[0], !general.wants_help, err);
 	else if (general.wants_option_list)
 		command_list_options(&general_command);
 	else if (arguments_find(&general, GENERAL_LIST_COMMANDS))
 		commands_list_names();
+	else if (arguments_find(&general, GENERAL_COMPLETE))
+		completion_print(general.operands, general.operand_count);
+	else if (arguments_find(&general, GENERAL_WRITE_MANUAL))
+		status = manual_write_all(arguments_value(&general, GENERAL_WRITE_MANUAL), err);
 	else if (arguments_find(&general, GENERAL_VERSION))
 		version_print();
 	else

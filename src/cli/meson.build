@@ -1,4 +1,6 @@
-cli_sources = files('command.c', 'grid.c', 'groups.c', 'main.c', 'report.c', 'terminal.c')
+cli_sources = files(
+  'command.c', 'completion.c', 'grid.c', 'groups.c', 'main.c', 'manual.c', 'report.c', 'terminal.c',
+)
 cli_dependencies = [base, event]
 
 subdir('map')
@@ -11,4 +13,4 @@ subdir('storage')
 subdir('trace')
 subdir('trigger')
 
-executable('sillage', cli_sources, dependencies: cli_dependencies, install: true)
+sillage = executable('sillage', cli_sources, dependencies: cli_dependencies, install: true)

@@ -8,3 +8,5 @@ extern const struct command add_context_command, create_command, daemon_command,
 	status_command, stop_command, track_command, untrack_command, version_command;
 
 void version_print(void);
+/* Describes a command, or the whole program if `name` is NULL. Returns as a command does. */
+int help_show(const char *name, bool as_manual, struct error *err);
