@@ -62,6 +62,7 @@ foreach package : [
     output: package['name'] + '.pc',
     configuration: package + {
       'prefix': get_option('prefix'),
+      'rpath': get_option('prefix') == '/usr' ? '' : '-Wl,-rpath,${libdir} ',
       'libdir': '${prefix}' / get_option('libdir'),
       'includedir': '${prefix}' / get_option('includedir'),
     },
