@@ -168,7 +168,8 @@ ROUTINE(host_read_string, uint64_t to, uint64_t address, uint64_t size)
 			? bpf_probe_read_kernel_str(byte_at(m, to), at_most_a_chunk(size), from)
 			: bpf_probe_read_user_str(byte_at(m, to), at_most_a_chunk(size), from);
 
-	return taken < 0 ? 0 : taken;
+	/* Older kernels do not count the NUL of a process's empty string. */
+	return taken < 0 ? 0 : MAX(taken, 1);
 }
 
 ROUTINE(host_clock)
