@@ -4,7 +4,6 @@
  *   sudo sillage script -s profile.d -c COMMAND > stacks.folded
  */
 #pragma D option quiet
-#pragma D option folded
 #pragma D option ustackframes=64
 
 profile-997
@@ -15,5 +14,5 @@ profile-997
 
 END
 {
-	printa("%s;%k %@d\n", @samples);
+	printa("%s;%#k %@d\n", @samples);
 }
