@@ -207,9 +207,17 @@ ROUTINE(do_switch)
 	return 0;
 }
 
+/* The frames of the kernel's stack as a text, without ours. Older kernels give the top twice. */
 static ALWAYS_INLINE uint64_t stack_of(d_handle m)
 {
-	return m + LAYOUT(m, slot_size) - D_KERNEL_STACK_SIZE;
+	const struct d_kernel_machine *machine = machine_of(m);
+	uint64_t start = m + LAYOUT(m, slot_size) - D_KERNEL_STACK_SIZE, own = machine->own_frames;
+	const uint64_t *frames = word_at(m, start);
+
+	if (own && frames[0] == frames[1])
+		own++;
+	return text_part(text_make(start, 0), MIN(8 * own, machine->stack_size),
+			 machine->stack_size);
 }
 
 ROUTINE(host_builtin, uint64_t which)
@@ -234,9 +242,10 @@ ROUTINE(host_builtin, uint64_t which)
 	case D_ERRNO:
 		return -machine->result <= MOST_ERRNO ? -machine->result : 0;
 	case D_CALLER:
-		return machine->stack_size >= 16 ? *word_at(m, stack_of(m) + 8) : 0;
+		return text_length(stack_of(m)) >= 16 ? *word_at(m, text_start(stack_of(m)) + 8)
+						      : 0;
 	case D_STACKDEPTH:
-		return machine->stack_size / 8;
+		return text_length(stack_of(m)) / 8;
 	case D_CURTHREAD:
 		return bpf_get_current_task();
 	case D_THREAD_KEY:
@@ -251,12 +260,12 @@ ROUTINE(host_builtin, uint64_t which)
 
 ROUTINE(do_stack, uint64_t to, uint64_t frames)
 {
-	uint64_t start = do_resolve(m, to, 8 * frames, true);
+	uint64_t start = do_resolve(m, to, 8 * frames, true), stack = stack_of(m);
 
 	if (!start)
 		return 0;
 	host_clear(m, start, 8 * frames);
-	return host_move(m, start, stack_of(m), MIN(8 * frames, machine_of(m)->stack_size));
+	return host_move(m, start, text_start(stack), MIN(8 * frames, text_length(stack)));
 }
 
 struct climbing {

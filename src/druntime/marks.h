@@ -21,6 +21,7 @@ struct d_kernel_machine {
 	uint64_t loops[2][D_LOOP_SIZE / 8];
 	uint64_t result;      /* of the system call that is returning; or 0 */
 	uint64_t stack_size;  /* in bytes, of the kernel's stack, once it has been asked for */
+	uint64_t own_frames;  /* how many at its top are only those of tracing */
 	uint64_t is_at_entry; /* of a function in a process: it has not made its frame yet */
 };
 

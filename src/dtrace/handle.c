@@ -84,5 +84,8 @@ const char *dtrace_take_warning(dtrace_hdl_t *dtp)
 	if (!dtp)
 		return NULL;
 	free(dtp->warning);
-	return dtp->warning = providers_take_warning(dtp->providers);
+	dtp->warning = providers_take_warning(dtp->providers);
+	if (!dtp->warning && dtp->engine)
+		dtp->warning = d_engine_take_warning(dtp->engine);
+	return dtp->warning;
 }

@@ -166,3 +166,5 @@ int d_engine_locate(struct d_engine *engine, const struct d_probe *probe,
 		    const struct kernel_event *event, pid_t process, struct error *err);
 /* After the start: attaches what has been located since. Enable a probe's clauses before it. */
 int d_engine_attach(struct d_engine *engine, struct error *err);
+/* The next place that has had to be left without its probe, as a text for free(); or NULL. */
+char *d_engine_take_warning(struct d_engine *engine);

@@ -21,8 +21,8 @@ dtrace_engine = declare_dependency(
   dependencies: [bpf, broker, druntime, kernel_engine, ring],
   link_with: static_library('dtrace-engine',
     'drain.c', 'engine.c', 'geometry.c', 'harvest.c', 'own.c', 'probes.c', 'timers.c',
-    'kernel/attach.c', 'kernel/backend.c', 'kernel/clauses.c', 'kernel/places.c',
-    'kernel/program.c', 'kernel/routines.c', compiled_routines,
+    'kernel/attach.c', 'kernel/backend.c', 'kernel/clauses.c', 'kernel/files.c',
+    'kernel/places.c', 'kernel/program.c', 'kernel/routines.c', compiled_routines,
     dependencies: [bpf, broker, druntime, kernel_engine, ring],
   ),
 )

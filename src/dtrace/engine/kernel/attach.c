@@ -8,21 +8,13 @@
 #include "base/raw.h"
 #include "dtrace/engine/kernel/kernel.h"
 #include "kernel/engine/program.h"
-#include "kernel/engine/uprobe_link.h"
 
-#define PURPOSE_SIZE 512
-
-static const struct kernel_site *site_of(const struct place *place)
-{
-	return first_use(place)->site;
-}
-
-static const char *describe(const struct place *place, char text[PURPOSE_SIZE])
+const char *place_name(const struct place *place, char text[PLACE_NAME_SIZE])
 {
 	const struct d_probe *probe = first_use(place)->probe->probe;
 
-	snprintf(text, PURPOSE_SIZE, "%s:%s:%s:%s", probe->provider, probe->module, probe->function,
-		 probe->name);
+	snprintf(text, PLACE_NAME_SIZE, "%s:%s:%s:%s", probe->provider, probe->module,
+		 probe->function, probe->name);
 	return text;
 }
 
@@ -39,9 +31,7 @@ static struct hook *add_hook(struct in_kernel *kernel, struct error *err)
 	return hook;
 }
 
-/* Takes the outcome of making a link, with its errno. */
-static int keep_link(struct in_kernel *kernel, int link, enum kernel_site_kind kind,
-		     struct error *err)
+int link_keep(struct in_kernel *kernel, int link, enum kernel_site_kind kind, struct error *err)
 {
 	struct hook *hook;
 
@@ -79,7 +69,7 @@ static int link_event(struct in_kernel *kernel, int program, int event, const st
 		      struct error *err)
 {
 	LIBBPF_OPTS(bpf_link_create_opts, options, .perf_event.bpf_cookie = place->selector);
-	int result = keep_link(kernel, bpf_link_create(program, event, BPF_PERF_EVENT, &options),
+	int result = link_keep(kernel, bpf_link_create(program, event, BPF_PERF_EVENT, &options),
 			       site_of(place)->kind, err);
 
 	close(event);
@@ -106,8 +96,7 @@ static int attach_samples(struct d_engine *engine, int program, const struct pla
 	return 0;
 }
 
-static int attach_place(struct d_engine *engine, int program, const struct place *place,
-			struct error *err)
+int place_attach(struct d_engine *engine, int program, const struct place *place, struct error *err)
 {
 	const struct kernel_site *site = site_of(place);
 	int event;
@@ -115,67 +104,10 @@ static int attach_place(struct d_engine *engine, int program, const struct place
 	if (site == &sample_site)
 		return attach_samples(engine, program, place, err);
 	if (site->kind == KERNEL_RAW_TRACEPOINT)
-		return keep_link(engine->kernel, bpf_raw_tracepoint_open(site->name, program),
+		return link_keep(engine->kernel, bpf_raw_tracepoint_open(site->name, program),
 				 site->kind, err);
 	event = hook_open_event(site, first_use(place)->process, err);
 	return event < 0 ? -1 : link_event(engine->kernel, program, event, place, err);
-}
-
-static int compare_files(const void *left, const void *right)
-{
-	const struct site_use *a = first_use(*(struct place *const *)left);
-	const struct site_use *b = first_use(*(struct place *const *)right);
-
-	return a->process != b->process ? a->process - b->process
-					: strcmp(a->site->name, b->site->name);
-}
-
-/*
- * The kernel refuses all of a link's probes if it cannot step over the instruction at one. Halving
- * finds which, so that the error names it.
- */
-static int link_file(struct in_kernel *kernel, int program, struct place **places, size_t count,
-		     struct error *err)
-{
-	uint64_t *words = calloc(3 * count, sizeof(*words));
-	char purpose[PURPOSE_SIZE];
-	int link;
-
-	if (!words)
-		return error_no_memory(err);
-	for (size_t i = 0; i < count; i++) {
-		words[i] = site_of(places[i])->offset;
-		words[count + i] = site_of(places[i])->semaphore;
-		words[2 * count + i] = places[i]->selector;
-	}
-	link = uprobe_link_create_many(program,
-				       &(struct uprobe_batch){ site_of(*places), words,
-							       words + count, words + 2 * count,
-							       count },
-				       first_use(*places)->process);
-	free(words);
-	if (!keep_link(kernel, link, site_of(*places)->kind, err))
-		return 0;
-	if (count == 1)
-		return error_prefix(err, "%s", describe(*places, purpose));
-	return link_file(kernel, program, places, count / 2, err)
-		       ? -1
-		       : link_file(kernel, program, places + count / 2, count - count / 2, err);
-}
-
-static int link_files(struct batch *batch, int program, struct error *err)
-{
-	struct place **places = (struct place **)batch->places.items;
-	size_t count = batch->places.count, end;
-
-	qsort(places, count, sizeof(*places), compare_files);
-	for (size_t first = 0; first < count; first = end) {
-		for (end = first; end < count && !compare_files(&places[first], &places[end]);)
-			end++;
-		if (link_file(batch->engine->kernel, program, places + first, end - first, err))
-			return -1;
-	}
-	return 0;
 }
 
 static int write_syscall_table(struct batch *batch, struct error *err)
@@ -267,7 +199,7 @@ int batch_attach(struct batch *batch, struct error *err)
 	struct program_kind kind = site == &sample_site
 					   ? (struct program_kind){ BPF_PROG_TYPE_PERF_EVENT }
 					   : hook_program_kind(&(struct hook_place){ site });
-	char purpose[PURPOSE_SIZE];
+	char purpose[PLACE_NAME_SIZE];
 	int program;
 
 	if (site_is_syscall(site) && write_syscall_table(batch, err))
@@ -276,7 +208,7 @@ int batch_attach(struct batch *batch, struct error *err)
 	    touch_strings(batch, err))
 		return -1;
 	program = load(kernel, (struct routine){ emit_program, batch, ROUTINE_STATIC }, kind,
-		       describe(place, purpose), err);
+		       place_name(place, purpose), err);
 	if (program < 0)
 		return -1;
 	if (site->kind == KERNEL_MANUAL) {
@@ -286,13 +218,13 @@ int batch_attach(struct batch *batch, struct error *err)
 		return 0;
 	}
 	if (site_is_syscall(site))
-		return keep_link(kernel, bpf_raw_tracepoint_open(NULL, program), site->kind, err);
-	if (kind.attach_type)
-		return link_files(batch, program, err);
+		return link_keep(kernel, bpf_raw_tracepoint_open(NULL, program), site->kind, err);
 	descriptors_raise_limit();
+	if (site->kind == KERNEL_UPROBE || site->kind == KERNEL_URETPROBE)
+		return files_attach(batch, program, err);
 	list_for_each(place, &batch->places)
-		if (attach_place(batch->engine, program, place, err))
-			return error_prefix(err, "%s", describe(place, purpose));
+		if (place_attach(batch->engine, program, place, err))
+			return error_prefix(err, "%s", place_name(place, purpose));
 	return 0;
 }
 
@@ -311,6 +243,6 @@ int times_attach(struct d_engine *engine, struct error *err)
 
 	if (program < 0)
 		return -1;
-	return keep_link(engine->kernel, bpf_raw_tracepoint_open("sched_switch", program),
+	return link_keep(engine->kernel, bpf_raw_tracepoint_open("sched_switch", program),
 			 KERNEL_RAW_TRACEPOINT, err);
 }

@@ -207,6 +207,7 @@ static void release(struct d_engine *engine)
 		close(((const int *)kernel->programs.data)[i]);
 	buffer_release(&kernel->programs);
 	list_release(&kernel->uses, free);
+	list_release(&kernel->warnings, free);
 	table_release(&kernel->clause_numbers, NULL);
 	free(kernel->bundles);
 	free(kernel->functions);
@@ -257,4 +258,17 @@ int d_engine_attach(struct d_engine *engine, struct error *err)
 		result = places_attach(engine, err);
 	pthread_mutex_unlock(&engine->lock);
 	return result;
+}
+
+char *d_engine_take_warning(struct d_engine *engine)
+{
+	char *warning = NULL;
+
+	pthread_mutex_lock(&engine->lock);
+	if (engine->kernel && engine->kernel->warnings.count) {
+		warning = engine->kernel->warnings.items[0];
+		list_remove(&engine->kernel->warnings, warning);
+	}
+	pthread_mutex_unlock(&engine->lock);
+	return warning;
 }

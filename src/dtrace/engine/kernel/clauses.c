@@ -273,6 +273,14 @@ static void fire_error(struct builder *builder, const void *subject)
 	ebpf_store_imm(out, 8, MACHINE_ADDRESS, IN_MACHINE(firing.is_error), true);
 	ebpf_load(out, 8, R0, outer, IN_MACHINE(firing.timestamp));
 	ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(firing.timestamp), R0);
+	ebpf_load(out, 8, R0, outer, IN_MACHINE(is_at_entry));
+	ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(is_at_entry), R0);
+	/* This function is one more frame, where the stack starts in the program: 3 becomes 4. */
+	ebpf_load(out, 8, R0, outer, IN_MACHINE(own_frames));
+	ebpf_alu(out, BPF_MOV, R1, R0);
+	ebpf_alu_imm(out, BPF_RSH, R1, 1);
+	ebpf_alu(out, BPF_ADD, R0, R1);
+	ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(own_frames), R0);
 	probe_inputs(error, &inputs, &builder->error);
 	list_for_each(input, &inputs) {
 		if (error_argument(input) < 0)

@@ -59,13 +59,18 @@ struct in_kernel {
 	size_t uses_attached;
 	int manual_program;	/* fires BEGIN, END and ticks */
 	struct buffer programs; /* descriptors */
-	struct list hooks;
+	struct list hooks, warnings;
 	uint64_t misses; /* that have been counted */
 };
 
 static inline const struct site_use *first_use(const struct place *place)
 {
 	return place->uses.items[0];
+}
+
+static inline const struct kernel_site *site_of(const struct place *place)
+{
+	return first_use(place)->site;
 }
 
 /* The site of the profile-* probes, which has a kprobe's registers. */
@@ -111,6 +116,15 @@ void emit_program(struct builder *builder, const void *batch);
 int places_attach(struct d_engine *engine, struct error *err);
 
 /* attach.c */
+#define PLACE_NAME_SIZE 512
+const char *place_name(const struct place *place, char text[PLACE_NAME_SIZE]);
+/* Takes the outcome of making a link, with its errno. */
+int link_keep(struct in_kernel *kernel, int link, enum kernel_site_kind kind, struct error *err);
+int place_attach(struct d_engine *engine, int program, const struct place *place,
+		 struct error *err);
 int batch_attach(struct batch *batch, struct error *err);
 /* Follows every switch of tasks, for vtimestamp. */
 int times_attach(struct d_engine *engine, struct error *err);
+
+/* files.c: a place that cannot have a probe is a warning, unless it is the only one. */
+int files_attach(struct batch *batch, int program, struct error *err);

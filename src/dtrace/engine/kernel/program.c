@@ -81,12 +81,22 @@ static void emit_inputs(const struct firing *firing, const struct d_engine *engi
 	list_release(&inputs, NULL);
 }
 
+/* The clause, the main routine and what runs that; or what fills in a tracepoint's record. */
+static int32_t own_frames(const struct kernel_site *site)
+{
+	if (site->kind == KERNEL_RAW_TRACEPOINT || site->kind == KERNEL_MANUAL ||
+	    site_is_syscall(site))
+		return 3;
+	return site->kind == KERNEL_TRACEPOINT;
+}
+
 static void emit_firing(const struct firing *firing, struct d_engine *engine,
 			const struct enabled_probe *probe, struct ebpf_label done)
 {
 	struct ebpf_emitter *out = firing->out;
 
 	emit_begin(firing->builder, engine, probe_activity(probe), done);
+	ebpf_store_imm(out, 8, MACHINE_ADDRESS, IN_MACHINE(own_frames), own_frames(firing->site));
 	if (firing->site->kind == KERNEL_SYSCALL_EXIT) {
 		ebpf_load(out, 8, R0, CONTEXT, 8);
 		ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(result), R0);
