@@ -29,7 +29,7 @@ class Script:
 
     def begin(self, statements, *arguments, **options):
         """The same, for statements that run once."""
-        return self.output(f"BEGIN {{ {statements} exit(0); }}", *arguments, **options)
+        return self.output(f"BEGIN {{ {statements} }} BEGIN {{ exit(0); }}", *arguments, **options)
 
 
 @pytest.fixture(params=["user", pytest.param("kernel", marks=needs_kernel)])

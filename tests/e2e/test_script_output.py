@@ -22,7 +22,7 @@ def test_printf_agrees_with_the_c_library(each_engine):
     for _ in range(200):
         letter = pick.choice("dioxXus")
         flags = "".join(pick.sample("-" if letter == "s" else "-+ 0#", pick.randrange(2)))
-        form = "%" + flags + pick.choice(["", "3", "24"]) + pick.choice(["", ".0", ".2", ".12"])
+        form = "%" + flags + pick.choice(["", "3", "24"]) + pick.choice(["", ".1", ".2", ".12"])
         number = pick.choice([0, -1, pick.getrandbits(8), pick.getrandbits(63) - 2**62])
         operand = '"some text"' if letter == "s" else f"{number}ll"
         statements.append(f'printf("{form}{letter}|", {operand});')
@@ -34,6 +34,7 @@ def test_printf_agrees_with_the_c_library(each_engine):
 @pytest.mark.parametrize("arguments, text", [
     ('"%d %d %i %x %u", (char)-1, -1u, -1u, (short)-1, -1', "-1 4294967295 -1 ffff 4294967295"),
     ('"[%*d|%-*d|%*.*s]%%", 4, 1, 3, 2, -4, 2, "abc"', "[   1|2  |ab  ]%"),
+    ('"%.0s %.*d", "whole", 0, 0', "whole 0"),
     ('"%c%3c %C %S %lc", 65, 66, 10, "a\\t\\"\\001", 0xe9', 'A  B \\n a\\t\\"\\001 é'),
     ('"%Y|%T", 1234567890123456789ll, 0ll', "2009 Feb 13 23:31:30|Thu, 01 Jan 1970 00:00:00 UTC"),
     ('"%p %#p %?x %a %A", (void *)255, 255, 1, 16, 32', "ff 0xff                1 0x10 0x20")])
@@ -51,7 +52,7 @@ def test_trace_goes_by_the_type(d):
 
 
 def test_tracemem_and_rawbytes_dump_memory(each_engine):
-    lines = each_engine.begin('tracemem("0123456789abcdef\\001z", 32, 18);').splitlines()
+    lines = each_engine.begin('s = "0123456789abcdef\\001z"; tracemem(s, 32, 18);').splitlines()
     assert lines[2:] == [
         "         0: 30 31 32 33 34 35 36 37 38 39 61 62 63 64 65 66  0123456789abcdef",
         "        10: 01 7a                                            .z"]

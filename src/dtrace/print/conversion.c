@@ -38,7 +38,7 @@ static void print_integer(struct buffer *out, const struct d_conversion *convers
 	if (letter == 'i' || conversion->length[0] == 'h')
 		number.type = NULL;
 	buffer_printf(out, pattern_for(conversion, "ll", letter).text, MAX(conversion->width, 0),
-		      conversion->precision,
+		      conversion->precision > 0 ? conversion->precision : -1,
 		      letter == 'd' || letter == 'i' ? (long long)value_signed(&number)
 						     : (long long)value_unsigned(&number));
 }
@@ -132,7 +132,8 @@ static void print_text(dtrace_hdl_t *dtp, const struct d_conversion *conversion,
 	size_t start = out->size, length, padding;
 
 	spell(dtp, out, conversion, value);
-	if (conversion->precision >= 0 && conversion->letter != 'c')
+	/* DTrace takes a precision of 0 for none. */
+	if (conversion->precision > 0 && conversion->letter != 'c')
 		buffer_truncate(out, MIN(out->size, start + conversion->precision));
 	length = out->size - start;
 	if (conversion->width <= 0 || length >= (size_t)conversion->width)

@@ -107,7 +107,7 @@ static void opening(void)
 	EXPECT(dtrace_consume(dtp, out, NULL, NULL, NULL) == -1 && dtrace_errno(dtp) == EINVAL);
 	EXPECT(!dtrace_program_strcompile(dtp, "\nBEGIN { nothing(); }", DTRACE_PROBESPEC_NAME,
 					  DTRACE_C_ETAGS, 0, NULL));
-	EXPECT(!strncmp(dtrace_errmsg(dtp, dtrace_errno(dtp)), "[D_IDENT_UNDEF] line 2: ", 24));
+	EXPECT(!strncmp(dtrace_errmsg(dtp, dtrace_errno(dtp)), "[D_FUNC_UNDEF] line 2: ", 23));
 	start("BEGIN { exit(0); }");
 	EXPECT(dtrace_go(dtp) == -1 && dtrace_errno(dtp) == EINVAL);
 	EXPECT(dtrace_status(dtp) == DTRACE_STATUS_EXITED);
