@@ -2,6 +2,7 @@
 
 import ctypes
 import random
+import re
 import statistics
 from textwrap import dedent
 
@@ -170,6 +171,12 @@ def test_stacks_and_symbols_have_names(each_engine, app):
                                  END { printa("%A %A %@d\\n", @); }""",
                               "-xstackindent=2", "-c", f"{app('puppet')} 'emit 1 1'")
     assert "\n  puppet`tick+0x" in text and text.endswith(" puppet 1\n") and "puppet`" in text
+
+
+def test_a_stack_is_folded_from_its_outermost_frame(d, app):
+    text = d.output('test:::tick { @[ustack()] = count(); } END { printa("%#k %@d\\n", @); }',
+                    "-c", f"{app('puppet')} 'emit 3 1'")
+    assert re.fullmatch(r"\d+\npuppet`_start;[^ +\n]*;puppet`main;[^ +\n]*puppet`tick 3\n", text)
 
 
 def test_output_goes_where_freopen_says(d, sillage):

@@ -32,7 +32,7 @@ static const struct command_option options[] = {
 	{ 'C', "preprocess", NULL, "Run cpp over the programs" },
 	{ 'D', "define", "NAME[=VALUE]", "Define a macro for cpp" },
 	{ 'U', "undefine", "NAME", "Undefine one" },
-	{ 'I', "include", "FOLDER", "Have cpp look for headers there" },
+	{ 'I', "include", "DIR", "Have cpp look for headers there" },
 	{ 'H', "show-headers", NULL, "Have cpp name the headers that it reads" },
 	{ 'X', "dialect", "a|c|s|t", "Give cpp the rules of ISO C (c) or of K&R C (s)" },
 	{ 'v', "verbose", NULL, "Show arguments in lists, stability, and what processes load" },
@@ -40,7 +40,7 @@ static const struct command_option options[] = {
 	{ 'a', "claim-anonymous" },
 	{ 'A', "anonymous" },
 	{ 'G', "link" },
-	{ 'L', "library-path", "FOLDER" },
+	{ 'L', "library-path", "DIR" },
 	{ 'S', "disassemble" },
 	{ 0 },
 };
@@ -175,8 +175,7 @@ static int run(struct arguments *arguments, struct error *err UNUSED)
 			"Compiles D and runs it on probes: tracepoints without root, and the\n"     \
 			"kernel's probes with it. It ends at exit(), at Ctrl-C or with its\n"       \
 			"target, and prints the aggregations. The arguments are $1, $2 and so on.", \
-		.example =                                                                          \
-			"sillage script -n 'shop:::request { @[probename] = count(); }' -c ./shop", \
+		.example = "sillage script -n 'shop::: { @[probename] = count(); }' -c ./shop",     \
 		.options = (first_option), .run = run, .wrong_option_status = STATUS_USAGE,         \
 	}
 

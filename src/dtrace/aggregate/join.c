@@ -54,6 +54,7 @@ static int fill(struct joined *table, const struct selection *by_key)
 		if (!line || starts_line(by_key, i)) {
 			line = &table->cells[table->line_count++ * stride];
 			line->entry = entry;
+			line->prefix = i;
 			for (size_t column = 0; column < table->width; column++)
 				line[1 + column].entry = table->blanks[column];
 		}
@@ -76,6 +77,9 @@ static int compare_lines(const void *left, const void *right, void *context)
 
 		result = rank_compare(&one[column].rank, &other[column].rank);
 	}
+	/* The lines were made in the order of their keys, and are numbered so. */
+	if (!result && !table->order.first_key)
+		return (one->prefix > other->prefix) - (one->prefix < other->prefix);
 	return result ? result : keys_compare(one->entry, other->entry, table->order.first_key);
 }
 

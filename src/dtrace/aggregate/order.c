@@ -62,7 +62,7 @@ static int compare(const void *left, const void *right, void *context)
 
 	if (!result && !order->by_key)
 		result = rank_compare(&one->rank, &other->rank);
-	if (!result && !order->first_key && one->variable == other->variable)
+	if (!result && !order->first_key && one->shape == other->shape)
 		result = COMPARE(one->prefix, other->prefix);
 	if (!result)
 		result = keys_compare(one->entry, other->entry, order->first_key);
@@ -83,6 +83,20 @@ static uint64_t prefix_of(const struct entry *entry)
 				     : __builtin_bswap64(value_unsigned(&key));
 }
 
+/* How many keys there are, and what kind the first is. */
+static uint32_t shape_of(const struct entry *entry)
+{
+	const struct d_aggregation *source = entry->aggregate->source;
+	struct value key;
+
+	if (!source->key_count)
+		return 0;
+	key = entry_key(entry, 0);
+	return source->key_count << 24 |
+	       (value_is_integer(&key) ? value_is_signed(&key)
+				       : key.bytes.size << 2 | 2 | value_is_symbol(&key));
+}
+
 int entries_select(dtrace_hdl_t *dtp, const struct list *aggregates, const struct order *order,
 		   struct selection *selection)
 {
@@ -101,6 +115,7 @@ int entries_select(dtrace_hdl_t *dtp, const struct list *aggregates, const struc
 			item->entry = entry;
 			item->variable = aggregate->source->id;
 			item->prefix = prefix_of(entry);
+			item->shape = shape_of(entry);
 			if (order && !order->by_key)
 				item->rank = rank_of(&aggregate->source->aggregator,
 						     entry_values(entry));

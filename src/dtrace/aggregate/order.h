@@ -15,6 +15,7 @@ struct order {
 struct ranked {
 	struct rank rank;
 	uint64_t prefix; /* of its key */
+	uint32_t shape;	 /* prefixes can be compared if this is the same */
 	uint32_t variable;
 	struct entry *entry;
 };

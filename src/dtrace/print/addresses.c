@@ -79,3 +79,17 @@ void print_stack(dtrace_hdl_t *dtp, const struct value *value, int width, int in
 	}
 	buffer_release(&frame);
 }
+
+void print_folded_stack(dtrace_hdl_t *dtp, const struct value *value)
+{
+	size_t first = is_in_process(value), end = first;
+
+	while (end < first + DTRACE_USTACK_NFRAMES(value->argument) && value_word(value, end))
+		end++;
+	while (end-- > first) {
+		struct address_name name = find_name(dtp, owner_of(value), value_word(value, end));
+
+		name_append(&dtp->text, &name, name.symbol_start);
+		buffer_puts(&dtp->text, end > first ? ";" : "");
+	}
+}

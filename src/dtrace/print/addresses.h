@@ -18,6 +18,8 @@ static inline bool value_is_symbol(const struct value *value)
 
 /* A frame to a line, at the right of `width` columns that come after `indent`. */
 void print_stack(dtrace_hdl_t *dtp, const struct value *value, int width, int indent);
+/* For flame graphs: the functions on one line, from the outermost, with a `;` between them. */
+void print_folded_stack(dtrace_hdl_t *dtp, const struct value *value);
 void print_symbol(dtrace_hdl_t *dtp, struct buffer *out, const struct value *value);
 /* In the kernel if `pid` is negative. */
 void print_address(dtrace_hdl_t *dtp, struct buffer *out, pid_t pid, uint64_t address);

@@ -152,7 +152,9 @@ void print_converted(dtrace_hdl_t *dtp, const struct d_conversion *conversion,
 	int width = MAX(conversion->width, 0);
 	bool is_left = strchr(conversion->flags, '-');
 
-	if (value_is_stack(value))
+	if (value_is_stack(value) && strchr(conversion->flags, '#'))
+		print_folded_stack(dtp, value);
+	else if (value_is_stack(value))
 		print_stack(dtp, value, is_left ? 0 : width, is_left ? width : 0);
 	else if (conversion->operand == D_FORMAT_FLOAT)
 		buffer_printf(&dtp->text, pattern_for(conversion, "L", conversion->letter).text,
