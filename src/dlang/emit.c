@@ -179,14 +179,19 @@ static bool can_fault(enum d_routine routine)
 	       routine != D_SUBMIT;
 }
 
+static void emit_return(struct writer *writer, uint64_t value)
+{
+	ebpf_set(&writer->out, VALUE, value);
+	ebpf_exit(&writer->out);
+}
+
 static void emit_fault_check(struct writer *writer)
 {
 	struct ebpf_label fine = ebpf_label_create(&writer->out);
 
 	load_frame(writer, WORD, OTHER, offsetof(struct d_frame, fault));
 	ebpf_jump_imm(&writer->out, BPF_JEQ, OTHER, 0, fine);
-	ebpf_set(&writer->out, VALUE, D_PLACE(writer->action, writer->offset));
-	ebpf_exit(&writer->out);
+	emit_return(writer, D_PLACE(writer->action, writer->offset));
 	ebpf_label_place(&writer->out, fine);
 }
 
@@ -285,13 +290,17 @@ static void emit_step(struct writer *writer, const struct d_step *step)
 
 static void emit_clause(struct writer *writer, const struct d_body *body)
 {
-	struct ebpf_label end = ebpf_label_create(&writer->out);
+	struct ebpf_label actions = ebpf_label_create(&writer->out);
 	const struct d_step *step;
 
 	ebpf_alu(&writer->out, BPF_MOV, MACHINE, BPF_REG_1);
 	ebpf_alu(&writer->out, BPF_MOV, FRAME, BPF_REG_2);
-	if (body->predicate)
-		emit_branch(writer, body->predicate, false, end);
+	/* No jump goes over the actions, so only a statement has to be short. */
+	if (body->predicate) {
+		emit_branch(writer, body->predicate, true, actions);
+		emit_return(writer, 0);
+	}
+	ebpf_label_place(&writer->out, actions);
 	list_for_each(step, &body->steps) {
 		writer->action++;
 		writer->offset = 0;
@@ -299,9 +308,17 @@ static void emit_clause(struct writer *writer, const struct d_body *body)
 	}
 	if (body->ending)
 		emit_step(writer, body->ending);
-	ebpf_label_place(&writer->out, end);
-	ebpf_set(&writer->out, VALUE, 0);
-	ebpf_exit(&writer->out);
+	emit_return(writer, 0);
+}
+
+/* Linux takes those only since 6.6. */
+static bool has_long_jump(const struct ebpf_program *code)
+{
+	for (uint32_t i = 0; i < code->count; i++) {
+		if (code->code[i].code == (BPF_JMP32 | BPF_JA))
+			return true;
+	}
+	return false;
 }
 
 uint32_t d_emit(struct d_compiler *compiler, struct d_body *body)
@@ -320,6 +337,9 @@ uint32_t d_emit(struct d_compiler *compiler, struct d_body *body)
 	compiler->position = body->position;
 	if (!code)
 		d_fail(compiler, "D_CG_EXPR", "%s", err.message);
+	else if (has_long_jump(code))
+		d_fail(compiler, "D_CG_EXPR",
+		       "an expression of the clause is too large: divide it");
 	else if (code->count > D_MAX_INSTRUCTIONS)
 		d_fail(compiler, "D_CG_EXPR",
 		       "the clause takes more than %d instructions: divide it in two",

@@ -18,14 +18,14 @@ static const struct {
 	const char *names;
 } typedefs[] = {
 	{ D_TYPE_SCHAR, " int8_t s8 __s8 " },
-	{ D_TYPE_UCHAR, " uint8_t u8 __u8 uchar_t u_char bool " },
+	{ D_TYPE_UCHAR, " uint8_t u8 __u8 uchar_t uchar u_char bool " },
 	{ D_TYPE_SHORT, " int16_t s16 __s16 " },
-	{ D_TYPE_USHORT, " uint16_t u16 __u16 __be16 __le16 ushort_t u_short in_port_t " },
+	{ D_TYPE_USHORT, " uint16_t u16 __u16 __be16 __le16 ushort_t ushort u_short in_port_t " },
 	{ D_TYPE_INT, " int32_t s32 __s32 pid_t id_t processorid_t chipid_t pri_t boolean_t " },
 	{ D_TYPE_UINT, " uint32_t u32 __u32 __be32 __le32 uint_t u_int uid_t gid_t mode_t dev_t "
-		       "ipaddr_t in_addr_t " },
+		       "uint ipaddr_t in_addr_t " },
 	{ D_TYPE_LONG, " int64_t intptr_t ssize_t ptrdiff_t off_t time_t " },
-	{ D_TYPE_ULONG, " uint64_t uintptr_t size_t ulong_t u_long ino_t " },
+	{ D_TYPE_ULONG, " uint64_t uintptr_t size_t ulong_t ulong u_long ino_t " },
 	{ D_TYPE_LLONG, " s64 __s64 longlong_t hrtime_t offset_t loff_t " },
 	{ D_TYPE_ULLONG, " u64 __u64 __be64 __le64 u_longlong_t " },
 };

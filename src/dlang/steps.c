@@ -14,7 +14,7 @@ static const struct d_step *make(struct d_compiler *compiler, struct d_step mode
 		model.weight += model.operands[i]->weight;
 		model.depth = MAX(model.depth, model.operands[i]->depth + 1);
 	}
-	if (model.weight > D_MAX_INSTRUCTIONS || model.depth > MAX_DEPTH)
+	if (model.weight > INT16_MAX || model.depth > MAX_DEPTH)
 		d_fail(compiler, "D_CG_EXPR", "the expression is too large: divide it");
 	if (!d_enter(compiler))
 		return &zero;

@@ -1,7 +1,8 @@
 /*
  * What is left of D once it is checked: trees of operations on 64-bit words. An integer is always
- * held extended as its type says, and what is not a word is held by its address. Operands are
- * evaluated from left to right, and a step that two others share is evaluated twice.
+ * held extended as its type says, unless an int has overflowed, and what is not a word is held by
+ * its address. Operands are evaluated from left to right, and a step that two others share is
+ * evaluated twice.
  *
  * The functions that make steps fold constants.
  */
@@ -9,8 +10,8 @@
 
 #include "dlang/state.h"
 
-/* Of one clause: so that every jump is a short one, which all kernels take. */
-#define D_MAX_INSTRUCTIONS 32000
+/* Of one clause. A verifier looks at a million, some of them more than once. */
+#define D_MAX_INSTRUCTIONS 131072
 
 enum d_operation {
 	D_STEP_NUMBER,

@@ -10,6 +10,12 @@ PROGRAMS = {
         BEGIN { i = 0; i = 0x100000001; l = 0L; l = 0x100000001; n++; m += 0x100000000;
                 printf("%d %d %d %d", i, l, sizeof(n), m); }
         """, "1 4294967297 8 4294967296"),
+    "an_int_that_overflows_keeps_64_bits_until_it_is_stored": ("""
+        BEGIN { i = 2000000000; j = i * 2; printf("%d %d %d %u", i * 100 / 400, j, 1 << 40, 0xffffffff + 1); }
+        """, "500000000 -294967296 1099511627776 0"),
+    "no_speculation_ends_the_clause": ("""
+        BEGIN { n = 1; speculate(0); n = 2; } BEGIN { printf("%d", n); }
+        """, "1"),
     "a_predicate_may_test_what_its_clause_assigns": ("""
         BEGIN /!seen/ { seen = 1; printf("first"); } BEGIN /!seen/ { printf("second"); }
         """, "first"),

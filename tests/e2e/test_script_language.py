@@ -18,16 +18,19 @@ def test_programs_print_what_c_would_compute(each_engine):
 
 
 def expression(chance, depth):
-    """Defined in C, once signed arithmetic wraps."""
+    """Defined in C, once signed arithmetic wraps. D keeps 64 bits of an int that overflows."""
     if not depth:
         return chance.choice([f"v{chance.randrange(len(TYPES))}", hex(chance.choice(EDGES)), str(chance.randrange(99))])
     left, right = expression(chance, depth - 1), expression(chance, chance.randrange(depth))
     return chance.choice([
-        f"({left} {chance.choice(['+', '-', '*', '&', '|', '^'])} {right})",
+        f"(({chance.choice(TYPES[:6])})({left} {chance.choice('+-*')} {right}))",
+        f"(({chance.choice(TYPES[5:])}){left} {chance.choice('+-*')} {right})",
+        f"({left} {chance.choice('&|^')} {right})",
         f"({left} {chance.choice(['<', '<=', '>', '>=', '==', '!=', '&&', '||'])} {right})",
-        f"({left} {chance.choice(['<<', '>>'])} ({right} & 31))",
+        f"(({chance.choice(TYPES[:6])})({left} << ({right} & 31)))",
+        f"({left} >> ({right} & 31))",
         f"({left} {chance.choice('/%')} (({right} & ~1) | 2))",
-        f"({chance.choice('-~!')}{left})",
+        f"({chance.choice(['(int)-', '-(long)', '~', '!'])}{left})",
         f"(({chance.choice(TYPES)}){left})",
         f"({expression(chance, 0)} ? {left} : {right})",
     ])
@@ -95,7 +98,7 @@ TOO_MUCH = {
     "pointers": ("int " + "*" * 100000 + "p; BEGIN {}", "nests more than 512"),
     "structures": ("struct {" * 100000, "nests more than 512"),
     "inlines": (DOUBLING + "BEGIN { trace(i60); }", "too large"),
-    "statements": ("BEGIN { " + "x++; " * 5000 + "}", "more than 32000 instructions"),
+    "statements": ("BEGIN { " + "x++; " * 9000 + "}", "more than 131072 instructions"),
     "memory": ("char a[60000000], b[60000000]; BEGIN { a[0] = b[0]; }", "global variables take more than"),
     "text": ("BEGIN {}" + " " * (4 << 20), "4 MiB"),
 }
@@ -112,5 +115,5 @@ def test_a_program_at_the_limits_runs(each_engine, tmp_path):
     """Every kind of branch, in a clause as long as one can be, is what troubles a verifier most."""
     tests = " || ".join(f"n == {value}" for value in range(400))
     statement = 'n += (n & 1 ? strlen("ab") : 1) + (n > 5 && n < 9); '
-    (tmp_path / "script.d").write_text(f"BEGIN {{ n = 399; }} BEGIN /{tests}/ {{ {statement * 250} trace(n); }}" + END)
-    assert each_engine("-qs", tmp_path / "script.d").stdout.strip() == "899"
+    (tmp_path / "script.d").write_text(f"BEGIN {{ n = 399; }} BEGIN /{tests}/ {{ {statement * 1000} trace(n); }}" + END)
+    assert each_engine("-qs", tmp_path / "script.d").stdout.strip() == "2399"

@@ -2,9 +2,9 @@
  * D. A text is refused with a tag and a cause, or else compiles to clauses that stay within their
  * frame, and that make the same calls interpreted and as machine code.
  */
+#include <dtrace.h>
 #include <stdlib.h>
 #include <string.h>
-#include <dtrace.h>
 
 #include "bpf/runner.h"
 #include "dlang/compiler.h"
@@ -54,7 +54,8 @@ static void run(const struct d_clause *clause, const struct d_needs *needs)
 	for (size_t i = 0; i < D_ROUTINE_COUNT; i++)
 		routines[i] = digest;
 	ebpf_runner_init(&runner, clause->code);
-	if (!frames[0] || !frames[1] || ebpf_interpret(clause->code, &sums[0], frames[0], routines) ||
+	if (!frames[0] || !frames[1] ||
+	    ebpf_interpret(clause->code, &sums[0], frames[0], routines) ||
 	    ebpf_run(&runner, &sums[1], frames[1], routines) || sums[0] != sums[1] ||
 	    memcmp(frames[0], frames[1], needs->frame_size) != 0)
 		abort();
@@ -92,7 +93,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	struct d_diagnosis diagnosis = { 0 };
 	struct error err = { 0 };
 	struct d_compiler *compiler = d_compiler_create(&host, &err);
-	const struct d_program *program = compiler ? d_compile(compiler, &source, &diagnosis, &err) : NULL;
+	const struct d_program *program =
+		compiler ? d_compile(compiler, &source, &diagnosis, &err) : NULL;
 	const struct d_image *image = program ? d_link(compiler, &diagnosis, &err) : NULL;
 	const struct d_clause *clause;
 

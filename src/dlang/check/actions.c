@@ -145,6 +145,7 @@ static struct d_value check_exit(struct d_compiler *compiler, struct d_invocatio
 static struct d_value check_speculate(struct d_compiler *compiler, struct d_invocation *call)
 {
 	struct d_body *body = compiler->body;
+	const struct d_step *setup;
 
 	if (body->deeds & D_DID_SPECULATE)
 		d_fail(compiler, "D_SPEC_SPEC", "speculate( ) may not follow speculate( )");
@@ -155,7 +156,12 @@ static struct d_value check_speculate(struct d_compiler *compiler, struct d_invo
 		       "speculate( ) may not follow data-recording actions");
 	body->deeds |= D_DID_SPECULATE;
 	compiler->needs.uses_speculations = true;
-	return d_void(compiler, keep_for_ending(compiler, call, &body->speculation));
+	setup = keep_for_ending(compiler, call, &body->speculation);
+	/* With no speculation, the rest of the clause does not run. */
+	return d_void(compiler,
+		      d_then(compiler, setup,
+			     d_choose(compiler, body->speculation, d_number(compiler, 0),
+				      d_call(compiler, D_FAIL, d_number(compiler, D_FAULT_DROP)))));
 }
 
 /* The routine is the `parameter`. */

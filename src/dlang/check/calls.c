@@ -37,9 +37,7 @@ static const char *mismatch(char letter, struct d_value value)
 	case 'p':
 		return d_points(value.type) || d_is_null(value) ? NULL : "pointer";
 	case 's':
-	case 't':
-		return d_is_textual(value.type) || (letter == 't' && d_is_null(value)) ? NULL
-										       : "string";
+		return d_is_textual(value.type) || d_is_null(value) ? NULL : "string";
 	default:
 		return NULL;
 	}

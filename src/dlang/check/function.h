@@ -20,7 +20,7 @@ struct d_callee {
 	const char *name;
 	/*
 	 * A letter for each argument: `i` an integer, `a` an integer or a pointer, `p` a pointer,
-	 * `s` a string, `t` a string or NULL, `*` anything. Those after `[` are optional, and `.`
+	 * `s` a string, `*` anything. Those after `[` are optional, and `.`
 	 * stands for any number more.
 	 */
 	const char *signature;

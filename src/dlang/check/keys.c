@@ -85,7 +85,7 @@ static const struct d_step *put_member(struct d_compiler *compiler, const struct
 	const struct d_step *address = d_alu_with(compiler, BPF_ADD, start, datum->offset);
 
 	if (d_is_word(datum->type))
-		return d_store(compiler, address, WORD, key.step);
+		return d_store(compiler, address, WORD, d_convert(compiler, key.type, key));
 	return d_then(
 		compiler,
 		d_call(compiler, D_CLEAR, address, d_number(compiler, ROUND_UP(datum->size, WORD))),

@@ -61,15 +61,21 @@ static const struct d_step *divide(struct d_compiler *compiler, int code, bool i
 						 (code == BPF_MOD ? D_DIVISION_REMAINDER : 0)));
 }
 
+/* To the type that an operator works on: a signed one holds every operand as it is. */
+static const struct d_step *widen(struct d_compiler *compiler, const struct d_type *type,
+				  struct d_value value)
+{
+	return type->is_signed ? value.step : d_convert(compiler, type, value);
+}
+
 static struct d_value operate_on_integers(struct d_compiler *compiler, const struct operation *op,
 					  struct d_value left, struct d_value right)
 {
 	const struct d_type *type = op->kind == SHIFT
 					    ? d_promoted(compiler, left.type)
 					    : d_common_type(compiler, left.type, right.type);
-	const struct d_step *first = d_convert(compiler, type, left);
-	const struct d_step *second =
-		op->kind == SHIFT ? right.step : d_convert(compiler, type, right);
+	const struct d_step *first = widen(compiler, type, left);
+	const struct d_step *second = op->kind == SHIFT ? right.step : widen(compiler, type, right);
 	int code = type->is_signed ? op->signed_code : op->code;
 	const struct d_step *result;
 
@@ -77,7 +83,13 @@ static struct d_value operate_on_integers(struct d_compiler *compiler, const str
 		return truth(compiler, d_compare(compiler, code, first, second));
 	result = op->kind == DIVISION ? divide(compiler, code, type->is_signed, first, second)
 				      : d_alu(compiler, code, first, second);
-	return d_plain(type, d_extend(compiler, result, type));
+	if (!type->is_signed)
+		return d_plain(type, d_extend(compiler, result, type));
+	/* C leaves the overflow of an int undefined. DTrace keeps 64 bits, and scripts rely on it.
+	 */
+	if (d_is_number(result) && d_extend(compiler, result, type)->number != result->number)
+		type = d_basic(compiler, D_TYPE_LONG);
+	return d_plain(type, result);
 }
 
 static const struct d_type *decayed(struct d_compiler *compiler, const struct d_type *type)
@@ -194,8 +206,8 @@ struct d_value d_check_choice(struct d_compiler *compiler, const struct d_node *
 		d_fail(compiler, "D_OP_ACT", "an action cannot be an operand of ?:; use if");
 	if (!type)
 		return incompatible(compiler, ":", yes, no);
-	value = d_plain(type, d_choose(compiler, condition, d_convert(compiler, type, yes),
-				       d_convert(compiler, type, no)));
+	value = d_plain(type, d_choose(compiler, condition, widen(compiler, type, yes),
+				       widen(compiler, type, no)));
 	value.may_be_null = yes.may_be_null || no.may_be_null || d_is_null(yes) || d_is_null(no);
 	return value;
 }

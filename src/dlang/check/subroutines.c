@@ -227,7 +227,7 @@ const struct d_callee d_subroutines[] = {
 	{ "strlen", "s", directly, "size_t", D_STRLEN },
 	{ "strrchr", "si", into_string, "string", D_STRRCHR, D_GIVES_NULL },
 	{ "strstr", "ss", into_string, "string", D_STRSTR, D_GIVES_NULL },
-	{ "strtok", "ts", check_strtok, "string", D_STRTOK, D_GIVES_NULL },
+	{ "strtok", "ss", check_strtok, "string", D_STRTOK, D_GIVES_NULL },
 	{ "strtoll", "s[i", directly, "int64_t", D_STRTOLL, 0, 10 },
 	{ "substr", "si[i", into_string, "string", D_SUBSTR, 0, D_NO_ARGUMENT },
 	{ "tolower", "s", into_string, "string", D_TOLOWER },

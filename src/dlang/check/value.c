@@ -66,9 +66,7 @@ bool d_suits(const struct d_type *type, struct d_value value)
 const struct d_step *d_convert(struct d_compiler *compiler, const struct d_type *type,
 			       struct d_value value)
 {
-	if (!d_is_integer(type) || d_same_type(type, value.type))
-		return value.step;
-	return d_extend(compiler, value.step, type);
+	return d_is_integer(type) ? d_extend(compiler, value.step, type) : value.step;
 }
 
 const struct d_step *d_put(struct d_compiler *compiler, const struct d_step *address,
