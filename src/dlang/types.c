@@ -153,6 +153,12 @@ bool d_member_find(struct d_compiler *compiler, const struct d_type *type, const
 	return is_found;
 }
 
+/* A tag that the program has not defined stands for the kernel's, even before that is looked up. */
+static bool is_kernels(const struct d_type *record)
+{
+	return strchr(record->name, ' ') && (record->kernel_id || !record->is_complete);
+}
+
 bool d_same_type(const struct d_type *left, const struct d_type *right)
 {
 	if (left->origin == right->origin)
@@ -164,8 +170,8 @@ bool d_same_type(const struct d_type *left, const struct d_type *right)
 	if (d_points(left))
 		return left->length == right->length && d_same_type(left->target, right->target);
 	if (d_is_record(left))
-		return left->origin->kernel_id &&
-		       left->origin->kernel_id == right->origin->kernel_id;
+		return is_kernels(left->origin) && is_kernels(right->origin) &&
+		       !strcmp(left->origin->name, right->origin->name);
 	return left->kind == D_FUNCTION || !strcmp(left->name, right->name);
 }
 

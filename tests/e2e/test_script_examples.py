@@ -74,8 +74,7 @@ def test_lock_waits(example, plain):
 @needs_kernel
 def test_calls_by_program_and_their_times(example, sillage, plain):
     seen = Counter(re.findall(r"^(\w+)\(", strace(sillage, plain, "parents 70"), re.M))
-    # Until its execve has returned, the command has our name.
-    assert counts(example("calls-by-program", plain, "parents 70"))["plain"] == seen.total() - 1
+    assert counts(example("calls-by-program", plain, "parents 70"))["plain"] == seen.total()
     (sillage.home / "said").unlink()
     timed = {call: int(count) for call, _, count in rows(example("call-times", plain, "parents 70"))[1:]}
     assert timed == seen - Counter(["exit_group"])
