@@ -21,14 +21,18 @@ import locking
 import reading
 import recording
 import scale
+import script
 import snapshot
 import tables
 from report import Row, print_heading, print_row
 from tracers import SOURCES, Tracer, start_lttng, start_sillage
 
 NOBODY = 65534
-# The one part that needs root, and no daemon.
-KERNEL = "kernel"
+# The parts that need root, and no daemon. They measure from the prefix and a scratch folder.
+ROOT_PARTS: dict[str, tuple[str, Callable[[Path, Path], Iterable[Row]]]] = {
+    "kernel": ("peer", kernel.measure),
+    "script": ("bpftrace", script.measure),
+}
 
 # Each part's peer, and what measures it from the two tracers and a scratch folder.
 PARTS: dict[str, tuple[str, Callable[[list[Tracer], Path], Iterable[Row]]]] = {
@@ -65,24 +69,25 @@ def measure(prefix: Path, parts: list[str], scratch: Path) -> int:
     return 0
 
 
-def measure_kernel(prefix: Path) -> None:
-    print_heading("Kernel", "peer")
+def measure_as_root(prefix: Path, part: str) -> None:
+    print_heading(part.capitalize(), ROOT_PARTS[part][0])
     if os.geteuid():
         print("  skipped: it needs root")
         return
     with tempfile.TemporaryDirectory(prefix="sillage-bench-") as scratch:
-        for row in kernel.measure(prefix, Path(scratch)):
+        for row in ROOT_PARTS[part][1](prefix, Path(scratch)):
             print_row(row)
 
 
 def main() -> int | str:
-    known = [KERNEL, *PARTS]
+    known = [*ROOT_PARTS, *PARTS]
     if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(known):
         return f"{__doc__}The parts are: {', '.join(known)}."
     prefix, parts = Path(sys.argv[1]).resolve(), sys.argv[2:] or known
-    if KERNEL in parts:
-        measure_kernel(prefix)
-    parts = [part for part in parts if part != KERNEL]
+    for part in parts:
+        if part in ROOT_PARTS:
+            measure_as_root(prefix, part)
+    parts = [part for part in parts if part in PARTS]
     if not parts:
         return 0
     with tempfile.TemporaryDirectory(prefix="sillage-bench-") as scratch:

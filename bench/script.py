@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Iterator
 
+from kernel import COUNTING_SCRIPT, WITH_TRACEFS
 from report import Row, at_most_a_share, medians
 from tracers import SOURCES, output_of
 
@@ -21,11 +22,6 @@ KEYS = 1_000_000
 # A key is a slot of an index, then its entry.
 MISSES = 2
 CALLS_BY_NAME = "syscall:::entry /pid == $target/ { @[probefunc] = count(); }"
-PEER_CALLS_BY_NAME = "tracepoint:raw_syscalls:sys_enter /pid == cpid/ { @[args->id] = count(); }"
-# bpftrace needs tracefs mounted, which is done for it alone.
-WITH_TRACEFS = ("unshare", "--mount", "sh", "-c",
-                'mountpoint -q /sys/kernel/tracing || mount -t tracefs none /sys/kernel/tracing; '
-                'exec "$@"', "sh")
 
 
 class Bench:
@@ -86,10 +82,10 @@ def measure_tracepoints(bench: Bench) -> Iterator[Row]:
 def measure_calls(bench: Bench) -> Iterator[Row]:
     call = partial(bench.cost, "call", CALLS)
     bare, ours, peer = medians(RUNS, call, partial(call, *bench.script, CALLS_BY_NAME),
-                               partial(call, *bench.bpftrace, PEER_CALLS_BY_NAME))
+                               partial(call, *bench.bpftrace, COUNTING_SCRIPT))
     yield at_most_a_share("added to a system call, to count by name", "ns", ours - bare,
                           peer - bare, 2)
-    on_true = (CALLS_BY_NAME, "-c", "/bin/true"), (PEER_CALLS_BY_NAME, "-c", "/bin/true")
+    on_true = (CALLS_BY_NAME, "-c", "/bin/true"), (COUNTING_SCRIPT, "-c", "/bin/true")
     ours, peer = bench.both(0, *on_true)
     yield at_most_a_share("the same on /bin/true, from start to exit", "ms", ours, peer, 2)
     ours, peer = bench.both(1, *on_true)
