@@ -5,8 +5,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "dtrace/providers/declared.h"
 #include "dtrace/providers/derive.h"
 #include "dtrace/providers/registry.h"
+#include "event/encoding.h"
 
 #define MOST_ARGUMENTS 64
 
@@ -92,6 +94,31 @@ static int add(struct providers *providers, const struct query *query, pid_t pid
 	return probe_register_event(providers, &model, &event, err);
 }
 
+/* Those of tracepoints are left to plans, which know whose processes have asked. */
+static int drop_declared(const struct loaded_file *file, struct list *notes, struct error *err)
+{
+	struct declared declared = { 0 };
+	int result = declared_read(file->path, DECLARED_EVENTS, &declared, err);
+	struct bytes classes = buffer_bytes(&declared.classes), one;
+	struct error ignored;
+
+	while (!result && classes.size && !class_split(&classes, &one, &ignored)) {
+		struct sillage_class *class = class_decode(one, &ignored);
+
+		for (size_t i = notes->count; class && i--;) {
+			char *note = notes->items[i];
+
+			if (!strcmp(note, class->name)) {
+				list_remove(notes, note);
+				free(note);
+			}
+		}
+		free(class);
+	}
+	buffer_release(&declared.classes);
+	return result;
+}
+
 int notes_discover_in(struct providers *providers, const struct query *query, pid_t pid,
 		      const struct loaded_file *file, struct error *err)
 {
@@ -103,6 +130,8 @@ int notes_discover_in(struct providers *providers, const struct query *query, pi
 	if (module_matches(query->description->module, file) &&
 	    part_matches(query->description->function, ""))
 		kernel_list_notes(file->path, &notes, &ignored);
+	if (notes.count && (!pid || providers->engine))
+		result = drop_declared(file, &notes, err);
 	list_for_each(note, &notes)
 		if (!result)
 			result = add(providers, query, pid, file, note, err);

@@ -98,11 +98,13 @@ static bool serve(struct door *door)
 	struct server *server = door->server;
 	bool has_more = broker_dispatch(door->post.broker);
 
-	if (server->unplanned)
-		providers_warn(
-			server->providers,
-			"up to %ju firings were missed, by programs that this script did not answer in time",
-			(uintmax_t)server->unplanned);
+	if (!server->unplanned)
+		return has_more;
+	d_engine_lose(server->providers->engine, server->unplanned);
+	providers_warn(
+		server->providers,
+		"up to %ju firings were missed, by programs that this script did not answer in time",
+		(uintmax_t)server->unplanned);
 	server->unplanned = 0;
 	return has_more;
 }
