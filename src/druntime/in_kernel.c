@@ -291,6 +291,15 @@ STEP(climb_frame, climbing)
 	return true;
 }
 
+STEP(take_frame, climbing)
+{
+	if (bpf_probe_read_user(s->frame, sizeof(s->frame[0]), (const void *)s->fp) || !s->frame[0])
+		return false;
+	note_frame(m, s, s->frame[0]);
+	s->fp += sizeof(s->frame[0]);
+	return true;
+}
+
 /* By the frame pointers. A kernel thread's registers are zeros. */
 ROUTINE(host_user_stack, uint64_t to, uint64_t most)
 {
@@ -301,10 +310,15 @@ ROUTINE(host_user_stack, uint64_t to, uint64_t most)
 
 	if (!most || !registers->rip)
 		return 0;
+	if (machine_of(m)->user_stack == D_USER_STACK_GIVEN) {
+		s.fp = registers->rdx;
+		REPEAT(m, take_frame, most, s);
+		return s.count;
+	}
 	note_frame(m, &s, registers->rip);
 	if ((uint16_t)registers->cs != USER_CODE_64)
 		return s.count;
-	if (machine_of(m)->is_at_entry && most > 1 &&
+	if (machine_of(m)->user_stack == D_USER_STACK_AT_ENTRY && most > 1 &&
 	    !bpf_probe_read_user(top, sizeof(*top), (const void *)registers->rsp))
 		note_frame(m, &s, *top);
 	REPEAT(m, climb_frame, most - s.count, s);
@@ -401,7 +415,7 @@ ROUTINE(do_begin, uint64_t entry, uint64_t activity)
 	machine->firing.cpu = machine->firing.pair = cpu;
 	machine->firing.entry = entry;
 	machine->firing.activity = activity;
-	machine->result = machine->stack_size = machine->is_at_entry = 0;
+	machine->result = machine->stack_size = machine->user_stack = 0;
 	frame_of(m)->fault = D_FAULT_NONE;
 	if (LAYOUT(m, locals_size))
 		host_clear(m, m + D_SLOT_FRAME + sizeof(struct d_frame), LAYOUT(m, locals_size));

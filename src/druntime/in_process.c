@@ -8,8 +8,6 @@
 
 #define SMALLEST_PAGE 4096
 #define MOST_ANCESTORS 256
-/* How many frames the library may have between the caller's and d_fire()'s. */
-#define MOST_OWN_FRAMES 16
 
 #define KEEPING_ERRNO(call)                   \
 	({                                    \
@@ -146,20 +144,8 @@ ROUTINE(do_stack, uint64_t to, uint64_t frames)
 
 ROUTINE(host_user_stack, uint64_t to, uint64_t most)
 {
-	struct unwinder unwinder;
-	uint64_t count = 0;
-	bool goes_on = unwind_start(&unwinder, m->stack, thread_of(m)->tid);
-
-	for (int own = 0; goes_on && unwinder.ip != (uintptr_t)m->caller; own++)
-		goes_on = own < MOST_OWN_FRAMES && unwind_step(&unwinder);
-	unwinder.ip = (uintptr_t)m->caller;
-	while (count < most) {
-		if (to)
-			*word_at(m, to + 8 * count) = unwinder.ip;
-		if (++count == most || !goes_on || !unwind_step(&unwinder))
-			break;
-	}
-	return count;
+	return unwind_stack(m->stack, m->caller, thread_of(m)->tid, to ? word_at(m, to) : NULL,
+			    most);
 }
 
 ROUTINE(host_object_name, uint64_t address)

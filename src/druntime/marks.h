@@ -16,13 +16,19 @@
 /* The end of a slot is for the kernel's stack, which only a clause itself can ask for. */
 #define D_KERNEL_STACK_SIZE 1024
 
+enum d_user_stack {
+	D_USER_STACK_FRAMED,
+	D_USER_STACK_AT_ENTRY, /* of a function, which has not made its frame yet */
+	D_USER_STACK_GIVEN     /* see `is_given_stack` of struct kernel_site */
+};
+
 struct d_kernel_machine {
 	struct d_firing firing;
 	uint64_t loops[2][D_LOOP_SIZE / 8];
-	uint64_t result;      /* of the system call that is returning; or 0 */
-	uint64_t stack_size;  /* in bytes, of the kernel's stack, once it has been asked for */
-	uint64_t own_frames;  /* how many at its top are only those of tracing */
-	uint64_t is_at_entry; /* of a function in a process: it has not made its frame yet */
+	uint64_t result;     /* of the system call that is returning; or 0 */
+	uint64_t stack_size; /* in bytes, of the kernel's stack, once it has been asked for */
+	uint64_t own_frames; /* how many at its top are only those of tracing */
+	uint64_t user_stack; /* enum d_user_stack */
 };
 
 _Static_assert(sizeof(struct d_kernel_machine) <= D_SLOT_NAME, "the machine is too large");

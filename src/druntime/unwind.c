@@ -305,3 +305,24 @@ const char *unwind_object_path(uint64_t address UNUSED)
 }
 
 #endif
+
+/* How many frames the library may have below the caller's. */
+#define MOST_OWN_FRAMES 16
+
+size_t unwind_stack(const void *frame, const void *caller, uint32_t tid, uint64_t *out, size_t most)
+{
+	struct unwinder unwinder;
+	bool goes_on = unwind_start(&unwinder, frame, tid);
+	size_t count = 0;
+
+	for (int own = 0; goes_on && unwinder.ip != (uintptr_t)caller; own++)
+		goes_on = own < MOST_OWN_FRAMES && unwind_step(&unwinder);
+	unwinder.ip = (uintptr_t)caller;
+	while (count < most) {
+		if (out)
+			out[count] = unwinder.ip;
+		if (++count == most || !goes_on || !unwind_step(&unwinder))
+			break;
+	}
+	return count;
+}

@@ -22,6 +22,12 @@ struct unwinder {
 /* Starts in the caller of the function whose frame pointer is `frame`. */
 bool unwind_start(struct unwinder *unwinder, const void *frame, uint32_t tid);
 bool unwind_step(struct unwinder *unwinder);
+/*
+ * Gives `caller`, then the frames above the one that returns there, and returns how many. `frame`
+ * is as for unwind_start(), and `out` may be NULL.
+ */
+size_t unwind_stack(const void *frame, const void *caller, uint32_t tid, uint64_t *out,
+		    size_t most);
 /* Of the program or library that holds the address; or NULL. */
 const char *unwind_object_path(uint64_t address);
 

@@ -96,6 +96,8 @@ struct kernel_site {
 	 * fired, and once, however many events have them.
 	 */
 	const struct kernel_keep *keeps;
+	/* For D: the function's third argument points to the user stack, as addresses up to a 0. */
+	bool is_given_stack;
 };
 
 struct kernel_event {

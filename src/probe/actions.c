@@ -5,6 +5,7 @@
 
 #include "bpf/helpers.h"
 #include "bpf/interpret.h"
+#include "druntime/unwind.h"
 #include "probe/context.h"
 
 /* Larger than any sub-buffer, yet small enough to add up. */
@@ -85,10 +86,10 @@ static NOINLINE void notify(const struct target *target, const void *image, cons
 	ring_ask_for_reading(target->writer);
 }
 
-NOINLINE void sillage_private_relay(uint32_t id, const void *image)
+NOINLINE void sillage_private_relay(uint32_t id, const void *image, const uint64_t *stack)
 {
 	/* The kernel emulates a no-op under its breakpoint, where it would step through others. */
-	__asm__ volatile("nop" : : "r"(id), "r"(image) : "memory");
+	__asm__ volatile("nop" : : "r"(id), "r"(image), "r"(stack) : "memory");
 }
 
 static ALWAYS_INLINE bool script_is_alive(const struct target *target)
@@ -103,10 +104,25 @@ static ALWAYS_INLINE void run_clauses(const struct target *target, const void *i
 		d_fire(&target->script.mapping, target->script.route, image, caller, &self->script);
 }
 
-static void relay(const struct target *target, const void *image)
+static NOINLINE void relay_with_stack(const struct target *target, const void *image,
+				      const void *caller, const struct thread *self)
 {
-	if (script_is_alive(target))
-		sillage_private_relay(target->script.id, image);
+	uint64_t stack[SCRIPT_RELAY_FRAMES + 1];
+
+	stack[unwind_stack(__builtin_frame_address(0), caller, (uint32_t)self->context.vtid, stack,
+			   SCRIPT_RELAY_FRAMES)] = 0;
+	sillage_private_relay(target->script.id, image, stack);
+}
+
+static void relay(const struct target *target, const void *image, const void *caller,
+		  const struct thread *self)
+{
+	if (!script_is_alive(target))
+		return;
+	if (target->script.wants_stack)
+		relay_with_stack(target, image, caller, self);
+	else
+		sillage_private_relay(target->script.id, image, NULL);
 }
 
 static bool passes(const struct target *target, const void *image,
@@ -142,7 +158,7 @@ void route_follow(const struct target *target, const void *image, const void *ca
 		if (target->action == PLAN_RUN)
 			run_clauses(target, image, caller, self);
 		else if (target->action == PLAN_RELAY)
-			relay(target, image);
+			relay(target, image, caller, self);
 		else if (passes(target, image, &context))
 			act(target, image, caller, self);
 	} while (!target++->is_last);

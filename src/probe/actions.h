@@ -31,6 +31,7 @@ struct target {
 			const struct d_route *route;
 			struct d_mapping mapping;
 			uint32_t id;
+			bool wants_stack;
 		} script;
 		struct {
 			const struct ring_writer *writer;
@@ -54,7 +55,7 @@ struct target {
 };
 
 /* Where the kernel's probes see a firing; see SCRIPT_RELAY_FUNCTION. */
-EXPORTED void sillage_private_relay(uint32_t id, const void *image);
+EXPORTED void sillage_private_relay(uint32_t id, const void *image, const uint64_t *stack);
 
 /* Sets `follow`, once the targets are in place. */
 void route_tune(struct target *route);

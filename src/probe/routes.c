@@ -29,6 +29,7 @@ static void aim_at_script(struct target *target, const struct reply *reply,
 {
 	target->script.pulse = reply->mappings[SCRIPT_PULSE]->address;
 	target->script.id = wanted->id;
+	target->script.wants_stack = wanted->destination;
 	if (wanted->action == PLAN_RUN) {
 		target->script.mapping = reply_script_mapping(reply);
 		target->script.route = code_at(reply, wanted->captures);

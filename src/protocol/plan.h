@@ -48,8 +48,9 @@ enum script_file {
 	SCRIPT_CODE
 };
 
-/* The function of the library that PLAN_RELAY calls, with the id and the image. */
+/* The function of the library that PLAN_RELAY calls, with the id, the image and the stack. */
 #define SCRIPT_RELAY_FUNCTION "sillage_private_relay"
+#define SCRIPT_RELAY_FRAMES 127
 
 #define PLAN_NONE UINT32_MAX
 
@@ -110,7 +111,8 @@ enum plan_action {
 	PLAN_COUNT,  /* `id` is the counter's, in a map */
 	PLAN_NOTIFY, /* a record in a channel too: a plan_notice, then the captured fields */
 	PLAN_RUN,    /* D clauses: `captures` is a struct d_route, and `id` its size */
-	PLAN_RELAY,  /* to D clauses in the kernel, which know the class by `id` */
+	PLAN_RELAY,  /* to D clauses in the kernel, which know the class by `id`; a `destination` of
+			1 asks for the stack */
 	PLAN_ACTION_COUNT
 };
 

@@ -111,9 +111,9 @@ def test_a_session_records_the_same_events(d, sillage, daemon, app):
     assert len(Trace(trace).lines) == 30
 
 
-def test_stacks_have_names_after_the_program_has_ended(d, app):
+def test_stacks_have_names_after_the_program_has_ended(each_engine, app):
     program = "host:::work { @a[ustack(3)] = count(); @b[ufunc(arg0)] = count(); }"
-    words = d.output(program, *command(app("script/host"))).split()
+    words = each_engine.output(program, *command(app("script/host"))).split()
     assert [word.split("+")[0] for word in words] == [
         "script-host`inner", "script-host`outer", "script-host`main", "1", "script-host`inner", "1"]
 

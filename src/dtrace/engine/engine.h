@@ -157,6 +157,8 @@ void d_engine_forget(struct d_engine *engine, uint64_t token);
 
 struct kernel_event;
 
+bool d_clause_reads_user_stack(const struct d_clause *clause);
+
 /*
  * Says where an enabled probe fires: at each site of `event`, in whose class the clauses' inputs
  * are looked up. Call it again to add another event. Sites in files are set only in `process`, or

@@ -56,8 +56,8 @@ void plans_close(struct plans *plans)
 static int add_target(struct plans *plans, const struct probe *probe, uint32_t index,
 		      struct draft *draft, struct error *err)
 {
-	struct plan_target target = { index, PLAN_RELAY,
-				      .id = relay_number(plans->providers, probe) };
+	struct plan_target target = { index, PLAN_RELAY, probe->reads_user_stack,
+				      relay_number(plans->providers, probe) };
 
 	/* In the order of enum script_file; they are added only once. */
 	draft_add_file(draft, &plans->pulse);

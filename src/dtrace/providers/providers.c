@@ -320,6 +320,8 @@ static int enable_from(struct providers *providers, size_t first, struct error *
 						    err) < 0)
 					return -1;
 				probe->is_enabled = true;
+				probe->reads_user_stack |= probe->place == PROBE_IN_PROGRAMS &&
+							   d_clause_reads_user_stack(clause);
 			}
 		}
 	}

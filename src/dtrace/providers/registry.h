@@ -29,7 +29,7 @@ struct probe {
 	const char *warning; /* for whoever enables it, or NULL */
 
 	bool is_foreign; /* a running program of another user has it */
-	bool is_enabled;
+	bool is_enabled, reads_user_stack;
 	size_t relay_count; /* how many of the relays it has been located in */
 };
 

@@ -85,6 +85,7 @@ static int locate_in(struct providers *providers, const struct probe *probe,
 	struct kernel_site site = relay->events->sites[0];
 	int64_t offset = 0;
 
+	site.is_given_stack = true;
 	site.condition = value_with(&draft, KERNEL_EQUAL,
 				    value_cast(&draft, 4, false, value_register(&draft, PT_DI)),
 				    relay_number(providers, probe));

@@ -14,8 +14,6 @@ static int add(struct providers *providers, int tracefs, const struct probe *mod
 	};
 	struct kernel_event event;
 
-	if (providers_load_types(providers, err))
-		return -1;
 	if (tracepoint_read_format(&tracepoint, tracefs, err)) {
 		buffer_release(&tracepoint.draft.fields);
 		return -1;
@@ -63,7 +61,9 @@ int sdt_discover(struct providers *providers, const struct query *query, struct 
 
 		if (name && probe_matches(&model, description) && !is_left_out(system) &&
 		    !probe_is_registered(providers, &model.public))
-			result = add(providers, tracefs, &model, err);
+			result = providers_load_types(providers, err)
+					 ? -1
+					 : add(providers, tracefs, &model, err);
 	}
 	buffer_release(&lines);
 	close(tracefs);

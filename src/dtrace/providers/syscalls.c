@@ -41,19 +41,27 @@ static int describe_return(struct draft *draft, struct kernel_event *event, stru
 	return draft_finish(draft, "return", &(struct kernel_site){ 0 }, 1, event, err);
 }
 
-/* All calls share the fetches of a few shapes, so the engine can give them the same code. */
+/*
+ * The event has the call's strings after its arguments, though the probe does not: the engine
+ * brings in the pages of an event's strings, so that copyinstr() finds them.
+ */
 static int add_call(struct providers *providers, const struct kernel_event *call,
 		    const struct kernel_event *shape, struct error *err)
 {
 	const char *name = kernel_syscall_name(call);
-	struct probe model = { { 0, "syscall", "", name, shape->class.name } };
-	struct kernel_site *sites =
-		arena_copy(&providers->arena, call->sites, call->site_count * sizeof(*sites));
+	struct probe model = { { 0, "syscall", "", name, shape->class.name, &shape->class } };
+	struct draft draft = { &providers->arena };
+	struct kernel_event event;
 
-	if (!sites)
-		return error_no_memory(err);
-	for (size_t i = 0; i < call->site_count; i++)
-		sites[i].fetches = shape->sites->fetches;
+	class_for_each_field(field, &shape->class)
+		draft_add(&draft, *field, shape->sites->fetches[field - shape->class.fields].value);
+	class_for_each_field(field, &call->class)
+		if (field->shape == SILLAGE_SHAPE_STRING &&
+		    call->sites->kind == KERNEL_SYSCALL_ENTRY)
+			draft_add_user(&draft, *field,
+				       call->sites->fetches[field - call->class.fields].value);
+	if (draft_finish(&draft, shape->class.name, call->sites, call->site_count, &event, err))
+		return -1;
 	for (size_t i = 0; i < ARRAY_SIZE(renamed); i++) {
 		if (!strcmp(syscall_translate(renamed[i]), name)) {
 			model.public.function = renamed[i];
@@ -61,24 +69,25 @@ static int add_call(struct providers *providers, const struct kernel_event *call
 		}
 	}
 	model.module_alias = KERNEL_OBJECT;
-	return probe_register_event(providers, &model,
-				    &(struct kernel_event){ shape->class, sites, call->site_count },
-				    err);
+	return probe_register_event(providers, &model, &event, err);
 }
 
 static int add_all(struct providers *providers, const struct list *calls, struct error *err)
 {
 	struct draft draft = { &providers->arena };
-	struct kernel_event entries[2], exit;
+	struct kernel_event *entries = draft_alloc(&draft, 2 * sizeof(*entries));
+	struct kernel_event *exit = draft_alloc(&draft, sizeof(*exit));
 	const struct kernel_event *call;
 
+	if (draft.failed)
+		return error_no_memory(err);
 	if (describe_entry(&draft, false, &entries[0], err) ||
-	    describe_entry(&draft, true, &entries[1], err) || describe_return(&draft, &exit, err))
+	    describe_entry(&draft, true, &entries[1], err) || describe_return(&draft, exit, err))
 		return -1;
 	list_for_each(call, calls)
 		if (add_call(providers, call,
 			     call->sites->kind == KERNEL_SYSCALL_EXIT
-				     ? &exit
+				     ? exit
 				     : &entries[call->sites->is_compat],
 			     err))
 			return -1;

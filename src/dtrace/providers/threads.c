@@ -88,6 +88,21 @@ static int add_lock_probes(struct providers *providers, const struct kernel_even
 	return 0;
 }
 
+/* Both providers must have the same sites, which keep words for each other. */
+static struct kernel_threads *threads_of(struct providers *providers, pid_t pid, struct error *err)
+{
+	const uint32_t key[] = { 0, (uint32_t)pid }; /* no text starts with a NUL */
+	struct kernel_threads *threads = table_find(&providers->opened, table_key(key));
+
+	if (threads)
+		return threads;
+	threads = kernel_threads_create(pid, err);
+	if (!threads || providers_keep(providers, threads, release_threads, err) ||
+	    table_add(&providers->opened, table_key(key), threads, err))
+		return NULL;
+	return threads;
+}
+
 /* A command that is held still has our own C library, which is nearly always the one it loads. */
 static int add_process(struct providers *providers, const char *bare, pid_t pid, struct error *err)
 {
@@ -99,8 +114,8 @@ static int add_process(struct providers *providers, const char *bare, pid_t pid,
 	if (!providers_is_first(providers, bare, (uint64_t)pid))
 		return 0;
 	snprintf(provider, sizeof(provider), "%s%d", bare, pid);
-	threads = kernel_threads_create(pid, err);
-	if (!threads || providers_keep(providers, threads, release_threads, err))
+	threads = threads_of(providers, pid, err);
+	if (!threads)
 		return -1;
 	for (size_t i = 0; i < threads->event_count; i++) {
 		const struct kernel_event *event = &threads->events[i];

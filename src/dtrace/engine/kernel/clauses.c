@@ -56,6 +56,12 @@ bool clause_may_ask_for(const struct d_clause *clause, enum d_builtin builtin)
 	return false;
 }
 
+bool d_clause_reads_user_stack(const struct d_clause *clause)
+{
+	return clause_calls(clause, D_USTACK) || clause_may_ask_for(clause, D_UCALLER) ||
+	       clause_may_ask_for(clause, D_USTACKDEPTH);
+}
+
 static bool needs_stack(const struct ebpf_program *code, uint32_t at)
 {
 	return is_call(&code->code[at], D_STACK) || asks_for(code, at, D_CALLER) ||

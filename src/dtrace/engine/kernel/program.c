@@ -101,8 +101,11 @@ static void emit_firing(const struct firing *firing, struct d_engine *engine,
 		ebpf_load(out, 8, R0, CONTEXT, 8);
 		ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(result), R0);
 	}
-	if (firing->site->kind == KERNEL_UPROBE && !strcmp(probe->probe->name, "entry"))
-		ebpf_store_imm(out, 8, MACHINE_ADDRESS, IN_MACHINE(is_at_entry), true);
+	if (firing->site->is_given_stack)
+		ebpf_store_imm(out, 8, MACHINE_ADDRESS, IN_MACHINE(user_stack), D_USER_STACK_GIVEN);
+	else if (firing->site->kind == KERNEL_UPROBE && !strcmp(probe->probe->name, "entry"))
+		ebpf_store_imm(out, 8, MACHINE_ADDRESS, IN_MACHINE(user_stack),
+			       D_USER_STACK_AT_ENTRY);
 	emit_inputs(firing, engine, probe);
 	emit_clauses(firing->builder, engine, probe);
 	emit_end(firing->builder, engine);
