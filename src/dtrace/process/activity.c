@@ -138,6 +138,15 @@ int activity_watch(struct ps_prochandle *process, struct error *err)
 	return 0;
 }
 
+void processes_catch_up(struct processes *processes)
+{
+	const struct ps_prochandle *process;
+
+	sideband_drain(processes->everybody);
+	list_for_each(process, &processes->all)
+		sideband_drain(process->sideband);
+}
+
 void activity_stop(struct ps_prochandle *process)
 {
 	sideband_close(process->sideband);

@@ -69,7 +69,8 @@ int processes_list_files(struct processes *processes, pid_t pid, struct list *fi
 void processes_note(struct processes *processes, pid_t pid);
 int processes_note_all(struct processes *processes, struct error *err);
 
-/* For activity.c. These are called with the lock. */
+/* These are called with the lock. */
+void processes_catch_up(struct processes *processes);
 void process_post(struct ps_prochandle *process, const char *format, ...) PRINTF_LIKE(2, 3);
 int activity_watch(struct ps_prochandle *process, struct error *err);
 void activity_stop(struct ps_prochandle *process);

@@ -9,13 +9,10 @@
 static const struct region *find_region(struct processes *processes, pid_t pid, uint64_t address)
 {
 	struct spaces *spaces = &processes->spaces;
-	const struct ps_prochandle *process;
 	const struct region *region;
 
 	pthread_mutex_lock(&processes->lock);
-	sideband_drain(processes->everybody);
-	list_for_each(process, &processes->all)
-		sideband_drain(process->sideband);
+	processes_catch_up(processes);
 	region = spaces_find(spaces, pid, address);
 	if (!region && pid > 0 && spaces_may_read_again(spaces, pid)) {
 		spaces_read(spaces, pid);

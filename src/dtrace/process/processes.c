@@ -47,6 +47,7 @@ void processes_destroy(struct processes *processes)
 		process_release(process);
 	}
 	pthread_mutex_lock(&processes->lock);
+	processes->watcher.removals++;
 	sideband_close(processes->everybody);
 	pthread_mutex_unlock(&processes->lock);
 	watcher_stop(&processes->watcher);
@@ -301,7 +302,8 @@ void process_release(struct ps_prochandle *process)
 	if (--process->users)
 		return;
 	pthread_mutex_lock(&processes->lock);
-	sideband_drain(process->sideband);
+	processes->watcher.removals++;
+	processes_catch_up(processes);
 	activity_stop(process);
 	watch_close(processes->watcher.epoll_fd, &process->exit);
 	drop_events(process);

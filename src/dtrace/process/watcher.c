@@ -1,6 +1,5 @@
 #include "dtrace/process/watcher.h"
 
-#include <poll.h>
 #include <signal.h>
 #include <sys/eventfd.h>
 
@@ -12,17 +11,18 @@ static void *run(void *context)
 	if (watcher->on_start)
 		watcher->on_start(watcher);
 	pthread_barrier_wait(&watcher->started);
+	pthread_mutex_lock(watcher->lock);
 	while (watch != &watcher->end) {
+		uint64_t removals = watcher->removals;
 		struct epoll_event event;
 
-		/* An event is taken under the lock, or its watch might be gone by then. */
-		poll(&(struct pollfd){ watcher->epoll_fd, POLLIN }, 1, -1);
-		pthread_mutex_lock(watcher->lock);
-		watch = epoll_wait(watcher->epoll_fd, &event, 1, 0) > 0 ? event.data.ptr : NULL;
-		if (watch && watch->on_ready)
-			watch->on_ready(watch);
 		pthread_mutex_unlock(watcher->lock);
+		watch = epoll_wait(watcher->epoll_fd, &event, 1, -1) > 0 ? event.data.ptr : NULL;
+		pthread_mutex_lock(watcher->lock);
+		if (watch && removals == watcher->removals && watch->on_ready)
+			watch->on_ready(watch);
 	}
+	pthread_mutex_unlock(watcher->lock);
 	return NULL;
 }
 

@@ -9,9 +9,11 @@
 
 /* All zeros is one that has not started. */
 struct watcher {
-	/* Held around each `on_ready`. Whoever holds it may close and free a watch. */
-	pthread_mutex_t *lock;
+	pthread_mutex_t *lock;			   /* held around each `on_ready` */
 	void (*on_start)(struct watcher *watcher); /* on the thread, before the start returns */
+	/* Another thread adds to it, with the lock, to free a watch. One event may then be skipped.
+	 */
+	uint64_t removals;
 
 	bool is_running;
 	int epoll_fd;
