@@ -140,7 +140,8 @@ static int compose(dtrace_hdl_t *dtp, const struct format *format, const dtrace_
 		arguments.origins = format->action->data;
 		arguments.count = MIN(count, format->action->datum_count);
 	}
-	buffer_puts(&dtp->text, "");
+	/* What a failure left there must not become part of a command. */
+	buffer_truncate(&dtp->text, 0);
 	used = format_print(dtp, format, &arguments);
 	if (used >= 0 && !buffer_check(&dtp->text, &dtp->error))
 		return used;

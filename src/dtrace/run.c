@@ -1,6 +1,7 @@
 /* From dtrace_go() to dtrace_stop(), and when each kind of work is due. */
 #include <time.h>
 
+#include "base/raw.h"
 #include "dtrace/aggregate/store.h"
 #include "dtrace/consume.h"
 #include "dtrace/handlers.h"
@@ -15,14 +16,6 @@
 static const int rates[PACE_COUNT] = { DTRACEOPT_STATUSRATE, DTRACEOPT_AGGRATE,
 				       DTRACEOPT_SWITCHRATE };
 
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NS_PER_S + time.tv_nsec;
-}
-
 static bool switches_buffers(const dtrace_hdl_t *dtp)
 {
 	return dtp->options.values[DTRACEOPT_BUFPOLICY] == DTRACEOPT_BUFPOLICY_SWITCH;
@@ -36,7 +29,7 @@ static uint64_t period_of(const dtrace_hdl_t *dtp, int pace)
 /* Marks what has become due. Returns 0 if anything has, or else how long it is until then. */
 static uint64_t keep_pace(dtrace_hdl_t *dtp)
 {
-	uint64_t time = now(), wait = UINT64_MAX;
+	uint64_t time = monotonic_ns(), wait = UINT64_MAX;
 
 	for (int i = 0; i < PACE_COUNT; i++) {
 		struct pace *pace = &dtp->paces[i];
@@ -153,7 +146,7 @@ int dtrace_go(dtrace_hdl_t *dtp)
 	options_settle(dtp);
 	/* Everything is due at once, so that BEGIN is not kept waiting. */
 	for (int i = 0; i < PACE_COUNT; i++)
-		dtp->paces[i].last = now() - period_of(dtp, i);
+		dtp->paces[i].last = monotonic_ns() - period_of(dtp, i);
 	return 0;
 }
 

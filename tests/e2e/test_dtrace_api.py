@@ -87,7 +87,7 @@ def test_each_walk_has_its_order(consume, walk, order):
 def test_library_exports_what_the_headers_declare_and_no_more():
     text = run("gcc", "-E", "-P", *pkg_config("--cflags", "sillage-dtrace"), "-xc", "-",
                input="#include <dtrace.h>\n#include <libproc.h>").stdout
-    declared = set(re.findall(r"^(?!typedef)\w[\w *]*?\b(dtrace_\w+|P[a-z]\w+)\(", text, re.M))
+    declared = set(re.findall(r"^(?!typedef)\w[\w *]*?\b((?:dtrace_|proc_|P)\w+)\(", text, re.M))
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols",
                   PREFIX / "lib/libsillage-dtrace.so.0").stdout.split()
     assert set(symbols) - {"SILLAGE_DTRACE_1"} == {

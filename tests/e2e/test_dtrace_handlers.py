@@ -151,12 +151,12 @@ def test_the_end_of_a_process_is_told(consume, ending, status):
     told = consume('BEGIN { printf("%d", $target); }', "sh", "-c", ending)
     last = told("proc")[-1]
     assert (last.message, last.pid, last.status) == (None, int(told.text), status)
+    assert getattr(last, "signal", None) == ("SIGTERM" if status == signal.SIGTERM else None)
     assert all(event.message for event in told("proc")[:-1])
 
 
 def test_exec_and_the_dynamic_linker_are_told(consume):
-    told = consume("BEGIN {}", "sh", "-c",
-                   "exec /usr/bin/python3 -S -c 'import _ctypes, time; time.sleep(0.2)'")
+    told = consume("BEGIN {}", "sh", "-c", "exec /usr/bin/python3 -S -c 'import _ctypes'")
     messages = "\n".join(event.message for event in told("proc")[:-1])
     assert re.search(r"exec.*python", messages) and "_ctypes" in messages
 

@@ -8,6 +8,7 @@
  */
 #include <dtrace.h>
 #include <inttypes.h>
+#include <libproc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -143,6 +144,7 @@ static int on_option(const dtrace_setoptdata_t *data, void *name)
 
 static void on_process(struct ps_prochandle *process, const char *message, void *name)
 {
+	char signal[SIG2STR_MAX];
 	int status = 0;
 
 	begin(name);
@@ -150,6 +152,8 @@ static void on_process(struct ps_prochandle *process, const char *message, void 
 	number("pid", dtrace_proc_pid(process));
 	has_ended = !message && dtrace_proc_ended(process, &status);
 	number("status", status);
+	if (has_ended && Pstate(process) == PS_UNDEAD && WIFSIGNALED(Ppsinfo(process)->pr_wstat))
+		text("signal", proc_signame(WTERMSIG(status), signal, sizeof(signal)));
 	end(name);
 }
 
