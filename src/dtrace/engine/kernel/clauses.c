@@ -279,8 +279,8 @@ static void fire_error(struct builder *builder, const void *subject)
 	ebpf_store_imm(out, 8, MACHINE_ADDRESS, IN_MACHINE(firing.is_error), true);
 	ebpf_load(out, 8, R0, outer, IN_MACHINE(firing.timestamp));
 	ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(firing.timestamp), R0);
-	ebpf_load(out, 8, R0, outer, IN_MACHINE(is_at_entry));
-	ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(is_at_entry), R0);
+	ebpf_load(out, 8, R0, outer, IN_MACHINE(user_stack));
+	ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(user_stack), R0);
 	/* This function is one more frame, where the stack starts in the program: 3 becomes 4. */
 	ebpf_load(out, 8, R0, outer, IN_MACHINE(own_frames));
 	ebpf_alu(out, BPF_MOV, R1, R0);
