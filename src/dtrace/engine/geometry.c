@@ -114,8 +114,9 @@ static void place_variables(struct d_engine *engine)
 	layout->value_size = engine->image.needs.variable_value_size;
 	layout->value_shift = __builtin_ctzll(power_of_two_from(layout->value_size)) + 1;
 	each = layout->key_size + layout->value_size;
-	layout->variable_count =
-		each ? engine->options.variable_size / (sizeof(uint64_t) + each) : 0;
+	if (each)
+		layout->variable_count =
+			MAX(engine->options.variable_size / (sizeof(uint64_t) + each), D_WAYS);
 	layout->bucket_count = (layout->variable_count + D_WAYS - 1) / D_WAYS;
 	layout->tags = place(layout, MAX(layout->bucket_count, 1) * D_WAYS * sizeof(uint64_t));
 	layout->variables = place(layout, layout->variable_count * each);

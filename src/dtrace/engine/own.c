@@ -161,9 +161,10 @@ static int write_route(struct d_engine *engine, struct enabled_probe *probe,
 
 static int add_own_route(struct d_engine *engine, struct enabled_probe *probe, struct error *err)
 {
+	const struct sillage_class tick = { "tick", timer_fields };
 	struct buffer route = { 0 };
 
-	if (!write_route(engine, probe, NULL, &route, err) &&
+	if (!write_route(engine, probe, probe->interval ? &tick : NULL, &route, err) &&
 	    !table_add(&engine->own->routes, table_key(probe->probe->id), route.data, err))
 		return 0;
 	buffer_release(&route);
@@ -193,7 +194,8 @@ static int fire(struct d_engine *engine, struct enabled_probe *probe, struct err
 	if (this_thread.pid && this_thread.pid != (uint32_t)getpid())
 		this_thread = (struct d_thread){ 0 };
 	errno = 0;
-	d_fire(&engine->own->mapping, route, NULL, __builtin_return_address(0), &this_thread);
+	d_fire(&engine->own->mapping, route, (uint64_t[]){ 0, TICK_PC },
+	       __builtin_return_address(0), &this_thread);
 	return 0;
 }
 

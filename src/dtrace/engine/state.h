@@ -106,6 +106,9 @@ const struct sillage_field *input_field(const struct d_input *input,
 void engine_release_probes(struct d_engine *engine);
 
 /* timers.c */
+/* Of all timers: a PC in the kernel, and one in a process. A tick has only ours. */
+extern const struct sillage_field timer_fields[];
+#define TICK_PC ((uintptr_t)timers_start)
 int timers_start(struct d_engine *engine, struct error *err);
 void timers_stop(struct d_engine *engine);
 

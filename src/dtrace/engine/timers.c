@@ -21,6 +21,10 @@ struct timers {
 	} timers[];
 };
 
+const struct sillage_field timer_fields[] = { { "arg0", .size = 8 },
+					      { "arg1", .size = 8 },
+					      { NULL } };
+
 static const struct unit {
 	const char *name, *short_name;
 	uint64_t ns; /* 0 for a rate */

@@ -47,20 +47,53 @@ int link_keep(struct in_kernel *kernel, int link, enum kernel_site_kind kind, st
 	return 0;
 }
 
+static void try_long_jump(struct builder *builder, const void *unused UNUSED)
+{
+	ebpf_emit(&builder->emitter, (struct bpf_insn){ BPF_JMP32 | BPF_JA });
+	emit_return(&builder->emitter, 0);
+}
+
+/* Linux takes them since 6.6. */
+static bool has_refused_jump(const struct in_kernel *kernel, const struct code *code)
+{
+	const struct program_kind kind = { BPF_PROG_TYPE_RAW_TRACEPOINT, .is_trial = true };
+	const struct bpf_insn *insns = (const struct bpf_insn *)code->instructions.data;
+	struct error refusal;
+
+	for (size_t i = 0; i < code->instructions.size / sizeof(*insns); i++) {
+		int program;
+
+		if (insns[i].code != (BPF_JMP32 | BPF_JA))
+			continue;
+		program = routine_load((struct routine){ try_long_jump, NULL, ROUTINE_STATIC },
+				       kernel->base, kind, "long jumps", &refusal);
+		descriptor_close(program);
+		return program < 0;
+	}
+	return false;
+}
+
 static int load(struct in_kernel *kernel, struct routine main, struct program_kind kind,
 		const char *purpose, struct error *err)
 {
-	int program = buffer_reserve(&kernel->programs, sizeof(program))
-			      ? routine_load(main, kernel->base, kind, purpose, err)
-			      : error_no_memory(err);
+	struct code code;
+	int program = -1;
 
+	if (!buffer_reserve(&kernel->programs, sizeof(program)))
+		return error_no_memory(err);
+	if (!code_build(&code, kernel->base, main, err))
+		program = has_refused_jump(kernel, &code)
+				  ? error_set(err, E2BIG, "a jump is too long")
+				  : code_load(&code, kernel->base, kind, purpose, err);
+	code_release(&code);
 	if (program >= 0)
 		buffer_append(&kernel->programs, &program, sizeof(program));
 	else if (err->code == E2BIG)
-		error_set(err, EFBIG,
-			  "the clauses of %s are too large for the kernel\n"
-			  "Give that probe fewer clauses, or shorter ones.",
-			  purpose);
+		error_set(
+			err, EFBIG,
+			"the clauses of %s, with those of probes like it, are too large for the kernel\n"
+			"Give them fewer clauses, or shorter ones.",
+			purpose);
 	return program;
 }
 

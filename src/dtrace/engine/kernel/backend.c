@@ -20,20 +20,18 @@
 	VALUE(KERNEL_AND, .left = VALUE(KERNEL_REGISTER, .number = SEGMENT_OFFSET), \
 	      .right = VALUE(KERNEL_CONSTANT, .number = 3))
 
-static const struct sillage_field sample_fields[] = { { "arg0", .size = 8 },
-						      { "arg1", .size = 8 },
-						      { NULL } };
 static const struct kernel_fetch sample_fetches[] = {
 	{ VALUE(KERNEL_CHOOSE, .left = NO_PC, .right = PC, .condition = IS_IN_PROCESS) },
 	{ VALUE(KERNEL_CHOOSE, .left = PC, .right = NO_PC, .condition = IS_IN_PROCESS) },
 };
 const struct kernel_site sample_site = { KERNEL_KPROBE, .fetches = sample_fetches };
-static const struct kernel_event sample_event = { { "profile", sample_fields }, &sample_site, 1 };
+static const struct kernel_event sample_event = { { "profile", timer_fields }, &sample_site, 1 };
 
-static const struct kernel_site manual_site = { KERNEL_MANUAL };
-static const struct kernel_event manual_event = { { "dtrace", sample_fields + 2 },
-						  &manual_site,
-						  1 };
+static const struct kernel_site manual_site = { KERNEL_MANUAL,
+						.fetches = (const struct kernel_fetch[]){
+							{ NO_PC },
+							{ VALUE(KERNEL_ARGUMENT, .number = 1) } } };
+static const struct kernel_event manual_event = { { "dtrace", timer_fields }, &manual_site, 1 };
 
 static struct in_kernel *kernel_of(struct d_engine *engine, struct error *err)
 {
@@ -162,8 +160,8 @@ static int prepare(struct d_engine *engine, struct error *err)
 
 static int fire(struct d_engine *engine, struct enabled_probe *probe, struct error *err)
 {
-	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &probe->selector,
-		    .ctx_size_in = sizeof(probe->selector));
+	const uint64_t arguments[] = { probe->selector, probe->interval ? TICK_PC : 0 };
+	LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments, .ctx_size_in = sizeof(arguments));
 
 	if (bpf_prog_test_run_opts(engine->kernel->manual_program, &run))
 		return error_refused(err, "run an eBPF program");
@@ -208,7 +206,7 @@ static void release(struct d_engine *engine)
 	buffer_release(&kernel->programs);
 	list_release(&kernel->uses, free);
 	list_release(&kernel->warnings, free);
-	table_release(&kernel->clause_numbers, NULL);
+	table_release(&kernel->members, free);
 	free(kernel->bundles);
 	free(kernel->functions);
 	window_release(&kernel->window);

@@ -11,7 +11,12 @@
 
 #include "dtrace/engine/kernel/kernel.h"
 
-#define MOST_BUNDLES 96
+#define FEW_BUNDLES 96
+/* Jumps are kept shorter than this, since older kernels have no long ones. */
+#define NEAR 4096
+/* The verifier puts off one way of each branch until the other has ended, 8,192 at most. */
+#define MOST_BRANCHES 8000
+#define MOST_CLAUSES 4096
 
 /* A clause uses no stack, and any register. */
 #define SAVED_MACHINE (-8)
@@ -19,6 +24,18 @@
 #define SAVED_CONTEXT (-24)
 #define SAVED_SECOND (-32)
 #define SAVED_THIRD (-40)
+
+struct bundle {
+	const struct d_engine *engine;
+	size_t first, count; /* among the engine's clauses */
+	size_t instructions;
+	bool takes_context;
+};
+
+struct member_clause {
+	const struct bundle *bundle;
+	size_t number;
+};
 
 static bool is_call(const struct bpf_insn *insn, enum d_routine routine)
 {
@@ -68,22 +85,11 @@ static bool needs_stack(const struct ebpf_program *code, uint32_t at)
 	       asks_for(code, at, D_STACKDEPTH);
 }
 
-static size_t bundle_end(const struct import *bundle)
+static bool reads_stack(const struct ebpf_program *code)
 {
-	return MIN((bundle->number + 1) * bundle->engine->kernel->bundle_size,
-		   bundle->engine->clauses->count);
-}
-
-static bool reads_stack(const struct import *bundle)
-{
-	for (size_t i = bundle->number * bundle->engine->kernel->bundle_size;
-	     i < bundle_end(bundle); i++) {
-		const struct d_clause *clause = bundle->engine->clauses->items[i];
-
-		for (uint32_t at = 0; at < clause->code->count; at++)
-			if (needs_stack(clause->code, at))
-				return true;
-	}
+	for (uint32_t at = 0; at < code->count; at++)
+		if (needs_stack(code, at))
+			return true;
 	return false;
 }
 
@@ -113,11 +119,31 @@ static void emit_stack_capture(struct ebpf_emitter *out, const struct d_engine *
 		ebpf_load(out, 8, R3, FRAME, SAVED_THIRD);
 }
 
-static void emit_code(struct builder *builder, const struct d_engine *engine,
-		      const struct ebpf_program *code, struct ebpf_label done)
+/* Where the clause's exits go, with the place in R0. */
+static void emit_ending(struct builder *builder, const struct d_engine *engine,
+			struct ebpf_label done)
 {
 	struct ebpf_emitter *out = &builder->emitter;
-	uint32_t first_label = done.id + 1;
+	struct ebpf_label has_faulted = ebpf_label_create(out);
+
+	ebpf_label_place(out, done);
+	ebpf_load(out, 8, R1, FRAME, SAVED_ADDRESS);
+	ebpf_load(out, 8, R1, R1, D_SLOT_FRAME + offsetof(struct d_frame, fault));
+	ebpf_jump_imm(out, BPF_JNE, R1, D_FAULT_NONE, has_faulted);
+	emit_return(out, false);
+	ebpf_label_place(out, has_faulted);
+	ebpf_load(out, 8, R1, FRAME, SAVED_MACHINE);
+	ebpf_alu(out, BPF_MOV, R2, R0);
+	emit_call(builder, routine_named(engine, "do_report"));
+	ebpf_exit(out);
+}
+
+static void emit_clause(struct builder *builder, const struct d_engine *engine,
+			const struct ebpf_program *code)
+{
+	struct ebpf_emitter *out = &builder->emitter;
+	struct ebpf_label done = ebpf_label_create(out);
+	uint32_t first_label = 0, first_exit = UINT32_MAX; /* of those that go to `done` */
 
 	/* Labels are numbered in the order of their making: one for each instruction. */
 	for (uint32_t at = 0; at < code->count; at++)
@@ -125,11 +151,19 @@ static void emit_code(struct builder *builder, const struct d_engine *engine,
 	for (uint32_t at = 0; at < code->count; at++) {
 		struct bpf_insn insn = code->code[at];
 
+		/* An instruction with no code is the second half of a wide one. */
+		if (first_exit != UINT32_MAX && at - first_exit > NEAR && insn.code) {
+			ebpf_goto(out, (struct ebpf_label){ first_label + at });
+			emit_ending(builder, engine, done);
+			done = ebpf_label_create(out);
+			first_exit = UINT32_MAX;
+		}
 		ebpf_label_place(out, (struct ebpf_label){ first_label + at });
 		if (BPF_CLASS(insn.code) != BPF_JMP && BPF_CLASS(insn.code) != BPF_JMP32) {
 			ebpf_emit(out, insn);
 		} else if (BPF_OP(insn.code) == BPF_EXIT) {
 			ebpf_goto(out, done);
+			first_exit = MIN(first_exit, at);
 		} else if (BPF_OP(insn.code) == BPF_CALL) {
 			if (needs_stack(code, at))
 				emit_stack_capture(out, engine, insn.imm);
@@ -144,25 +178,7 @@ static void emit_code(struct builder *builder, const struct d_engine *engine,
 				ebpf_emit_jump(out, insn, target);
 		}
 	}
-}
-
-static void emit_clause(struct builder *builder, const struct d_engine *engine,
-			const struct d_clause *clause)
-{
-	struct ebpf_emitter *out = &builder->emitter;
-	struct ebpf_label done = ebpf_label_create(out), has_faulted = ebpf_label_create(out);
-
-	emit_code(builder, engine, clause->code, done);
-	ebpf_label_place(out, done);
-	ebpf_load(out, 8, R1, FRAME, SAVED_ADDRESS);
-	ebpf_load(out, 8, R1, R1, D_SLOT_FRAME + offsetof(struct d_frame, fault));
-	ebpf_jump_imm(out, BPF_JNE, R1, D_FAULT_NONE, has_faulted);
-	emit_return(out, false);
-	ebpf_label_place(out, has_faulted);
-	ebpf_load(out, 8, R1, FRAME, SAVED_MACHINE);
-	ebpf_alu(out, BPF_MOV, R2, R0);
-	emit_call(builder, routine_named(engine, "do_report"));
-	ebpf_exit(out);
+	emit_ending(builder, engine, done);
 }
 
 /* An earlier clause may have called exit(). */
@@ -181,10 +197,9 @@ static void emit_due_test(struct ebpf_emitter *out, const struct d_engine *engin
 
 static void emit_bundle(struct builder *builder, const void *subject)
 {
-	const struct import *bundle = subject;
+	const struct bundle *bundle = subject;
 	const struct d_engine *engine = bundle->engine;
 	struct ebpf_emitter *out = &builder->emitter;
-	size_t first = bundle->number * engine->kernel->bundle_size;
 
 	if (bundle->takes_context)
 		ebpf_store(out, 8, FRAME, SAVED_CONTEXT, R4);
@@ -195,12 +210,13 @@ static void emit_bundle(struct builder *builder, const void *subject)
 	ebpf_store(out, 4, R5, IN_MACHINE(firing.clause), R2);
 	ebpf_store_imm(out, 4, R5, IN_MACHINE(firing.scratch_used), 0);
 	emit_sum(out, R2, R5, D_SLOT_FRAME);
-	for (size_t i = first; i < bundle_end(bundle); i++) {
+	for (size_t i = 0; i < bundle->count; i++) {
+		const struct d_clause *clause = engine->clauses->items[bundle->first + i];
 		struct ebpf_label next = ebpf_label_create(out);
 
-		if (i + 1 < bundle_end(bundle))
-			ebpf_jump_imm(out, BPF_JNE, R3, (int32_t)(i - first), next);
-		emit_clause(builder, engine, engine->clauses->items[i]);
+		if (i + 1 < bundle->count)
+			ebpf_jump_imm(out, BPF_JNE, R3, (int32_t)i, next);
+		emit_clause(builder, engine, clause->code);
 		ebpf_label_place(out, next);
 	}
 }
@@ -230,26 +246,22 @@ void emit_frame_store(struct ebpf_emitter *out, uint32_t offset)
 	ebpf_store(out, 8, R1, 0, R0);
 }
 
-static size_t number_of(const struct d_engine *engine, const struct d_clause *clause)
+static const struct member_clause *find_member(const struct d_engine *engine,
+					       const struct d_clause *clause)
 {
-	void **item = table_find(&engine->kernel->clause_numbers, table_key(clause));
-
-	return item ? (size_t)(item - engine->clauses->items) : SIZE_MAX;
-}
-
-static const struct import *bundle_of(const struct d_engine *engine, const struct d_clause *clause)
-{
-	return &engine->kernel->bundles[number_of(engine, clause) / engine->kernel->bundle_size];
+	return table_find(&engine->kernel->members, table_key(clause));
 }
 
 static bool probe_takes_context(const struct d_engine *engine, const struct enabled_probe *probe)
 {
 	const struct d_enabling *enabling;
 
-	list_for_each(enabling, &probe->enablings)
-		if (number_of(engine, enabling->clause) != SIZE_MAX &&
-		    bundle_of(engine, enabling->clause)->takes_context)
+	list_for_each(enabling, &probe->enablings) {
+		const struct member_clause *member = find_member(engine, enabling->clause);
+
+		if (member && member->bundle->takes_context)
 			return true;
+	}
 	return false;
 }
 
@@ -324,47 +336,93 @@ void emit_clauses(struct builder *builder, struct d_engine *engine,
 	struct ebpf_emitter *out = &builder->emitter;
 	const struct d_enabling *enabling;
 
+	if (probe->enablings.count > MOST_CLAUSES)
+		builder_fail(builder, EFBIG, "`%s` has %zu clauses, and in the kernel can have %d",
+			     probe->probe->name, probe->enablings.count, MOST_CLAUSES);
 	list_for_each(enabling, &probe->enablings) {
-		size_t number = number_of(engine, enabling->clause);
-		const struct import *bundle;
-		bool with_context;
+		const struct member_clause *member = find_member(engine, enabling->clause);
 
-		if (number == SIZE_MAX) {
+		if (!member) {
 			builder_fail(builder, EINVAL, "the clause at line %u was not linked",
 				     enabling->clause->line);
 			return;
 		}
-		bundle = bundle_of(engine, enabling->clause);
-		with_context = bundle->takes_context;
 		ebpf_alu(out, BPF_MOV, R1, MACHINE);
 		ebpf_set(out, R2, enabling_at);
-		ebpf_set(out, R3, number % engine->kernel->bundle_size);
-		if (with_context)
+		ebpf_set(out, R3, member->number);
+		if (member->bundle->takes_context)
 			ebpf_alu(out, BPF_MOV, R4, CONTEXT);
-		emit_call(builder, (struct routine){ emit_bundle, bundle,
-						     with_context ? ROUTINE_STATIC : 3 });
+		emit_call(builder,
+			  (struct routine){ emit_bundle, member->bundle,
+					    member->bundle->takes_context ? ROUTINE_STATIC : 3 });
 		if (error && error != probe)
 			emit_error_call(builder, engine, error_takes_context);
 	}
 }
 
+static bool is_exit(const struct ebpf_program *code, uint32_t at)
+{
+	return at < code->count && code->code[at].code == (BPF_JMP | BPF_EXIT);
+}
+
+/* Those that only go round the setting of a result and an exit are over at once. */
+static int check_branches(const struct d_clause *clause, struct error *err)
+{
+	const struct ebpf_program *code = clause->code;
+	uint32_t count = 0;
+
+	for (uint32_t at = 0; at < code->count; at++) {
+		uint8_t operation = BPF_OP(code->code[at].code);
+
+		count += BPF_CLASS(code->code[at].code) == BPF_JMP && operation != BPF_JA &&
+			 operation != BPF_CALL && operation != BPF_EXIT && !is_exit(code, at + 2) &&
+			 !is_exit(code, at + 3);
+	}
+	if (count > MOST_BRANCHES)
+		return error_set(
+			err, EFBIG,
+			"line %u: the clause has %u conditions, and in the kernel can have %d: "
+			"divide it in two",
+			clause->line, count, MOST_BRANCHES);
+	return 0;
+}
+
+static int add_member(struct d_engine *engine, const struct d_clause *clause, struct bundle *bundle,
+		      struct error *err)
+{
+	struct member_clause *member;
+
+	bundle->count++;
+	bundle->instructions += clause->code->count;
+	bundle->takes_context |= reads_stack(clause->code);
+	if (find_member(engine, clause))
+		return 0;
+	member = malloc(sizeof(*member));
+	if (!member || table_add(&engine->kernel->members, table_key(clause), member, err)) {
+		free(member);
+		return error_no_memory(err);
+	}
+	*member = (struct member_clause){ bundle, bundle->count - 1 };
+	return check_branches(clause, err);
+}
+
 int clauses_prepare(struct d_engine *engine, struct error *err)
 {
-	struct in_kernel *kernel = engine->kernel;
+	size_t most_members = engine->clauses->count / FEW_BUNDLES + 1;
+	struct bundle *bundle = calloc(engine->clauses->count + 1, sizeof(*bundle));
 	const struct d_clause *clause;
 
-	kernel->bundle_size = engine->clauses->count / MOST_BUNDLES + 1;
-	kernel->bundles = calloc(MOST_BUNDLES, sizeof(*kernel->bundles));
-	if (!kernel->bundles)
+	engine->kernel->bundles = bundle;
+	if (!bundle)
 		return error_no_memory(err);
-	for (size_t i = 0; i < MOST_BUNDLES; i++) {
-		kernel->bundles[i] = (struct import){ engine, i };
-		kernel->bundles[i].takes_context = reads_stack(&kernel->bundles[i]);
-	}
-	list_for_each(clause, engine->clauses)
-		if (number_of(engine, clause) == SIZE_MAX &&
-		    table_add(&kernel->clause_numbers, table_key(clause),
-			      &engine->clauses->items[clause_at], err))
+	list_for_each(clause, engine->clauses) {
+		if (bundle->count == most_members ||
+		    (bundle->count && bundle->instructions + clause->code->count > 2 * NEAR))
+			bundle++;
+		if (!bundle->count)
+			*bundle = (struct bundle){ engine, clause_at };
+		if (add_member(engine, clause, bundle, err))
 			return -1;
+	}
 	return 0;
 }

@@ -39,11 +39,10 @@ struct batch {
 	uint32_t table; /* of system calls' selectors, in the state */
 };
 
-/* The subject of a routine that is emitted from elsewhere. */
+/* The subject of a compiled function's routine. */
 struct import {
 	struct d_engine *engine;
-	size_t number; /* of a compiled function, or of a bundle of clauses */
-	bool takes_context;
+	size_t number;
 };
 
 struct in_kernel {
@@ -51,9 +50,9 @@ struct in_kernel {
 	int state_map, times_map, kept_map;
 	struct window window;
 
-	struct import *functions, *bundles;
-	size_t bundle_size;
-	struct table clause_numbers; /* in the engine's list: a pointer to the item, by clause */
+	struct import *functions;
+	struct bundle *bundles;
+	struct table members; /* of the bundles, by clause */
 
 	struct list uses;
 	size_t uses_attached;

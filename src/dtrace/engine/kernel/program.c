@@ -81,13 +81,13 @@ static void emit_inputs(const struct firing *firing, const struct d_engine *engi
 	list_release(&inputs, NULL);
 }
 
-/* The clause, the main routine and what runs that; or what fills in a tracepoint's record. */
 static int32_t own_frames(const struct kernel_site *site)
 {
-	if (site->kind == KERNEL_RAW_TRACEPOINT || site->kind == KERNEL_MANUAL ||
-	    site_is_syscall(site))
-		return 3;
-	return site->kind == KERNEL_TRACEPOINT;
+	if (site->kind == KERNEL_MANUAL)
+		return D_KERNEL_STACK_SIZE / 8; /* all of them */
+	if (site->kind == KERNEL_RAW_TRACEPOINT || site_is_syscall(site))
+		return 3; /* the clause, the main routine, and what runs that */
+	return site->kind == KERNEL_TRACEPOINT; /* what fills in the record */
 }
 
 static void emit_firing(const struct firing *firing, struct d_engine *engine,
