@@ -4,14 +4,16 @@ PROGRAMS = {
     "variables_of_each_scope": ("""
         self int t; this string c; long g; int a[string, int];
         BEGIN { g = 1; self->t = 2; this->c = "three"; a["k", 1] = 4; self->b[5] = 5; }
-        BEGIN { printf("%d %d %s %d %d %d", g, self->t, this->c, a["k", 1], self->b[5], a["k", 2]); }
+        BEGIN { printf("%d %d %s %d %d %d", g, self->t, this->c,
+                       a["k", 1], self->b[5], a["k", 2]); }
         """, "1 2 three 4 5 0"),
     "a_variable_takes_the_type_of_its_first_value": ("""
         BEGIN { i = 0; i = 0x100000001; l = 0L; l = 0x100000001; n++; m += 0x100000000;
                 printf("%d %d %d %d", i, l, sizeof(n), m); }
         """, "1 4294967297 8 4294967296"),
     "an_int_that_overflows_keeps_64_bits_until_it_is_stored": ("""
-        BEGIN { i = 2000000000; j = i * 2; printf("%d %d %d %u", i * 100 / 400, j, 1 << 40, 0xffffffff + 1); }
+        BEGIN { i = 2000000000; j = i * 2;
+                printf("%d %d %d %u", i * 100 / 400, j, 1 << 40, 0xffffffff + 1); }
         """, "500000000 -294967296 1099511627776 0"),
     "no_speculation_ends_the_clause": ("""
         BEGIN { n = 1; speculate(0); n = 2; } BEGIN { printf("%d", n); }
@@ -19,7 +21,8 @@ PROGRAMS = {
     "a_predicate_may_test_what_its_clause_assigns": ("""
         BEGIN /!seen/ { seen = 1; printf("first"); } BEGIN /!seen/ { printf("second"); }
         """, "first"),
-    "division_in_a_predicate": ('BEGIN { n = 6; } BEGIN /n / 2 == 3/ /* c */ { printf("yes"); }', "yes"),
+    "division_in_a_predicate": ('BEGIN { n = 6; } BEGIN /n / 2 == 3/ /* c */ { printf("yes"); }',
+                                "yes"),
     "operands_are_skipped_as_in_c": ("""
         BEGIN { n = 0; 0 && n++; 1 || n++; n ? n++ : 0; 1 ^^ n++; printf("%d", n); }
         """, "1"),
@@ -61,23 +64,28 @@ PROGRAMS = {
         typedef struct { int twice; string text; int unset; } view_t;
         translator view_t < int n > { twice = n * 2; text = lltostr(n); };
         inline view_t *seven = xlate <view_t *> (7);
-        BEGIN { v = xlate <view_t> (4); printf("%d %s %d %d", v.twice, v.text, v.unset, seven->twice); }
+        BEGIN { v = xlate <view_t> (4);
+                printf("%d %s %d %d", v.twice, v.text, v.unset, seven->twice); }
         """, "8 4 0 14"),
     "strings": (r"""
         BEGIN { s = "a\tb" "\x41\101"; t = strchr(s, 'z'); self->u = "u"; self->u = NULL;
-                printf("%d %c %d %d %d %s", strlen(s), s[3], s < "b", t == NULL, self->u == "", s + 2); }
+                printf("%d %c %d %d %d %s", strlen(s), s[3], s < "b", t == NULL,
+                       self->u == "", s + 2); }
         """, "5 A 1 1 1 bAA"),
     "long_strings_are_cut": ("""
         #pragma D option strsize=4
-        BEGIN { s = "abcdef"; a["abcx"] = 1; printf("%s %s %d", s, strjoin("ab", "cd"), a["abcy"]); }
+        BEGIN { s = "abcdef"; a["abcx"] = 1;
+                printf("%s %s %d", s, strjoin("ab", "cd"), a["abcy"]); }
         """, "abc abc 1"),
     "scratch_memory": ("""
-        BEGIN { p = (char *)alloca(8); bcopy("hello", p, 6); p[0] = 'j'; *(uint16_t *)(p + 6) = htons(1);
+        BEGIN { p = (char *)alloca(8); bcopy("hello", p, 6); p[0] = 'j';
+                *(uint16_t *)(p + 6) = htons(1);
                 printf("%s %d", stringof(p), p[7]); }
         """, "jello 1"),
     "if_and_else": ("""
         BEGIN { n = 2;
-                if (n == 1) { printf("one"); } else if (n == 2) { n = 1; printf("two"); } else printf("many");
+                if (n == 1) { printf("one"); } else if (n == 2) { n = 1; printf("two"); }
+                else printf("many");
                 if (n) { if (0) { printf("never"); } printf(" nested"); }
                 printf(" after"); }
         """, "two nested after"),
@@ -87,7 +95,8 @@ PROGRAMS = {
     "system_constants": ('BEGIN { printf("%d %d %d", ENOENT, SIGKILL, O_RDWR); }', "2 9 2"),
     "far_variables": ("""
         this char wide[40000]; this long beyond;
-        BEGIN { this->wide[39999] = 1; this->beyond = 2; printf("%d", this->beyond + (this->wide[39999] + 4)); }
+        BEGIN { this->wide[39999] = 1; this->beyond = 2;
+                printf("%d", this->beyond + (this->wide[39999] + 4)); }
         """, "7"),
 }
 
@@ -118,7 +127,8 @@ MISTAKES = [
     ('BEGIN { printf("%d"); }', "D_PRINTF_ARG_PROTO", "conversion #1"),
     ("BEGIN { trace(args[0]); }", "D_ARGS_IDX", "dtrace:::BEGIN"),
     ("BEGIN { @ = count(); @ = sum(1); }", "D_AGG_REDEF", "count( ) before"),
-    ("BEGIN { @ = lquantize(1, 0, 9); @ = lquantize(1, 1, 9); }", "D_LQUANT_MATCHBASE", "first used"),
+    ("BEGIN { @ = lquantize(1, 0, 9); @ = lquantize(1, 1, 9); }",
+     "D_LQUANT_MATCHBASE", "first used"),
     ("BEGIN { @ = llquantize(1, 10, 0, 3, 15); }", "D_LLQUANT_STEPVAL", "multiple of its factor"),
     ("BEGIN { (trace(1), 2); }", "D_CG_EXPR", "trace( ) cannot be used within"),
     ("BEGIN { trace(1); speculate(1); }", "D_SPEC_DREC", "may not follow"),
@@ -128,5 +138,6 @@ MISTAKES = [
     ("int x; char x; BEGIN {}", "D_DECL_IDRED", "redeclared: x"),
     ("inline int a = b; inline int b = a; BEGIN {}", "D_IDENT_UNDEF", "defined by itself"),
     ("struct s { int a; }; BEGIN { xlate <struct s> (1); }", "D_XLATE_NONE", 'from "int"'),
-    ("struct s { string a; };\n#pragma D option strsize=9\nBEGIN {}", "D_PRAGMA_OPTSET", "must be set before"),
+    ("struct s { string a; };\n#pragma D option strsize=9\nBEGIN {}",
+     "D_PRAGMA_OPTSET", "must be set before"),
 ]

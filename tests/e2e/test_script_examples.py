@@ -55,7 +55,8 @@ def test_every_example_is_tested():
 def test_latency(example, shop):
     said = example("latency", shop)
     assert total(said) == 2000
-    assert set(re.findall(r"^  ([a-z]+) *$", said, re.M)) == {"bakery", "florist", "garage", "library"}
+    assert set(re.findall(r"^  ([a-z]+) *$", said, re.M)) == {
+        "bakery", "florist", "garage", "library"}
 
 
 def test_failures(example, sillage, shop):
@@ -76,7 +77,8 @@ def test_calls_by_program_and_their_times(example, sillage, plain):
     seen = Counter(re.findall(r"^(\w+)\(", strace(sillage, plain, "parents 70"), re.M))
     assert counts(example("calls-by-program", plain, "parents 70"))["plain"] == seen.total()
     (sillage.home / "said").unlink()
-    timed = {call: int(count) for call, _, count in rows(example("call-times", plain, "parents 70"))[1:]}
+    timed = {call: int(count)
+             for call, _, count in rows(example("call-times", plain, "parents 70"))[1:]}
     assert timed == seen - Counter(["exit_group"])
 
 
@@ -141,13 +143,15 @@ def test_off_cpu(example, plain):
 def test_profile(example, plain):
     stacks = example("profile", plain, "call 100000000").strip().splitlines()
     assert all(re.fullmatch(r"\S+(;\S+)+ \d+", stack) for stack in stacks)
-    assert any(re.match(r"plain;.*plain`main;plain`obey;.*plain`(call|weigh) ", stack) for stack in stacks)
+    assert any(re.match(r"plain;.*plain`main;plain`obey;.*plain`(call|weigh) ", stack)
+               for stack in stacks)
 
 
 @needs_uprobes
 def test_allocations(example, tmp_path):
     source = tmp_path / "allocator.c"
-    source.write_text("#include <stdlib.h>\nint main(void) { for (int i = 0; i < 9; i++) malloc(5000); }")
+    source.write_text("#include <stdlib.h>\n"
+                      "int main(void) { for (int i = 0; i < 9; i++) malloc(5000); }")
     run("gcc", "-w", "-fno-builtin", "-o", tmp_path / "allocator", source)
     assert ("4096", "9") in BUCKET.findall(example("allocations", tmp_path / "allocator"))
 
@@ -157,10 +161,12 @@ def test_python_calls(example, tmp_path):
     if "function__return" not in run("readelf", "--notes", sys.executable).stdout:
         pytest.skip(f"{sys.executable} has no USDT notes")
     (tmp_path / "app.py").write_text("def work(): pass\nfor _ in range(1234): work()\n")
-    assert ["1234", "app.py:work"] in rows(example("python-calls", sys.executable, "-IS", tmp_path / "app.py"))
+    said = example("python-calls", sys.executable, "-IS", tmp_path / "app.py")
+    assert ["1234", "app.py:work"] in rows(said)
 
 
 @needs_uprobes
 def test_request_calls(example, sillage, shop):
-    sleeps = [int(row[2]) for row in rows(example("request-calls", shop)) if row[1] == "clock_nanosleep"]
+    sleeps = [int(row[2]) for row in rows(example("request-calls", shop))
+              if row[1] == "clock_nanosleep"]
     assert len(sleeps) == 4 and sum(sleeps) == len(missed_items(sillage, shop))

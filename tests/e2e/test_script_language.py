@@ -9,7 +9,8 @@ from harness import compile_app, run
 
 END = "\nBEGIN { exit(0); }"
 TYPES = ["int8_t", "uint8_t", "int16_t", "uint16_t", "int32_t", "uint32_t", "int64_t", "uint64_t"]
-EDGES = [0, 1, 2, 7, 127, 128, 255, 32767, 65535, 2**31 - 1, 2**31, 2**32 - 1, 2**63 - 1, 2**63, 2**64 - 1]
+EDGES = [0, 1, 2, 7, 127, 128, 255, 32767, 65535, 2**31 - 1, 2**31, 2**32 - 1,
+         2**63 - 1, 2**63, 2**64 - 1]
 
 
 def test_programs_print_what_c_would_compute(each_engine):
@@ -20,7 +21,8 @@ def test_programs_print_what_c_would_compute(each_engine):
 def expression(chance, depth):
     """Defined in C, once signed arithmetic wraps. D keeps 64 bits of an int that overflows."""
     if not depth:
-        return chance.choice([f"v{chance.randrange(len(TYPES))}", hex(chance.choice(EDGES)), str(chance.randrange(99))])
+        return chance.choice([f"v{chance.randrange(len(TYPES))}", hex(chance.choice(EDGES)),
+                              str(chance.randrange(99))])
     left, right = expression(chance, depth - 1), expression(chance, chance.randrange(depth))
     return chance.choice([
         f"(({chance.choice(TYPES[:6])})({left} {chance.choice('+-*')} {right}))",
@@ -43,7 +45,8 @@ def test_integer_arithmetic_is_that_of_gcc(each_engine, tmp_path):
     for _ in range(400):
         value = expression(chance, 4)
         statements.append(f'printf("%lld %d\\n", (long long){value}, (int)sizeof({value} + 0));')
-        statements.append(f"v{chance.randrange(len(TYPES))} {chance.choice('+-^')}= {expression(chance, 1)};")
+        variable = f"v{chance.randrange(len(TYPES))}"
+        statements.append(f"{variable} {chance.choice('+-^')}= {expression(chance, 1)};")
     source = tmp_path / "oracle.c"
     source.write_text(f"#include <stdint.h>\n#include <stdio.h>\n{declarations}"
                       f"int main(void) {{ {' '.join(statements)} }}")
@@ -57,7 +60,8 @@ def test_integer_arithmetic_is_that_of_gcc(each_engine, tmp_path):
 def test_a_fault_ends_its_clause_and_every_branch_of_it(each_engine):
     done = each_engine("-qn", """
         int a[2];
-        BEGIN { n = 2; if (n) { a[n] = 1; printf("then"); } else { printf("else"); } printf("after"); }
+        BEGIN { n = 2; if (n) { a[n] = 1; printf("then"); } else { printf("else"); }
+                printf("after"); }
         BEGIN { *(char *)probename = 0; printf("written"); }
         BEGIN { this->x = 0; ((long *)alloca(8))[1] = 1; printf("overrun"); }
         ERROR { printf("%d ", arg4); }""" + END)
@@ -72,25 +76,30 @@ def test_mistakes_are_refused_with_their_tag_and_cause(d):
 
 def test_an_error_names_its_line(d, tmp_path):
     script = tmp_path / "script.d"
-    script.write_text("#!/bin/dtrace -s\n/* two\n   three */\nBEGIN\n{\n\tx = 1 +\n\t\tnothing;\n}\n")
+    script.write_text("#!/bin/dtrace -s\n/* 2\n 3 */\nBEGIN\n{\n\tx = 1 +\n\t\tnothing;\n}\n")
     assert "line 7: " in d("-s", script, status=1).stderr
 
 
-@pytest.mark.parametrize("save", [lambda text: "\ufeff" + text, lambda text: text.replace("\n", "\r\n"),
-                                  lambda text: text.replace("\n", " \t\n\n  ").replace("=8", " = 8")],
-                         ids=["byte_order_mark", "crlf", "spacing"])
+@pytest.mark.parametrize("save", [
+    lambda text: "\ufeff" + text,
+    lambda text: text.replace("\n", "\r\n"),
+    lambda text: text.replace("\n", " \t\n\n  ").replace("=8", " = 8"),
+], ids=["byte_order_mark", "crlf", "spacing"])
 def test_a_script_runs_however_it_was_saved(d, tmp_path, save):
     script = tmp_path / "script.d"
-    script.write_bytes(save('#pragma D option quiet\n#pragma D option strsize=8 /* short */\n// a comment\n'
-                            'BEGIN\n/1/\n{\n\tprintf("%s", "été long");\n\texit(0);\n}\n').encode())
+    script.write_bytes(save('#pragma D option quiet\n#pragma D option strsize=8 /* short */\n'
+                            '// a comment\nBEGIN\n/1/\n{\n'
+                            '\tprintf("%s", "été long");\n\texit(0);\n}\n').encode())
     assert d("-s", script).stdout.strip() == "été l"
 
 
 def test_macro_arguments_are_numbers_names_or_strings(d):
-    assert d.begin('x = 5; printf("%d %d %s %s", $1, $2, $$1, $3);', "--", "-0x10", "x", "a b") == "-16 5 -0x10 a b"
+    statements = 'x = 5; printf("%d %d %s %s", $1, $2, $$1, $3);'
+    assert d.begin(statements, "--", "-0x10", "x", "a b") == "-16 5 -0x10 a b"
 
 
-DOUBLING = "inline int i0 = pid;\n" + "".join(f"inline int i{n + 1} = i{n} + i{n};\n" for n in range(60))
+DOUBLING = "inline int i0 = pid;\n" + "".join(f"inline int i{n + 1} = i{n} + i{n};\n"
+                                              for n in range(60))
 TOO_MUCH = {
     "parentheses": ("BEGIN { x = " + "(" * 100000 + "1; }", "nests more than 512"),
     "operators": ("BEGIN { x = " + "pid + " * 100000 + "1; }", "nests more than 512"),
@@ -99,7 +108,8 @@ TOO_MUCH = {
     "structures": ("struct {" * 100000, "nests more than 512"),
     "inlines": (DOUBLING + "BEGIN { trace(i60); }", "too large"),
     "statements": ("BEGIN { " + "x++; " * 9000 + "}", "more than 131072 instructions"),
-    "memory": ("char a[60000000], b[60000000]; BEGIN { a[0] = b[0]; }", "global variables take more than"),
+    "memory": ("char a[60000000], b[60000000]; BEGIN { a[0] = b[0]; }",
+               "global variables take more than"),
     "text": ("BEGIN {}" + " " * (4 << 20), "4 MiB"),
 }
 
@@ -115,5 +125,6 @@ def test_a_program_at_the_limits_runs(each_engine, tmp_path):
     """Every kind of branch, in a clause as long as one can be, is what troubles a verifier most."""
     tests = " || ".join(f"n == {value}" for value in range(400))
     statement = 'n += (n & 1 ? strlen("ab") : 1) + (n > 5 && n < 9); '
-    (tmp_path / "script.d").write_text(f"BEGIN {{ n = 399; }} BEGIN /{tests}/ {{ {statement * 1000} trace(n); }}" + END)
+    (tmp_path / "script.d").write_text(
+        f"BEGIN {{ n = 399; }} BEGIN /{tests}/ {{ {statement * 1000} trace(n); }}" + END)
     assert each_engine("-qs", tmp_path / "script.d").stdout.strip() == "2399"

@@ -31,8 +31,9 @@ SETUP = """
     enable-event -u -c small soak:*
     add-context -u -c small -t vpid
     add-map-channel --type=user counters
-    add-trigger --condition=event-rule-matches --type=user --name=soak:* --action=incr-map-value \
-        --session=stream --channel=counters --type=user --key={event_name}
+    add-trigger --condition=event-rule-matches --type=user --name=soak:* \
+        --action=incr-map-value --session=stream --channel=counters --type=user \
+        --key={event_name}
     enable-rotation --timer=5s
     start"""
 COUNTING = """
@@ -46,9 +47,10 @@ ERRANDS = [
     ["snapshot record --session=flight"],
     ["rotate stream"],
     ["show-maps --session=stream", "export-maps --session=stream", "list stream", "list -u"],
-    ["create brief --no-output", "enable-event -u -s brief soak:* --filter=n>9", "start brief", "destroy brief"],
-    ["add-trigger --name=tell --condition=event-rule-matches --type=user --name=soak:step --filter=n==5"
-     " --capture=text --action=notify", "remove-trigger tell"],
+    ["create brief --no-output", "enable-event -u -s brief soak:* --filter=n>9",
+     "start brief", "destroy brief"],
+    ["add-trigger --name=tell --condition=event-rule-matches --type=user --name=soak:step"
+     " --filter=n==5 --capture=text --action=notify", "remove-trigger tell"],
     ["save flight --force --output-path=saved", "doctor"],
     ["script -qZ -n soak:::step{@[arg0&7]=quantize(arg0);trace(arg0)}tick-300ms{exit(0)}"],
 ]
@@ -83,7 +85,9 @@ class Soak:
             self.clients[self.start(SILLAGE, "--no-sessiond", *errand[0].split())] = errand[1:]
 
     def reap(self):
-        for process in [process for process in [*self.workers, *self.clients] if process.poll() is not None]:
+        for process in [*self.workers, *self.clients]:
+            if process.poll() is None:
+                continue
             self.instance.processes.remove(process)
             self.stopped.pop(process, None)
             was_killed = process in self.killed and process.returncode == -signal.SIGKILL
@@ -92,7 +96,7 @@ class Soak:
                 assert was_killed or process.returncode >= 0, f"{process.args} crashed"
                 self.start_client(self.clients.pop(process))
                 continue
-            assert was_killed or process.returncode == 0, f"a program ended with {process.returncode}"
+            assert was_killed or process.returncode == 0, "a program was harmed"
             book = self.workers.pop(process)
             counts = struct.unpack("4Q", book.read_bytes())
             self.begun += sum(counts[0::2])
@@ -141,8 +145,8 @@ class Soak:
 
 def footprint(process):
     folder = Path(f"/proc/{process.pid}")
-    resident = sum(map(int, re.findall(r"Rss(?:Anon|Shmem):\s+(\d+)", (folder / "status").read_text())))
-    return {"KiB": resident, "mappings": (folder / "maps").read_text().count("\n"),
+    sizes = re.findall(r"Rss(?:Anon|Shmem):\s+(\d+)", (folder / "status").read_text())
+    return {"KiB": sum(map(int, sizes)), "mappings": (folder / "maps").read_text().count("\n"),
             "descriptors": len(os.listdir(folder / "fd"))}
 
 
@@ -158,18 +162,15 @@ def check_flat(name, samples):
 
 def read(trace):
     """Events and losses, as Babeltrace counts them."""
-    text = subprocess.Popen(["babeltrace2", trace], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    events = lost = 0
-    for line in text.stdout:
-        assert "may have discarded" not in line
-        events += " soak:step: " in line
-        lost += int(found[1]) if line[0] == "W" and (found := re.search(r"discarded (\d+) event", line)) else 0
-    assert text.wait() == 0
-    return events, lost
+    done = run("bash", "-o", "pipefail", "-c", 'babeltrace2 "$0" | grep -c soak:step', trace,
+               timeout=None)
+    assert "may have discarded" not in done.stderr
+    return int(done.stdout), sum(map(int, re.findall(r"discarded (\d+) event", done.stderr)))
 
 
 def check_snapshots(home):
-    folders = [folder for folder in home.glob("snapshots/snapshot-*") if any(folder.rglob("metadata"))]
+    folders = [folder for folder in home.glob("snapshots/snapshot-*")
+               if any(folder.rglob("metadata"))]
     if folders:
         run("babeltrace2", "--output-format=dummy", *folders)
     for folder in folders:
@@ -185,7 +186,8 @@ def sillage(tmp_path):
 
 
 def test_books_balance_traces_are_readable_and_memory_is_flat(sillage):
-    soak = Soak(sillage, compile_app(sillage.home / "worker", Path(__file__).with_name("worker.c")))
+    worker = compile_app(sillage.home / "worker", Path(__file__).with_name("worker.c"))
+    soak = Soak(sillage, worker)
     daemon = sillage.start_daemon()
     for line in SETUP.strip().splitlines():
         sillage(*line.split())
@@ -205,17 +207,19 @@ def test_books_balance_traces_are_readable_and_memory_is_flat(sillage):
     soak.finish()
 
     sillage("stop", "stream")
-    counted = sum(row["value"] for row in json.loads(sillage("export-maps", "--session=stream", "--format=json").stdout))
+    counters = json.loads(sillage("export-maps", "--session=stream", "--format=json").stdout)
+    counted = sum(row["value"] for row in counters)
     sillage("destroy", "--all")
     script.terminate()
     aggregated = int(script.stdout.read())
     assert script.wait(PATIENCE) == 0
-    missed = sum(map(int, re.findall(r"(\d+) (?:\w+ )*drops?", (sillage.home / "complaints").read_text())))
+    complained = (sillage.home / "complaints").read_text()
+    missed = sum(map(int, re.findall(r"(\d+) (?:\w+ )*drops?", complained)))
     recorded, lost = read(sillage.home / "stream")
 
     print(f"\n{dict(soak.deeds)}, {len(list(sillage.home.glob('stream/archives/*')))} archives")
-    print(f"fired {soak.done} to {soak.begun}: recorded {recorded} + lost {lost}; counted {counted}; "
-          f"aggregated {aggregated} + missed {missed}")
+    print(f"fired {soak.done} to {soak.begun}: recorded {recorded} + lost {lost}; "
+          f"counted {counted}; aggregated {aggregated} + missed {missed}")
     for total in recorded + lost, counted, aggregated + missed:
         assert soak.done <= total <= soak.begun
     assert soak.deeds["snapshots"] and daemon.poll() is None
