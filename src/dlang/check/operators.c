@@ -43,9 +43,11 @@ static const struct d_step *is_not_zero(struct d_compiler *compiler, const struc
 static const struct d_step *divide(struct d_compiler *compiler, int code, bool is_signed,
 				   const struct d_step *left, const struct d_step *right)
 {
-	if (d_is_number(right) && !right->number)
+	if (d_is_number(right) && !right->number) {
 		d_fail(compiler, "D_DIV_ZERO", "the expression divides by zero");
-	if (compiler->failed || (d_is_number(right) && !is_signed))
+		return right;
+	}
+	if (d_is_number(right) && !is_signed)
 		return d_alu(compiler, code, left, right);
 	/* The lowest number over -1 would trap. */
 	if (d_is_number(left) && d_is_number(right) && right->number != UINT64_MAX)

@@ -94,7 +94,7 @@ static struct d_node *parse_inline(struct d_lexer *lexer)
 	d_expect(lexer, "=");
 	expansion = d_parse_assignment(lexer);
 	/* A program's own definition comes before a library's. */
-	if (lexer->compiler->failed ||
+	if (lexer->compiler->failed || !declaration.name ||
 	    (!lexer->position.line && d_symbol_find(lexer->compiler, declaration.name)))
 		return NULL;
 	node->symbol =

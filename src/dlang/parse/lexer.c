@@ -222,7 +222,7 @@ static void read_literal(struct d_lexer *lexer)
 			d_fail(compiler, "D_CHR_NULL", "the character constant is empty");
 		if (content.size > sizeof(uint64_t))
 			d_fail(compiler, "D_CHR_OFLOW", "the character constant is too long");
-		for (size_t i = 0; i < content.size; i++)
+		for (size_t i = 0; content.data && i < content.size; i++)
 			token->number = token->number << 8 | (unsigned char)content.data[i];
 		token->type =
 			d_basic(compiler, token->number > INT32_MAX ? D_TYPE_LONG : D_TYPE_INT);
