@@ -1,7 +1,8 @@
 #include "ctl/markup/libxml.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
+
+#include "base/library.h"
 
 /* The one whose headers this is compiled with. */
 #define SONAME (LIBXML_VERSION < 21400 ? "libxml2.so.2" : "libxml2.so.16")
@@ -12,19 +13,12 @@ static struct error failure;
 static void load(void)
 {
 #define LIBXML_SYMBOL(name) { #name, (void **)&libxml.name },
-	static const struct {
-		const char *name;
-		void **address;
-	} symbols[] = { LIBXML_FUNCTIONS(LIBXML_SYMBOL) };
-	void *library = dlopen(SONAME, RTLD_LAZY);
+	static const struct library_symbol symbols[] = { LIBXML_FUNCTIONS(LIBXML_SYMBOL) };
 
-	for (size_t i = 0; i < ARRAY_SIZE(symbols); i++) {
-		if (library && (*symbols[i].address = dlsym(library, symbols[i].name)))
-			continue;
-		error_format(&failure, ELIBACC, "XML needs libxml2: %s", dlerror());
-		return;
-	}
-	libxml.xmlInitParser();
+	if (library_load(SONAME, symbols, ARRAY_SIZE(symbols), &failure))
+		error_prefix(&failure, "XML needs libxml2");
+	else
+		libxml.xmlInitParser();
 }
 
 int libxml_load(struct error *err)
