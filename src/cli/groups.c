@@ -3,10 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-static const struct command_group *const groups[] = { &run_commands,	 &trace_commands,
-						      &session_commands, &storage_commands,
-						      &map_commands,	 &trigger_commands,
-						      &saved_commands,	 &script_commands };
+static const struct command_group *const groups[] = {
+	&run_commands,	   &trace_commands, &session_commands, &storage_commands, &map_commands,
+	&trigger_commands, &saved_commands, &script_commands,  &doctor_commands
+};
 
 static const char *const unsupported_commands[] = {
 	"metadata",

@@ -3,8 +3,8 @@
 
 #include "cli/command.h"
 
-extern const struct command_group map_commands, run_commands, saved_commands, script_commands,
-	session_commands, storage_commands, trace_commands, trigger_commands;
+extern const struct command_group doctor_commands, map_commands, run_commands, saved_commands,
+	script_commands, session_commands, storage_commands, trace_commands, trigger_commands;
 
 /* The program itself, with the options that go before a command. It has no name. */
 extern const struct command general_command;

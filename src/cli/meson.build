@@ -3,6 +3,7 @@ cli_sources = files(
 )
 cli_dependencies = [base, event]
 
+subdir('doctor')
 subdir('map')
 subdir('mi')
 subdir('run')

@@ -56,22 +56,19 @@ static int add_events(struct provider_info *provider, struct bytes content, bool
 	return result;
 }
 
-static int read_description(const char *folder, const char *id, struct buffer *content,
+static int read_description(const char *path, size_t limit, struct buffer *content,
 			    struct error *err)
 {
-	const struct path path = path_join(folder, id);
 	/* A link could lead anywhere, and a FIFO or a lease would hold up every later command. */
-	int fd = open(path.text, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), result;
+	int fd = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC), result;
 	struct stat status;
 
 	if (fd < 0 || fstat(fd, &status))
-		result = error_errno(err, "cannot read %s", path.text);
+		result = error_errno(err, "cannot read %s", path);
 	else if (!S_ISREG(status.st_mode))
-		result = error_set(err, EINVAL, "%s is not a file", path.text);
+		result = error_set(err, EINVAL, "%s is not a file", path);
 	else
-		result = fd_read_all(fd, path.text,
-				     is_provider_id(id) ? PROVIDER_MAX_SIZE : GUEST_ROOM, content,
-				     err);
+		result = fd_read_all(fd, path, limit, content, err);
 	if (fd >= 0)
 		close(fd);
 	return result;
@@ -85,7 +82,9 @@ static int read_provider(const char *folder, struct provider_info *provider, boo
 
 	if (!strcmp(provider->id, EXCESS_ID))
 		return error_set(err, E2BIG, "the processes of its user describe too many");
-	result = read_description(folder, provider->id, &content, err);
+	result = read_description(path_join(folder, provider->id).text,
+				  is_provider_id(provider->id) ? PROVIDER_MAX_SIZE : GUEST_ROOM,
+				  &content, err);
 	if (!result)
 		result = add_events(provider, buffer_bytes(&content), with_fields, err);
 	buffer_release(&content);
@@ -107,6 +106,17 @@ static int add_classes(struct bytes content, struct list *classes, struct error 
 	return 0;
 }
 
+int inventory_read_description(const char *path, struct list *classes, struct error *err)
+{
+	struct buffer content = { 0 };
+	int result = 0;
+
+	if (!read_description(path, PROVIDER_MAX_SIZE, &content, err))
+		result = add_classes(buffer_bytes(&content), classes, err);
+	buffer_release(&content);
+	return result;
+}
+
 static int read_classes(const char *folder, struct list *classes, struct error *err)
 {
 	DIR *files = opendir(folder);
@@ -115,14 +125,10 @@ static int read_classes(const char *folder, struct list *classes, struct error *
 
 	if (!files)
 		return error_errno(err, "cannot list %s", folder);
-	while (!result && (entry = readdir(files))) {
-		struct buffer content = { 0 };
-
-		if (is_provider_id(entry->d_name) &&
-		    !read_description(folder, entry->d_name, &content, err))
-			result = add_classes(buffer_bytes(&content), classes, err);
-		buffer_release(&content);
-	}
+	while (!result && (entry = readdir(files)))
+		if (is_provider_id(entry->d_name))
+			result = inventory_read_description(path_join(folder, entry->d_name).text,
+							    classes, err);
 	closedir(files);
 	return result;
 }

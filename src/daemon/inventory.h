@@ -13,5 +13,7 @@ int inventory_take(const char *folder, bool with_fields, struct inventory *inven
 		   struct error *err);
 /* Appends, for free(), each struct sillage_class that is described, if only by a past process. */
 int inventory_read_classes(const char *folder, struct list *classes, struct error *err);
+/* The same for one description. What cannot be read is left out. */
+int inventory_read_description(const char *path, struct list *classes, struct error *err);
 /* Removes the descriptions that no process maps and that are more than a day old. */
 void inventory_prune(const char *folder);

@@ -15,7 +15,9 @@ static int check_machine(const struct kernel_sources *sources, struct error *err
 	struct error cause;
 
 	if (sources->is_forbidden)
-		return error_set(err, ENOTSUP, "the daemon was started with `--no-kernel`");
+		return error_set(
+			err, ENOTSUP,
+			"the daemon was started with `--no-kernel`\nStart it again without that.");
 	if (!kernel_check(KERNEL_SOURCE_SYSCALLS, &cause))
 		return 0;
 	*err = cause;
