@@ -5,6 +5,7 @@ cli_dependencies = [base, event]
 
 subdir('doctor')
 subdir('map')
+subdir('metrics')
 subdir('mi')
 subdir('run')
 subdir('saved')

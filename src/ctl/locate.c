@@ -10,6 +10,7 @@
 
 static char chosen_name[256];
 static gid_t chosen_group = NO_GROUP;
+static bool keeps_to_own;
 
 int ctl_set_tracing_group(const char *name, struct error *err)
 {
@@ -25,6 +26,11 @@ int ctl_set_tracing_group(const char *name, struct error *err)
 const char *ctl_tracing_group(void)
 {
 	return chosen_group == NO_GROUP ? NULL : chosen_name;
+}
+
+void ctl_keep_to_own_daemon(void)
+{
+	keeps_to_own = true;
 }
 
 static bool is_member(void)
@@ -80,7 +86,7 @@ static int connect_to_own(struct error *err)
 
 int ctl_connect(struct error *err)
 {
-	int fd = connect_to_root();
+	int fd = keeps_to_own ? -1 : connect_to_root();
 
 	if (fd < 0)
 		fd = connect_to_own(err);

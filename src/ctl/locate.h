@@ -10,6 +10,8 @@
 int ctl_set_tracing_group(const char *name, struct error *err);
 /* The name that was chosen, or NULL. */
 const char *ctl_tracing_group(void);
+/* From now on this process never turns to root's daemon in place of its user's. */
+void ctl_keep_to_own_daemon(void);
 
 /* Returns a socket. It fails with ECONNREFUSED if no daemon runs. */
 int ctl_connect(struct error *err);

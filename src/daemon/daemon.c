@@ -199,6 +199,7 @@ int daemon_run(const struct daemon_options *options, struct error *err)
 		daemon.lock_fd = instance_lock_take(daemon.folder, daemon.folder_fd, err);
 	if (daemon.lock_fd >= 0) {
 		result = run_loop(&daemon, err);
+		options->on_end(options->context);
 		close(daemon.lock_fd);
 	}
 	if (daemon.folder_fd >= 0)

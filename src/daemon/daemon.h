@@ -18,6 +18,8 @@ struct daemon_options {
 	int (*prepare)(struct daemon_state *state, void *context, struct error *err);
 	/* Called once commands are taken. It may change the working folder. */
 	void (*on_ready)(void *context);
+	/* Called once the sockets are closed, before another daemon can take this one's place. */
+	void (*on_end)(void *context);
 	void *context;
 };
 

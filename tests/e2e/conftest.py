@@ -6,6 +6,7 @@ from harness import APPS, PATIENCE, Instance, Puppet, compile_app
 from script_targets import plain  # noqa: F401
 from scripting import d, each_engine, engine  # noqa: F401
 from kernel_sessions import caller  # noqa: F401
+from scraping import free_port  # noqa: F401
 from users import machine  # noqa: F401
 
 

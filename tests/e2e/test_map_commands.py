@@ -265,7 +265,7 @@ MISTAKES = [
     ("show-maps --uid=0 --all-uids", "cannot be used together"),
     ("show-maps --cpu-id=x", "`x` is not a whole number"),
     ("show-maps --sort-by=rate", "`key` or `value`"),
-    ("export-maps --format=xml", "`json` or `csv`"),
+    ("export-maps --format=xml", "`csv` or `prometheus`"),
     ("export-maps -s nope", "no session named `nope`"),
     ("watch --interval=2", "its unit, from 10ms"),
     ("watch --iterations=0", "at least 1"),

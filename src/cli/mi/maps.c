@@ -96,14 +96,9 @@ int mi_show_maps(const char *session, const struct list *maps, const struct map_
 	return map_query_run(query, maps, write_table, &(struct report){ session, query }, err);
 }
 
-int mi_export_maps(const struct list *maps, enum maps_format format, struct error *err)
+void mi_export_maps(const char *text)
 {
-	struct outlet outlet = { 0 };
-	int result = maps_export(maps, format, &outlet, err) ? -1 : buffer_check(&outlet.text, err);
-
 	markup_open(mi_output, "export-maps", MARKUP_RECORD);
-	if (!result)
-		markup_text(mi_output, "output", outlet.text.data);
-	outlet_release(&outlet);
-	return result;
+	if (text)
+		markup_text(mi_output, "output", text);
 }

@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "cli/metrics/server.h"
 #include "cli/report.h"
 #include "cli/saved/autoload.h"
 #include "cli/session/commands.h"
@@ -23,6 +24,7 @@ enum {
 	VERSION = 'V',
 	SPAWN_CONSUMERS = OPTION_FIRST_OWN,
 	NO_KERNEL,
+	METRICS,
 	REFUSED,
 };
 
@@ -36,6 +38,8 @@ static const struct command_option options[] = {
 	{ SPAWN_CONSUMERS, "spawn-consumers", NULL,
 	  "Start the consumers before the first session" },
 	{ NO_KERNEL, "no-kernel", NULL, "Refuse to trace the kernel" },
+	{ METRICS, "metrics", "ADDRESS",
+	  "Serve /metrics to all who reach [HOST:]PORT (127.0.0.1)" },
 	{ QUIET, "quiet", NULL, "Print no warning or error" },
 	{ VERBOSE, "verbose", NULL, "Log each command on standard error" },
 	{ VERSION, "version", NULL, "Show the version" },
@@ -63,7 +67,9 @@ static const struct command_option options[] = {
 };
 
 struct launch {
-	const char *saved_sessions; /* or NULL */
+	const char *saved_sessions;  /* or NULL */
+	const char *metrics_address; /* or NULL */
+	struct metrics_server *metrics;
 	bool closes_console;
 	pid_t parent_to_signal; /* or 0 */
 	int ready_fd;		/* where the process that was left behind waits, or -1 */
@@ -85,7 +91,17 @@ static void plug_console(bool only_closed)
 
 static int prepare(struct daemon_state *state, void *context, struct error *err)
 {
-	return autoload(state, ((const struct launch *)context)->saved_sessions, err);
+	struct launch *launch = context;
+
+	if (launch->metrics_address &&
+	    !(launch->metrics = metrics_server_start(launch->metrics_address, err)))
+		return -1;
+	return autoload(state, launch->saved_sessions, err);
+}
+
+static void on_end(void *context)
+{
+	metrics_server_stop(((struct launch *)context)->metrics);
 }
 
 static void on_ready(void *context)
@@ -148,6 +164,7 @@ static int start(const struct arguments *arguments, const char *pidfile, struct 
 	const char *group = arguments_value(arguments, GROUP);
 	struct launch launch = {
 		.saved_sessions = arguments_value(arguments, LOAD),
+		.metrics_address = arguments_value(arguments, METRICS),
 		.closes_console = arguments_find(arguments, DAEMONIZE) != NULL,
 		.parent_to_signal = arguments_find(arguments, SIG_PARENT) ? getppid() : 0,
 		.ready_fd = -1,
@@ -160,6 +177,7 @@ static int start(const struct arguments *arguments, const char *pidfile, struct 
 		.log = report_detail,
 		.prepare = prepare,
 		.on_ready = on_ready,
+		.on_end = on_end,
 		.context = &launch,
 	};
 
