@@ -151,3 +151,14 @@ def test_a_ring_keeps_the_last_records_and_a_fill_the_first(each_engine, app, po
                        "-b4k", "-c", f"{app('puppet')} 'emit 1000 1'")
     numbers = list(map(int, re.findall(r"<(\d+)>", done.stdout)))
     assert kept in numbers and len(numbers) < 1000 and numbers == sorted(numbers)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_program_that_writes_over_records_and_keys_cannot_crash_the_script(d, app, seed):
+    done = d("-qn", """test:::tick { printf("%*s %x %k", (int)arg0 & 7, execname, arg0, ustack(2));
+        trace(probename); tracemem(probename, 4, arg0); usym(arg0); setopt("aggpack");
+        @a[arg0, probename, ufunc(arg0)] = stddev(arg0); @b[arg0] = lquantize(arg0, 0, 4);
+        @c[arg0] = avg(arg0); } END { printa(@b, @c); }""",
+             "-xswitchrate=1h", "-xaggrate=1h", "-xstrsize=16",
+             "-c", f"{app('dtrace/spoiler')} {seed}", status=None)
+    assert done.returncode == 0 and int(re.search(r"spoiled (\d+)", done.stderr)[1]) > 10
