@@ -162,3 +162,15 @@ def test_a_program_that_writes_over_records_and_keys_cannot_crash_the_script(d, 
              "-xswitchrate=1h", "-xaggrate=1h", "-xstrsize=16",
              "-c", f"{app('dtrace/spoiler')} {seed}", status=None)
     assert done.returncode == 0 and int(re.search(r"spoiled (\d+)", done.stderr)[1]) > 10
+
+
+def test_options_change_the_environment_of_the_command(d):
+    assert d.output("END {}", "-xsetenv=NEW=a=b", "-xunsetenv=TZ",
+                    "-c", "sh -c 'echo $NEW.$TZ.'") == "a=b..\n"
+
+
+def test_a_size_that_cannot_be_had_is_lowered_or_refused(d):
+    arguments = ["-b1000t", "-qn", "BEGIN { exit(0); }"]
+    assert re.fullmatch(r"sillage: buffer size lowered to \d+[kmg]\n", d(*arguments).stderr)
+    assert d("-xquietresize", *arguments).stderr == ""
+    assert "could not enable tracing" in d("-xbufresize=manual", *arguments, status=1).stderr
