@@ -83,8 +83,9 @@ def test_an_error_names_its_line(d, tmp_path):
 @pytest.mark.parametrize("save", [
     lambda text: "\ufeff" + text,
     lambda text: text.replace("\n", "\r\n"),
+    lambda text: text.replace("\n", "\r"),
     lambda text: text.replace("\n", " \t\n\n  ").replace("=8", " = 8"),
-], ids=["byte_order_mark", "crlf", "spacing"])
+], ids=["byte_order_mark", "crlf", "cr", "spacing"])
 def test_a_script_runs_however_it_was_saved(d, tmp_path, save):
     script = tmp_path / "script.d"
     script.write_bytes(save('#pragma D option quiet\n#pragma D option strsize=8 /* short */\n'

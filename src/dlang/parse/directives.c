@@ -7,7 +7,7 @@
 
 #include "dlang/parse/macros.h"
 
-#define SPACES " \t\r\f\v"
+#define SPACES " \t\f\v"
 
 /* Takes a word, or a quoted text without its quotes, off the front. NULL at the end. */
 static char *next_word(char **rest)
@@ -52,7 +52,6 @@ static void do_line(struct d_lexer *lexer, char *rest)
 
 static void do_error(struct d_lexer *lexer, char *rest)
 {
-	rest[strcspn(rest, "\r")] = '\0';
 	d_fail(lexer->compiler, "D_PRAGERR", "#error: %s", rest + strspn(rest, SPACES));
 }
 

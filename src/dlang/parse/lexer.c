@@ -59,8 +59,8 @@ static const char *after_blank(const struct d_lexer *lexer, const char *at)
 	}
 	if (is_at(lexer, at, "//"))
 		return line_end(lexer, at);
-	if (is_at(lexer, at, "\\\n") || is_at(lexer, at, "\\\r\n"))
-		return line_end(lexer, at) + 1;
+	if (is_at(lexer, at, "\\\n"))
+		return at + 2;
 	return at + (at < lexer->end && isspace((unsigned char)*at));
 }
 
@@ -286,16 +286,32 @@ void d_advance(struct d_lexer *lexer)
 		lexer->token.kind = D_TOKEN_END;
 }
 
+/* A copy in which each line ends with LF, not with CR LF or CR. */
+static struct bytes with_newlines(struct d_compiler *compiler, struct bytes text)
+{
+	char *copy = compiler->failed ? NULL : d_allocate(compiler, text.size);
+	const char *in = text.data;
+	size_t size = 0;
+
+	for (size_t i = 0; copy && i < text.size; i++) {
+		if (in[i] != '\r')
+			copy[size++] = in[i];
+		else if (i + 1 == text.size || in[i + 1] != '\n')
+			copy[size++] = '\n';
+	}
+	return (struct bytes){ copy ? copy : "", size };
+}
+
 void d_lexer_init(struct d_lexer *lexer, struct d_compiler *compiler, const struct d_source *source,
 		  uint32_t first_line)
 {
-	const char *text = source->text.size ? source->text.data : "";
+	struct bytes text = with_newlines(compiler, source->text);
 
 	*lexer = (struct d_lexer){
 		.compiler = compiler,
 		.source = source,
-		.at = text,
-		.end = text + source->text.size,
+		.at = text.data,
+		.end = (const char *)text.data + text.size,
 		.position.line = first_line,
 		.is_line_start = true,
 		.is_argument_used = d_allocate(compiler, source->argument_count),
