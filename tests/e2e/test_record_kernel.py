@@ -83,7 +83,9 @@ def test_calls_arguments_and_results_are_those_that_strace_sees(sillage):
 @needs_kernel
 def test_counts_of_a_command_and_its_children_are_those_of_strace(sillage):
     sillage.spawn("sh", "-c", "while :; do cat /dev/null; sleep 0.01; done")
-    command = ("sh", "-c", "ls -l /usr/share >/dev/null; cat /dev/null; (cat /dev/null)")
+    for number in range(100):
+        (sillage.home / f"listed/{number}").mkdir(parents=True)
+    command = ("sh", "-c", "ls -l listed >/dev/null; cat /dev/null; (cat /dev/null)")
     expected = Counter(call[0] for call in strace(sillage, "-f", *command))
     said = sillage("record", "--count", "--syscall=*", "--syscall=read,open*", *command).stderr
     assert counts(said) == expected
