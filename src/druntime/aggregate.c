@@ -2,41 +2,28 @@
 #include "druntime/routines.h"
 #include "druntime/words.h"
 
-#define MOST_PROBES 256
+#define MOST_PROBES 128
 /* Each failure is another firing's success, in raising the same value. */
 #define MOST_RACES (1U << 20)
 #define QUANTIZE_ZERO 63
-
-static ALWAYS_INLINE uint64_t table_of(d_handle m)
-{
-	struct d_firing *firing = firing_of(m);
-
-	if (!firing->table) {
-		uint64_t half = load_acquire(&control_of(m)->half) & 1;
-		struct d_claim *claim = known_at(m, firing->claim);
-
-		store_relaxed(&claim->half, half + 1);
-		firing->table =
-			LAYOUT(m, tables) + (2 * firing->pair + half) * LAYOUT(m, table_stride);
-	}
-	return firing->table;
-}
 
 /* Returns the old value. */
 static ALWAYS_INLINE uint64_t add_to(d_handle m UNUSED, uint64_t *word, uint64_t value)
 {
 	uint64_t old;
 
-	if (!has_own_tables(m))
+	if (!has_own_table(m))
 		return fetch_add(word, value);
 	old = load_relaxed(word);
 	store_relaxed(word, old + value);
 	return old;
 }
 
+/* Each key has its own stride, so keys that a product brings together part again at once. */
 static ALWAYS_INLINE uint64_t place_of(d_handle m UNUSED, uint64_t hash, uint64_t tries)
 {
-	return ((hash >> LAYOUT(m, index_shift)) + tries) & LAYOUT(m, index_mask);
+	return ((hash >> LAYOUT(m, index_shift)) + tries * (d_mix(hash >> 32, hash) | 1)) &
+	       LAYOUT(m, index_mask);
 }
 
 static ALWAYS_INLINE uint32_t *index_at(d_handle m, uint64_t table, uint64_t place)
@@ -67,9 +54,9 @@ static ALWAYS_INLINE uint64_t add_entry(d_handle m, uint64_t key, uint64_t place
 		return 0;
 	entry = table + LAYOUT(m, arena) + start;
 	store_release(word_at(m, entry), header);
-	host_move(m, entry + 8, span_start(m, key), key_size);
+	words_copy(m, entry + 8, span_start(m, key), key_size);
 	store_release(word_at(m, entry), header | D_ENTRY_READY);
-	if (has_own_tables(m))
+	if (has_own_table(m))
 		*index_at(m, table, place) = start / 8 + 1;
 	else
 		compare_and_swap(index_at(m, table, place), 0, (uint32_t)(start / 8 + 1));
@@ -189,8 +176,8 @@ NOINLINE ROUTINE(do_add_value, uint64_t values, uint64_t constant, int64_t value
 	const struct d_aggregator *aggregator = at(m, constant, 8);
 	uint64_t function = aggregator->function, *words = word_at(m, values), bucket;
 
-	if (function == D_COUNT || function == D_SUM)
-		return add_to(m, words, function == D_COUNT ? 1 : value);
+	if (function == D_SUM)
+		return add_to(m, words, value);
 	if (function == D_MIN || function == D_MAX) {
 		struct raising s = { values,
 				     value ^ (function == D_MIN ? D_MIN_BIAS : D_MAX_BIAS) };
@@ -215,40 +202,72 @@ NOINLINE ROUTINE(do_add_value, uint64_t values, uint64_t constant, int64_t value
 	return 0;
 }
 
-ROUTINE(do_aggregate_any, uint64_t key, uint64_t constant, uint64_t value, uint64_t weight);
-
-NOINLINE ROUTINE(do_aggregate_any, uint64_t key, uint64_t constant, uint64_t value, uint64_t weight)
+/* A count takes no further call. */
+static ALWAYS_INLINE uint64_t add_at(d_handle m, uint64_t *words, uint64_t values, uint64_t address,
+				     uint64_t value, uint64_t weight)
 {
+	uint64_t constant = LAYOUT(m, constants) + (uint32_t)address;
 	const struct d_aggregator *aggregator = at(m, constant, 8);
-	uint64_t size = span_size(m, key), values = load_relaxed(&aggregator->words);
-	struct probing s = { key, words_hash(m, span_start(m, key), size),
-			     MIN(values, LAYOUT(m, most_values)), 0 };
 
-	REPEAT(m, probe_index, MOST_PROBES, s);
-	if (s.found)
-		return do_add_value(m, s.found + size, constant, (int64_t)value, weight);
-	count_drops(m, D_DROP_AGGREGATION, 1);
+	if (aggregator->function != D_COUNT)
+		return do_add_value(m, values, constant, (int64_t)value, weight);
+	add_to(m, words, 1);
 	return 0;
 }
 
-/* A short key that is where its hash says takes no loop, and a count no further call. */
+ROUTINE(do_find_entry, uint64_t key, uint64_t hash, uint64_t address);
+
+NOINLINE ROUTINE(do_find_entry, uint64_t key, uint64_t hash, uint64_t address)
+{
+	const struct d_aggregator *aggregator = at(m, LAYOUT(m, constants) + (uint32_t)address, 8);
+	uint64_t values = load_relaxed(&aggregator->words);
+	struct probing s = { key, hash, MIN(values, LAYOUT(m, most_values)), 0 };
+
+	REPEAT(m, probe_index, MOST_PROBES, s);
+	if (!s.found)
+		count_drops(m, D_DROP_AGGREGATION, 1);
+	return s.found;
+}
+
+static ALWAYS_INLINE uint64_t first_number(d_handle m, uint64_t hash)
+{
+	return load_acquire(index_at(m, firing_of(m)->table, hash >> LAYOUT(m, index_shift)));
+}
+
+ROUTINE(do_aggregate_any, uint64_t key, uint64_t address, uint64_t value, uint64_t weight);
+
+NOINLINE ROUTINE(do_aggregate_any, uint64_t key, uint64_t address, uint64_t value, uint64_t weight)
+{
+	uint64_t start = span_start(m, key), size = span_size(m, key);
+	uint64_t hash = words_hash(m, start, size), number = first_number(m, hash);
+	uint64_t found = key_at(m, firing_of(m)->table, number);
+
+	if (!number || !words_match(m, start, found, size))
+		found = do_find_entry(m, key, hash, address);
+	return found ? add_at(m, word_at(m, found + size), found + size, address, value, weight)
+		     : 0;
+}
+
+/* The slack after the state covers an offset of 16 bits. */
+static ALWAYS_INLINE uint64_t aggregate_short(d_handle m, uint64_t key, uint64_t address,
+					      uint64_t value, uint64_t weight, uint64_t count)
+{
+	const uint64_t *words = known_at(m, firing_of(m)->frame + (key & 0xfff8));
+	uint64_t first = words[0], second = count == 2 ? words[1] : 0;
+	uint64_t number = first_number(m, pair_hash(first, second));
+	uint64_t found = key_at(m, firing_of(m)->table, number), *entry = word_at(m, found);
+
+	if (unlikely(!number || entry[0] != first || (count == 2 && entry[1] != second)))
+		return do_aggregate_any(m, key, address, value, weight);
+	return add_at(m, entry + count, found + 8 * count, address, value, weight);
+}
+
+/* Most keys have one member or none, and are where their hash says. */
 ROUTINE(do_aggregate, uint64_t key, uint64_t address, uint64_t value, uint64_t weight)
 {
-	uint64_t constant = LAYOUT(m, constants) + (uint32_t)address, table = table_of(m);
-	uint64_t size = key >> 32, number, found, *entry;
-	const uint64_t *words = word_at(m, span_start(m, key));
-	uint64_t second = size == 16 ? words[1] : 0;
-
-	if (size != 8 && size != 16)
-		return do_aggregate_any(m, key, constant, value, weight);
-	number = load_acquire(
-		index_at(m, table, pair_hash(words[0], second) >> LAYOUT(m, index_shift)));
-	found = key_at(m, table, number);
-	entry = word_at(m, found);
-	if (unlikely(!number || entry[0] != words[0] || (size == 16 && entry[1] != second)))
-		return do_aggregate_any(m, key, constant, value, weight);
-	if (((const struct d_aggregator *)at(m, constant, 8))->function != D_COUNT)
-		return do_add_value(m, found + size, constant, (int64_t)value, weight);
-	add_to(m, size == 16 ? &entry[2] : &entry[1], 1);
-	return 0;
+	if (likely(key >> 16 == D_SPAN(0, 16) >> 16))
+		return aggregate_short(m, key, address, value, weight, 2);
+	if (key >> 16 == D_SPAN(0, 8) >> 16)
+		return aggregate_short(m, key, address, value, weight, 1);
+	return do_aggregate_any(m, key, address, value, weight);
 }

@@ -7,16 +7,20 @@
 ROUTINE(do_timestamp)
 {
 	if (!firing_of(m)->timestamp)
-		firing_of(m)->timestamp = host_clock(m);
+		firing_of(m)->timestamp = read_clock();
 	return firing_of(m)->timestamp;
+}
+
+ROUTINE(do_probe_name, uint64_t which)
+{
+	return D_ADDRESS(D_REGION_PROBES, *entry_word(m, offsetof(struct d_probe_entry, names),
+						      which - D_PROBEPROV));
 }
 
 ROUTINE(do_builtin, uint64_t which)
 {
 	if (which >= D_PROBEPROV)
-		return D_ADDRESS(
-			D_REGION_PROBES,
-			*entry_word(m, offsetof(struct d_probe_entry, names), which - D_PROBEPROV));
+		return do_probe_name(m, which);
 	switch (which) {
 	case D_TIMESTAMP:
 		return do_timestamp(m);

@@ -39,8 +39,13 @@ struct d_route {
 	uint32_t entry;	   /* among the state's probes */
 	uint32_t activity; /* in which it fires */
 	uint32_t feed_count, clause_count;
-	uint32_t clears_locals; /* the feeds do not write them all */
-	uint32_t has_error_route;
+	uint16_t clears_locals; /* the feeds do not write them all */
+	uint16_t has_error_route;
+	/*
+	 * A *plain* route has one clause, in machine code and not destructive, whose locals are all
+	 * words or ints that are fed. It takes a shorter way on the CPUs below this; others have 0.
+	 */
+	uint32_t plain_cpus;
 	struct d_feed feeds[];
 };
 

@@ -104,32 +104,29 @@ static void copy_text(char *to, const char *from, const struct d_feed *feed, siz
 		memcpy(to, text, strnlen(text, most));
 }
 
-static NOINLINE void take_other(char *to, const char *from, const struct d_feed *feed, size_t most)
+static ALWAYS_INLINE void take_word(char *frame, const struct d_feed *feed, const char *image)
 {
-	if (feed->kind == D_FEED_INTEGER)
-		*(any_64 *)to = read_integer(from, feed);
-	else
-		copy_text(to, from, feed, most);
+	const char *from = image + feed->from;
+
+	*(any_64 *)(frame + feed->to) = feed->kind == D_FEED_WORD
+						? *(const any_64 *)from
+						: (uint64_t)(int32_t) * (const any_32 *)from;
 }
 
-static ALWAYS_INLINE void fill_frame(d_handle m, char *frame, const struct d_route *route,
-				     const char *image)
+static void fill_frame(d_handle m, char *frame, const struct d_route *route, const char *image)
 {
 	const struct d_feed *end = route->feeds + route->feed_count;
 
-	((struct d_frame *)frame)->fault = D_FAULT_NONE;
 	if (route->clears_locals)
 		memset(frame + sizeof(struct d_frame), 0, LAYOUT(m, locals_size));
 	for (const struct d_feed *feed = route->feeds; feed < end; feed++) {
-		const char *from = image + feed->from;
-		any_64 *to = (any_64 *)(frame + feed->to);
-
-		if (feed->kind == D_FEED_WORD)
-			*to = *(const any_64 *)from;
-		else if (feed->kind == D_FEED_INT)
-			*to = (int32_t) * (const any_32 *)from;
+		if (feed->kind <= D_FEED_INT)
+			take_word(frame, feed, image);
+		else if (feed->kind == D_FEED_INTEGER)
+			*(any_64 *)(frame + feed->to) = read_integer(image + feed->from, feed);
 		else
-			take_other((char *)to, from, feed, LAYOUT(m, string_size) - 1);
+			copy_text(frame + feed->to, image + feed->from, feed,
+				  LAYOUT(m, string_size) - 1);
 	}
 }
 
@@ -150,29 +147,43 @@ static ALWAYS_INLINE bool is_due(const char *state, const struct d_route *route)
 	       route->activity == D_ANY_ACTIVITY;
 }
 
+/* Once the slot is claimed. Returns its frame. */
+static ALWAYS_INLINE char *enter(d_handle m, const struct d_route *route, struct d_claim *claim,
+				 uint64_t slot, uint64_t pair)
+{
+	char *frame;
+
+	choose_table(m, claim, pair);
+	m->firing.frame = LAYOUT(m, slots) + slot * LAYOUT(m, slot_size) + D_SLOT_FRAME;
+	m->firing.entry = route->entry;
+	m->firing.activity = route->activity;
+	frame = known_at(m, m->firing.frame);
+	((struct d_frame *)frame)->fault = D_FAULT_NONE;
+	return frame;
+}
+
+static ALWAYS_INLINE void leave(struct d_claim *claim)
+{
+	store_relaxed(&claim->half, 0);
+	store_release(&claim->owner, 0);
+}
+
 static void handle_fault(d_handle m, const struct d_route *route, uint64_t place);
 
 static ALWAYS_INLINE void run_route(d_handle m, const struct d_route *route, const void *image)
 {
 	const struct d_clause_code *clauses = d_route_clauses(route);
-	uint64_t slot = m->firing.cpu;
-	struct d_claim *claim = claim_at(m, slot);
+	uint64_t slot = m->firing.cpu, pair = slot + LAYOUT(m, cpu_count);
 	char *frame;
 
-	m->firing.pair = slot + LAYOUT(m, cpu_count);
-	if (unlikely(!rseq_claim(slot, &claim->owner, m->mapping->token))) {
+	m->firing.shares_table = !rseq_claim(slot, &claim_at(m, slot)->owner, m->mapping->token);
+	if (unlikely(m->firing.shares_table)) {
+		pair = slot;
 		slot = claim_another(m);
 		if (!slot)
 			return;
-		claim = claim_at(m, slot);
-		m->firing.pair = m->firing.cpu;
 	}
-	m->firing.claim = (char *)claim - m->state;
-	m->firing.frame = LAYOUT(m, slots) + slot * LAYOUT(m, slot_size) + D_SLOT_FRAME;
-	m->firing.table = 0;
-	m->firing.entry = route->entry;
-	m->firing.activity = route->activity;
-	frame = m->state + m->firing.frame;
+	frame = enter(m, route, claim_at(m, slot), slot, pair);
 	fill_frame(m, frame, route, image);
 	for (uint32_t i = 0; i < route->clause_count && is_due(m->state, route); i++) {
 		uint64_t place;
@@ -182,8 +193,7 @@ static ALWAYS_INLINE void run_route(d_handle m, const struct d_route *route, con
 		if (unlikely(((const struct d_frame *)frame)->fault))
 			handle_fault(m, route, place);
 	}
-	store_relaxed(&claim->half, 0);
-	store_release(&claim->owner, 0);
+	leave(claim_at(m, slot));
 }
 
 /* ERROR has a slot of its own, since the probe's other clauses are still to run. */
@@ -208,8 +218,22 @@ static NOINLINE void send_signals(uint64_t signals)
 	errno = saved_errno;
 }
 
-void d_fire(const struct d_mapping *mapping, const struct d_route *route, const void *image,
-	    const void *caller, struct d_thread *thread)
+static ALWAYS_INLINE void start_machine(d_handle m, const struct d_mapping *mapping,
+					const void *caller, struct d_thread *thread, uint64_t cpu)
+{
+	m->state = mapping->state;
+	m->layout = &mapping->code->layout;
+	m->mapping = mapping;
+	m->thread = thread;
+	m->caller = caller;
+	m->stack = __builtin_frame_address(0);
+	m->firing.cpu = cpu;
+	m->firing.timestamp = 0;
+	m->firing.is_error = m->firing.shares_table = false;
+}
+
+static NOINLINE void fire_any(const struct d_mapping *mapping, const struct d_route *route,
+			      const void *image, const void *caller, struct d_thread *thread)
 {
 	const struct d_layout *layout = &mapping->code->layout;
 	uint64_t cpu = rseq_cpu();
@@ -222,17 +246,50 @@ void d_fire(const struct d_mapping *mapping, const struct d_route *route, const 
 	if (unlikely(layout->only_cpu) && layout->only_cpu != cpu + 1 &&
 	    route->activity == D_ACTIVE)
 		return;
-	machine.state = mapping->state;
-	machine.layout = layout;
-	machine.mapping = mapping;
-	machine.thread = thread;
-	machine.caller = caller;
-	machine.stack = __builtin_frame_address(0);
+	start_machine(&machine, mapping, caller, thread, cpu);
 	machine.signals = 0;
-	machine.firing.cpu = cpu;
-	machine.firing.timestamp = 0;
-	machine.firing.is_error = false;
 	run_route(&machine, route, image);
 	if (unlikely(machine.signals))
 		send_signals(machine.signals);
+}
+
+/* ERROR may raise a signal, which the clause of a plain route does not. */
+static NOINLINE void end_in_fault(d_handle m, const struct d_route *route, uint64_t place)
+{
+	m->signals = 0;
+	handle_fault(m, route, place);
+	leave(claim_at(m, m->firing.cpu));
+	send_signals(m->signals);
+}
+
+void d_fire(const struct d_mapping *mapping, const struct d_route *route, const void *image,
+	    const void *caller, struct d_thread *thread)
+{
+	const struct d_layout *layout = &mapping->code->layout;
+	uint64_t cpu = rseq_cpu(), place;
+	const struct d_feed *feed = route->feeds;
+	struct d_claim *claim = (struct d_claim *)(mapping->state + layout->claims) + cpu;
+	struct d_machine machine;
+	char *frame;
+
+	if (unlikely(cpu >= route->plain_cpus || !mapping->is_executable ||
+		     !rseq_claim(cpu, &claim->owner, mapping->token))) {
+		fire_any(mapping, route, image, caller, thread);
+		return;
+	}
+	start_machine(&machine, mapping, caller, thread, cpu);
+	frame = enter(&machine, route, claim, cpu, cpu + layout->cpu_count);
+	machine.firing.clause = machine.firing.scratch_used = 0;
+	if (likely(load_relaxed(&control_of(&machine)->activity) == D_ACTIVE)) {
+		for (uint32_t left = route->feed_count; left; left--)
+			take_word(frame, feed++, image);
+		place = ((ebpf_native)((const char *)mapping->code +
+				       ((const struct d_clause_code *)feed)->native))(
+			&machine, frame, helpers);
+		if (unlikely(((const struct d_frame *)frame)->fault)) {
+			end_in_fault(&machine, route, place);
+			return;
+		}
+	}
+	leave(claim);
 }

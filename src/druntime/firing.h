@@ -15,13 +15,13 @@ enum d_error_argument {
 /* What a firing knows on either engine. */
 struct d_firing {
 	uint64_t timestamp; /* or 0 */
-	uint64_t table;	    /* to aggregate in; or 0 */
-	uint64_t frame, claim, cpu;
-	uint64_t pair; /* of aggregation tables */
+	uint32_t is_error;
+	uint32_t shares_table; /* with other firings, so it adds atomically */
+	uint64_t table;	       /* to aggregate in */
+	uint64_t frame, cpu;
 	uint32_t entry, activity;
 	uint32_t clause;       /* its number among the probe's */
 	uint32_t scratch_used; /* by this clause */
-	uint64_t is_error;
-	uint64_t room; /* from what do_resolve() last returned to the end of its region */
+	uint64_t room;	       /* from what do_resolve() last returned to the end of its region */
 	uint64_t report[D_ERROR_ARGUMENTS];
 };

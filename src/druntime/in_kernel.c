@@ -9,14 +9,13 @@
 #define MOST_ROUNDS (1U << 23)
 #define MOST_ERRNO 4095
 #define SIGNAL_COUNT 65
-#define ONES 0x0101010101010101ULL
 #define USER_CODE_64 0x33
 
 /* The linker writes these for the running kernel's types. */
 uint64_t task_pid(void);
 uint64_t task_tid(void);
 uint64_t task_parent_pid(void);
-uint64_t task_start_time(void);
+uint64_t task_key(void);
 uint64_t task_descends_from(uint64_t pid);
 /* The address of the name of the file that is mapped there, or 0. */
 uint64_t task_file_name(uint64_t address);
@@ -99,13 +98,13 @@ struct measuring {
 	uint64_t start, length;
 };
 
-STEP(measure_word, measuring)
+SHORT_STEP(measure_word, measuring)
 {
 	uint64_t word = *(const any_64 *)byte_at(m, s->start + s->length);
-	uint64_t nuls = (word - ONES) & ~word & ONES << 7;
+	uint64_t nuls = nuls_in(word);
 
 	/* The ones below the first NUL's top bit, one from each byte, are summed by a product. */
-	s->length += (((nuls - 1) & ~nuls) >> 7 & ONES) * ONES >> 56;
+	s->length += (((nuls - 1) & ~nuls) >> 7 & EACH_BYTE) * EACH_BYTE >> 56;
 	return !nuls;
 }
 
@@ -113,7 +112,7 @@ ROUTINE(host_length, uint64_t start, uint64_t most)
 {
 	struct measuring s = { start, 0 };
 
-	REPEAT(m, measure_word, (most + 7) / 8, s);
+	REPEAT_SHORT(m, measure_word, (most + 7) / 8, s);
 	return MIN(s.length, most);
 }
 
@@ -172,11 +171,6 @@ ROUTINE(host_read_string, uint64_t to, uint64_t address, uint64_t size)
 	return taken < 0 ? 0 : MAX(taken, 1);
 }
 
-ROUTINE(host_clock)
-{
-	return bpf_ktime_get_ns();
-}
-
 /*
  * The kernel brings a task's time on CPUs up to date only now and then, so we keep our own. It
  * starts when the task first asks for it.
@@ -220,6 +214,12 @@ static ALWAYS_INLINE uint64_t stack_of(d_handle m)
 			 machine->stack_size);
 }
 
+ROUTINE(do_execname)
+{
+	bpf_get_current_comm(byte_at(m, m + D_SLOT_NAME), D_NAME_SIZE);
+	return D_ADDRESS(D_REGION_NAME, 0);
+}
+
 ROUTINE(host_builtin, uint64_t which)
 {
 	const struct d_kernel_machine *machine = machine_of(m);
@@ -249,10 +249,9 @@ ROUTINE(host_builtin, uint64_t which)
 	case D_CURTHREAD:
 		return bpf_get_current_task();
 	case D_THREAD_KEY:
-		return d_mix(bpf_get_current_task(), task_start_time() << 20) | 1;
+		return task_key();
 	case D_EXECNAME:
-		bpf_get_current_comm(byte_at(m, m + D_SLOT_NAME), D_NAME_SIZE);
-		return D_ADDRESS(D_REGION_NAME, 0);
+		return do_execname(m);
 	default:
 		return 0;
 	}
@@ -391,6 +390,20 @@ static ALWAYS_INLINE uint64_t claim_slot(uint64_t cpu)
 	return UINT64_MAX;
 }
 
+/* The verifier knows the size, and keeps only the stores that it takes. */
+static ALWAYS_INLINE void clear_frame(d_handle m)
+{
+	volatile uint64_t *words = word_at(m, m + D_SLOT_FRAME);
+	const uint64_t size = sizeof(struct d_frame) + LAYOUT(m, locals_size);
+
+	if (size > 2 * D_LINE) {
+		host_clear(m, m + D_SLOT_FRAME, size);
+		return;
+	}
+	_Pragma("GCC unroll 16") for (uint64_t i = 0; i < 2 * D_LINE / 8; i++) if (8 * i < size)
+		words[i] = 0;
+}
+
 ROUTINE(do_begin, uint64_t entry, uint64_t activity)
 {
 	uint64_t cpu = bpf_get_smp_processor_id(), slot;
@@ -409,24 +422,14 @@ ROUTINE(do_begin, uint64_t entry, uint64_t activity)
 	}
 	m = LAYOUT(m, slots) + slot * LAYOUT(m, slot_size);
 	machine = machine_of(m);
-	machine->firing.timestamp = machine->firing.table = machine->firing.is_error = 0;
+	machine->firing.timestamp = machine->firing.is_error = 0;
 	machine->firing.frame = m + D_SLOT_FRAME;
-	machine->firing.claim = LAYOUT(m, claims) + slot * sizeof(struct d_claim);
-	machine->firing.cpu = machine->firing.pair = cpu;
+	machine->firing.cpu = cpu;
+	machine->claim = LAYOUT(m, claims) + slot * sizeof(struct d_claim);
+	choose_table(m, known_at(m, machine->claim), cpu);
 	machine->firing.entry = entry;
 	machine->firing.activity = activity;
 	machine->result = machine->stack_size = machine->user_stack = 0;
-	frame_of(m)->fault = D_FAULT_NONE;
-	if (LAYOUT(m, locals_size))
-		host_clear(m, m + D_SLOT_FRAME + sizeof(struct d_frame), LAYOUT(m, locals_size));
+	clear_frame(m);
 	return m;
-}
-
-ROUTINE(do_end)
-{
-	struct d_claim *claim = at(m, firing_of(m)->claim, D_LINE);
-
-	store_relaxed(&claim->half, 0);
-	store_release(&claim->owner, 0);
-	return 0;
 }

@@ -88,11 +88,6 @@ ROUTINE(host_read_string, uint64_t to, uint64_t address, uint64_t size)
 	return length + 1;
 }
 
-ROUTINE(host_clock)
-{
-	return monotonic_ns();
-}
-
 /* Nothing tells us when a thread is renamed, so its name is kept for one clock tick. */
 static uint64_t name_address(d_handle m)
 {

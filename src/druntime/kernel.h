@@ -67,7 +67,8 @@ static ALWAYS_INLINE void *at(d_handle m UNUSED, uint64_t offset, uint64_t align
 }
 
 #define known_at(m, offset) at(m, offset, 8)
-#define has_own_tables(m) false
+#define has_own_table(m) false
+#define read_clock() bpf_ktime_get_ns()
 
 static ALWAYS_INLINE struct d_kernel_machine *machine_of(d_handle m)
 {
@@ -102,4 +103,28 @@ static ALWAYS_INLINE struct d_firing *firing_of(d_handle m)
 		*step##_state(m) = (state);                \
 		bpf_loop(most, step##_round, &handle_, 0); \
 		(state) = *step##_state(m);                \
+	} while (0)
+
+/* A call takes 15 ns where the kernel guards its returns, so one serves four rounds. */
+#define SHORT_STEP(name, tag)                                                                \
+	static ALWAYS_INLINE bool name(d_handle m, struct tag *s, uint64_t round);           \
+	static ALWAYS_INLINE bool name##_four(d_handle m, struct tag *s, uint64_t first,     \
+					      uint64_t most)                                 \
+	{                                                                                    \
+		return first < most && name(m, s, first) && first + 1 < most &&              \
+		       name(m, s, first + 1) && first + 2 < most && name(m, s, first + 2) && \
+		       first + 3 < most && name(m, s, first + 3) && first + 4 < most;        \
+	}                                                                                    \
+	STEP(name##_more, tag)                                                               \
+	{                                                                                    \
+		return name##_four(m, s, 4 * round + 4, machine_of(m)->rounds);              \
+	}                                                                                    \
+	static ALWAYS_INLINE bool name(d_handle m UNUSED, struct tag *s, uint64_t round UNUSED)
+#define REPEAT_SHORT(m, step, most, state)                        \
+	do {                                                      \
+		uint64_t most_ = (most);                          \
+		if (step##_four(m, &(state), 0, most_)) {         \
+			machine_of(m)->rounds = most_;            \
+			REPEAT(m, step##_more, most_ / 4, state); \
+		}                                                 \
 	} while (0)

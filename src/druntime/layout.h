@@ -97,7 +97,7 @@ static ALWAYS_INLINE uint64_t d_cpu_offset(uint64_t cpu)
 
 struct d_claim {
 	_Alignas(D_LINE) uint64_t owner; /* a process's token; or 0 */
-	uint64_t half;			 /* plus 1, once the firing has aggregated; or 0 */
+	uint64_t half;			 /* plus 1, once the firing knows it; or 0 */
 };
 
 #define D_SLOT_NAME 448

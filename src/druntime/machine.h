@@ -7,7 +7,8 @@
  * - Memory is named by its offset in the state, which at() bounds. An offset that owes nothing to
  *   what is in the state may be given to known_at() instead.
  * - A loop is a STEP that REPEAT calls until it returns false. What it carries from one round to
- *   the next is a small structure `s`. An OUTER_STEP may call what has a STEP in it.
+ *   the next is a small structure `s`. An OUTER_STEP may call what has a STEP in it. A
+ *   SHORT_STEP, for REPEAT_SHORT, is a few instructions that are often run only a few times.
  */
 #pragma once
 
@@ -74,6 +75,15 @@ static ALWAYS_INLINE uint64_t span_size(d_handle m UNUSED, uint64_t span)
 	return MIN(span >> 32, LAYOUT(m, frame_size));
 }
 
+/* Once the firing has its claim. */
+static ALWAYS_INLINE void choose_table(d_handle m, struct d_claim *claim, uint64_t pair)
+{
+	uint64_t half = load_acquire(&control_of(m)->half) & 1;
+
+	store_relaxed(&claim->half, half + 1);
+	firing_of(m)->table = LAYOUT(m, tables) + (2 * pair + half) * LAYOUT(m, table_stride);
+}
+
 enum d_runtime_region {
 	D_REGION_PROBES = D_REGION_RUNTIME,
 	D_REGION_ZEROS,
@@ -95,6 +105,16 @@ static ALWAYS_INLINE uint64_t variable_key(d_handle m UNUSED, uint64_t number)
 static ALWAYS_INLINE bool is_ours(uint64_t address)
 {
 	return address >> 56 == D_MEMORY >> 56;
+}
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "a word's first byte must be its lowest");
+
+#define EACH_BYTE 0x0101010101010101ULL
+
+/* The lowest bit that is set is the top one of the first NUL. */
+static ALWAYS_INLINE uint64_t nuls_in(uint64_t word)
+{
+	return (word - EACH_BYTE) & ~word & EACH_BYTE << 7;
 }
 
 /* A *text* is the offset and the length of a string in the state, in one word. 0 is a fault. */

@@ -25,6 +25,8 @@ enum d_user_stack {
 struct d_kernel_machine {
 	struct d_firing firing;
 	uint64_t loops[2][D_LOOP_SIZE / 8];
+	uint64_t rounds; /* of a SHORT_STEP */
+	uint64_t claim;
 	uint64_t result;     /* of the system call that is returning; or 0 */
 	uint64_t stack_size; /* in bytes, of the kernel's stack, once it has been asked for */
 	uint64_t own_frames; /* how many at its top are only those of tracing */

@@ -46,7 +46,7 @@ static ALWAYS_INLINE uint64_t region_of(uint64_t address)
 	return (address - D_MEMORY) >> D_REGION_SHIFT;
 }
 
-ROUTINE(do_resolve, uint64_t address, uint64_t size, uint64_t is_written)
+static ALWAYS_INLINE uint64_t resolve(d_handle m, uint64_t address, uint64_t size, bool is_written)
 {
 	uint64_t region = region_of(address), offset = address & OFFSET_MASK;
 	struct extent extent;
@@ -66,6 +66,11 @@ ROUTINE(do_resolve, uint64_t address, uint64_t size, uint64_t is_written)
 	return extent.start + offset;
 }
 
+ROUTINE(do_resolve, uint64_t address, uint64_t size, uint64_t is_written)
+{
+	return resolve(m, address, size, is_written);
+}
+
 ROUTINE(do_fetch, uint64_t to, uint64_t address, uint64_t size)
 {
 	uint64_t from;
@@ -83,7 +88,7 @@ ROUTINE(do_text, uint64_t address, uint64_t spare)
 	uint64_t start, size;
 
 	if (is_ours(address)) {
-		start = do_resolve(m, address, 1, false);
+		start = resolve(m, address, 1, false);
 		size = MIN(firing_of(m)->room, LAYOUT(m, string_size) - 1);
 		return start ? text_make(start, host_length(m, start, size)) : 0;
 	}
@@ -116,7 +121,7 @@ ROUTINE(do_load, uint64_t address, uint64_t size)
 	const void *bytes;
 
 	if (is_ours(address))
-		from = do_resolve(m, address, size, false);
+		from = resolve(m, address, size, false);
 	else if (!do_fetch(m, from, address, MIN(size, 8)))
 		return 0;
 	if (!from)
@@ -131,7 +136,7 @@ ROUTINE(do_load, uint64_t address, uint64_t size)
 
 ROUTINE(do_store, uint64_t address, uint64_t size, uint64_t value)
 {
-	uint64_t to = do_resolve(m, address, size, true);
+	uint64_t to = resolve(m, address, size, true);
 	void *bytes = byte_at(m, to);
 
 	if (!to)
@@ -231,16 +236,40 @@ ROUTINE(do_copyoutstr, uint64_t string, uint64_t to, uint64_t size)
 	return write_out(m, to, copy, MIN(size, text_length(text) + 1));
 }
 
+struct padding {
+	uint64_t to, from, most;
+	uint64_t size; /* once the end is found */
+};
+
+SHORT_STEP(pad_word, padding)
+{
+	uint64_t word = *(const any_64 *)byte_at(m, s->from + 8 * round),
+		 rest = s->most - 8 * round;
+	uint64_t ends = nuls_in(word) | (rest < 8 ? 0x80ULL << 8 * rest : 0);
+
+	*word_at(m, s->to + 8 * round) = word & (((ends & -ends) >> 7) - 1);
+	if (ends)
+		s->size = 8 * round + 8;
+	return !ends;
+}
+
 ROUTINE(do_key_string, uint64_t key, uint64_t string)
 {
-	uint64_t text = do_text(m, string, 0), size = ROUND_UP(text_length(text) + 1, 8);
-	uint64_t end = (uint32_t)key + (key >> 32), to = firing_of(m)->frame + end;
+	uint64_t end = (uint32_t)key + (key >> 32);
+	struct padding s = { firing_of(m)->frame + end, 0, 0, 0 };
 
-	if (!text)
+	if (is_ours(string)) {
+		s.from = resolve(m, string, 1, false);
+		s.most = MIN(firing_of(m)->room, LAYOUT(m, string_size) - 1);
+	} else {
+		uint64_t text = do_text(m, string, 0);
+
+		s.from = text_start(text);
+		s.most = text_length(text);
+	}
+	if (!s.from)
 		return 0;
-	if (end + size > LAYOUT(m, frame_size))
-		return fail(m, D_FAULT_SCRATCH, 0);
-	*word_at(m, to + size - 8) = 0;
-	host_move(m, to, text_start(text), text_length(text));
-	return key + (size << 32);
+	if (end < LAYOUT(m, frame_size))
+		REPEAT_SHORT(m, pad_word, (LAYOUT(m, frame_size) - end) / 8, s);
+	return s.size ? key + (s.size << 32) : fail(m, D_FAULT_SCRATCH, 0);
 }

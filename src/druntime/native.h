@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/atomic.h"
+#include "base/raw.h"
 #include "druntime/fire.h"
 
 #define IS_IN_KERNEL false
@@ -28,6 +29,8 @@ typedef uint64_t any_64 __attribute__((aligned(1), may_alias));
 #define STEP(name, tag) \
 	static ALWAYS_INLINE bool name(d_handle m UNUSED, struct tag *s, uint64_t round UNUSED)
 #define OUTER_STEP STEP
+#define SHORT_STEP STEP
+#define REPEAT_SHORT REPEAT
 #define REPEAT(m, step, most, state)                                                           \
 	for (uint64_t round_ = 0, most_ = (most); round_ < most_ && step(m, &(state), round_); \
 	     round_++)                                                                         \
@@ -48,8 +51,5 @@ static ALWAYS_INLINE void *known_at(d_handle m, uint64_t offset)
 	return m->state + offset;
 }
 
-/* Whether nobody else writes the firing's aggregation tables. */
-static ALWAYS_INLINE bool has_own_tables(d_handle m)
-{
-	return m->firing.pair != m->firing.cpu;
-}
+#define has_own_table(m) (!(m)->firing.shares_table)
+#define read_clock() monotonic_ns()

@@ -62,6 +62,7 @@ ROUTINE(do_text, uint64_t address, uint64_t spare);
 /* Makes a string of the text at the address `out`, which it returns. */
 ROUTINE(do_give, uint64_t out, uint64_t text);
 ROUTINE(do_timestamp);
+ROUTINE(do_probe_name, uint64_t which);
 /* Returns a position in this CPU's principal buffer, or NO_ROOM once the drops are counted. */
 ROUTINE(do_reserve, uint64_t size, uint64_t records);
 ROUTINE(do_write_record, uint64_t position, uint64_t from, uint64_t size, uint64_t epid);
@@ -82,9 +83,9 @@ static ALWAYS_INLINE uint32_t current_epid(d_handle m)
 
 /* The kernel's alone. do_begin() takes no machine, and returns one, or 0 if nothing is to fire. */
 ROUTINE(do_begin, uint64_t entry, uint64_t activity);
-ROUTINE(do_end);
 /* Nor does this, which is for when a task leaves its CPU. */
 ROUTINE(do_switch);
+ROUTINE(do_execname);
 
 /* Each engine has its own of these. */
 
@@ -97,7 +98,6 @@ ROUTINE(host_read, uint64_t to, uint64_t address, uint64_t size);
 ROUTINE(host_write, uint64_t address, uint64_t from, uint64_t size);
 /* Returns how many bytes the string takes there with its NUL, or 0 if it cannot be read. */
 ROUTINE(host_read_string, uint64_t to, uint64_t address, uint64_t size);
-ROUTINE(host_clock);
 /* Any but those that do_builtin() knows by itself. */
 ROUTINE(host_builtin, uint64_t which);
 /* Writes return addresses, the innermost first, and returns how many. `to` may be 0. */

@@ -8,7 +8,7 @@ struct comparison {
 	uint64_t left, right, size, difference;
 };
 
-STEP(compare_word, comparison)
+SHORT_STEP(compare_word, comparison)
 {
 	uint64_t done = 8 * round, rest = s->size - done;
 	uint64_t left = *(const any_64 *)byte_at(m, s->left + done);
@@ -16,10 +16,8 @@ STEP(compare_word, comparison)
 
 	if (left == right)
 		return true;
-	if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__) {
-		left = __builtin_bswap64(left);
-		right = __builtin_bswap64(right);
-	}
+	left = __builtin_bswap64(left);
+	right = __builtin_bswap64(right);
 	if (rest < 8) {
 		left >>= 64 - 8 * rest;
 		right >>= 64 - 8 * rest;
@@ -33,7 +31,7 @@ static ALWAYS_INLINE uint64_t compare_bytes(d_handle m, uint64_t left, uint64_t 
 {
 	struct comparison s = { left, right, size, 0 };
 
-	REPEAT(m, compare_word, (size + 7) / 8, s);
+	REPEAT_SHORT(m, compare_word, (size + 7) / 8, s);
 	return s.difference;
 }
 

@@ -17,6 +17,7 @@ enum tag_state {
 };
 
 #define NOWHERE UINT64_MAX
+#define LOST (NOWHERE - 1)
 #define MOST_ATTEMPTS 64
 
 /* Both buckets of a hash are looked at as one, of twice as many ways. */
@@ -41,14 +42,14 @@ static ALWAYS_INLINE uint64_t is_zero(uint64_t word)
 	return (below & ~word) >> 63;
 }
 
-/* A bit for each of a bucket's ways that has this tag. */
-static ALWAYS_INLINE uint64_t ways_with(d_handle m, uint64_t first, uint64_t tag)
+/* A bit for each of a bucket's ways that has this tag, in the bits of `mask`. */
+static ALWAYS_INLINE uint64_t ways_with(d_handle m, uint64_t first, uint64_t tag, uint64_t mask)
 {
 	const uint64_t *tags = tag_at(m, first);
 	uint64_t ways = 0;
 
 	_Pragma("GCC unroll 8") for (int way = 0; way < D_WAYS; way++) ways |=
-		is_zero(load_acquire(&tags[way]) ^ tag) << way;
+		is_zero((load_acquire(&tags[way]) ^ tag) & mask) << way;
 	return ways;
 }
 
@@ -63,13 +64,12 @@ static ALWAYS_INLINE uint64_t first_way(uint64_t ways)
 }
 
 /* The number of the live variable with this key, or NOWHERE. */
-ROUTINE(do_look_up, uint64_t key, uint64_t hash);
-
-ROUTINE(do_look_up, uint64_t key, uint64_t hash)
+static ALWAYS_INLINE uint64_t look_up(d_handle m, uint64_t key, uint64_t hash)
 {
 	_Pragma("GCC unroll 2") for (uint64_t way = 0; way < 2 * D_WAYS; way += D_WAYS)
 	{
-		uint64_t first = number_of(m, hash, way), ways = ways_with(m, first, hash | LIVE);
+		uint64_t first = number_of(m, hash, way),
+			 ways = ways_with(m, first, hash | LIVE, UINT64_MAX);
 
 		if (ways &&
 		    words_match(m, span_start(m, key), variable_key(m, first + first_way(ways)),
@@ -93,14 +93,14 @@ static ALWAYS_INLINE uint64_t address_of(d_handle m UNUSED, uint64_t hash, uint6
 
 ROUTINE(do_variable_find, uint64_t key, uint64_t size UNUSED)
 {
-	uint64_t hash = hash_of(m, key), number = do_look_up(m, key, hash);
+	uint64_t hash = hash_of(m, key), number = look_up(m, key, hash);
 
 	return number == NOWHERE ? D_ADDRESS(D_REGION_ZEROS, 0) : address_of(m, hash, number);
 }
 
 ROUTINE(do_variable_remove, uint64_t key)
 {
-	uint64_t hash = hash_of(m, key), number = do_look_up(m, key, hash);
+	uint64_t hash = hash_of(m, key), number = look_up(m, key, hash);
 
 	return number != NOWHERE && compare_and_swap(tag_at(m, number), hash | LIVE, 0);
 }
@@ -110,13 +110,11 @@ static ALWAYS_INLINE uint64_t free_ways(d_handle m, uint64_t first)
 {
 	uint64_t count = MIN(LAYOUT(m, variable_count) - first, D_WAYS);
 
-	return ways_with(m, first, 0) & ((1ULL << count) - 1);
+	return ways_with(m, first, 0, UINT64_MAX) & ((1ULL << count) - 1);
 }
 
 /* The first bucket is the quicker to find, and the emptier one lets the table fill evenly. */
-ROUTINE(do_choose_tag, uint64_t hash);
-
-ROUTINE(do_choose_tag, uint64_t hash)
+static ALWAYS_INLINE uint64_t choose_tag(d_handle m, uint64_t hash)
 {
 	uint64_t first = number_of(m, hash, 0), ways = free_ways(m, first);
 
@@ -145,40 +143,51 @@ STEP(doom_rival, contest)
 	return !s->is_lost;
 }
 
+/* Whether a tag of the hash, in any state, is in the bucket but at `own`. */
+static ALWAYS_INLINE uint64_t has_rival(d_handle m, uint64_t first, uint64_t hash, uint64_t own)
+{
+	uint64_t ways = ways_with(m, first, hash, ~(uint64_t)STATE_MASK);
+
+	return own - first < D_WAYS ? ways & ~(1ULL << (own - first)) : ways;
+}
+
+/* The number of a new variable; NOWHERE if there is no room, or LOST after a race. */
+ROUTINE(do_take_tag, uint64_t key, uint64_t size, uint64_t hash);
+
+ROUTINE(do_take_tag, uint64_t key, uint64_t size, uint64_t hash)
+{
+	uint64_t number = choose_tag(m, hash),
+		 value = variable_key(m, number) + LAYOUT(m, key_size);
+	struct contest contest = { hash, number, false };
+
+	if (number == NOWHERE)
+		return NOWHERE;
+	if (!compare_and_swap(tag_at(m, number), 0, hash | PENDING))
+		return LOST;
+	words_copy(m, variable_key(m, number), span_start(m, key), span_size(m, key));
+	if (size == 8)
+		*word_at(m, value) = 0;
+	else
+		host_clear(m, value, size);
+	if (has_rival(m, number_of(m, hash, 0), hash, number) |
+	    has_rival(m, number_of(m, hash, D_WAYS), hash, number))
+		REPEAT(m, doom_rival, 2 * D_WAYS, contest);
+	if (!contest.is_lost && compare_and_swap(tag_at(m, number), hash | PENDING, hash | LIVE))
+		return number;
+	store_release(tag_at(m, number), 0);
+	return LOST;
+}
+
 struct making {
 	uint64_t key, size, hash, number;
 };
 
-static ALWAYS_INLINE bool try_to_take(d_handle m, const struct making *s, uint64_t number)
-{
-	struct contest contest = { s->hash, number, false };
-
-	if (!compare_and_swap(tag_at(m, number), 0, s->hash | PENDING))
-		return false;
-	host_move(m, variable_key(m, number), span_start(m, s->key), span_size(m, s->key));
-	host_clear(m, variable_key(m, number) + LAYOUT(m, key_size), s->size);
-	REPEAT(m, doom_rival, 2 * D_WAYS, contest);
-	if (!contest.is_lost &&
-	    compare_and_swap(tag_at(m, number), s->hash | PENDING, s->hash | LIVE))
-		return true;
-	store_release(tag_at(m, number), 0);
-	return false;
-}
-
 OUTER_STEP(try_to_make, making)
 {
-	uint64_t number;
-
-	s->number = do_look_up(m, s->key, s->hash);
-	if (s->number != NOWHERE)
-		return false;
-	number = do_choose_tag(m, s->hash);
-	if (number == NOWHERE)
-		return false;
-	if (!try_to_take(m, s, number))
-		return true;
-	s->number = number;
-	return false;
+	s->number = look_up(m, s->key, s->hash);
+	if (s->number == NOWHERE && span_size(m, s->key) <= LAYOUT(m, key_size))
+		s->number = do_take_tag(m, s->key, s->size, s->hash);
+	return s->number == LOST;
 }
 
 ROUTINE(do_variable_make, uint64_t key, uint64_t size)
@@ -186,9 +195,8 @@ ROUTINE(do_variable_make, uint64_t key, uint64_t size)
 	struct making s = { key, MIN(ROUND_UP(size, 8), LAYOUT(m, value_size)), hash_of(m, key),
 			    NOWHERE };
 
-	if (span_size(m, key) <= LAYOUT(m, key_size))
-		REPEAT(m, try_to_make, MOST_ATTEMPTS, s);
-	if (s.number != NOWHERE)
+	REPEAT(m, try_to_make, MOST_ATTEMPTS, s);
+	if (s.number < LOST)
 		return address_of(m, s.hash, s.number);
 	count_drops(m, D_DROP_DYNAMIC, 1);
 	return fail(m, D_FAULT_DROP, 0);

@@ -6,14 +6,14 @@
 /* Of a key's first two words, with 0 for a second that it lacks. Its top bits are the best. */
 static ALWAYS_INLINE uint64_t pair_hash(uint64_t first, uint64_t second)
 {
-	return (first * 0xc2b2ae3d27d4eb4f + (second ^ second >> 29)) * 0x9e3779b97f4a7c15;
+	return (first * 0x5bd1e995 + second) * 0x9e3779b97f4a7c15;
 }
 
 struct hashing {
 	uint64_t from, hash;
 };
 
-STEP(hash_word, hashing)
+SHORT_STEP(hash_word, hashing)
 {
 	s->hash = pair_hash(s->hash ^ s->hash >> 32, *word_at(m, s->from + 8 * round));
 	return true;
@@ -26,7 +26,7 @@ static ALWAYS_INLINE uint64_t words_hash(d_handle m, uint64_t from, uint64_t siz
 	struct hashing s = { from + 16, pair_hash(words[0], size > 8 ? words[1] : 0) };
 
 	if (size > 16)
-		REPEAT(m, hash_word, size / 8 - 2, s);
+		REPEAT_SHORT(m, hash_word, size / 8 - 2, s);
 	return s.hash;
 }
 
@@ -34,7 +34,7 @@ struct matching {
 	uint64_t left, right, difference;
 };
 
-STEP(match_word, matching)
+SHORT_STEP(match_word, matching)
 {
 	s->difference = *word_at(m, s->left + 8 * round) ^ *word_at(m, s->right + 8 * round);
 	return !s->difference;
@@ -49,6 +49,23 @@ static ALWAYS_INLINE bool words_match(d_handle m, uint64_t left, uint64_t right,
 	if (a[0] != b[0] || (size > 8 && a[1] != b[1]))
 		return false;
 	if (size > 16)
-		REPEAT(m, match_word, size / 8 - 2, s);
+		REPEAT_SHORT(m, match_word, size / 8 - 2, s);
 	return !s.difference;
+}
+
+struct copying_key {
+	uint64_t to, from;
+};
+
+SHORT_STEP(copy_word, copying_key)
+{
+	*word_at(m, s->to + 8 * round) = *word_at(m, s->from + 8 * round);
+	return true;
+}
+
+static ALWAYS_INLINE void words_copy(d_handle m, uint64_t to, uint64_t from, uint64_t size)
+{
+	struct copying_key s = { to, from };
+
+	REPEAT_SHORT(m, copy_word, size / 8, s);
 }

@@ -116,6 +116,25 @@ static struct d_feed feed_of(const struct d_input *input, const struct sillage_f
 	return feed;
 }
 
+static bool is_plain(const struct d_engine *engine, const struct enabled_probe *probe,
+		     const struct d_route *route, const struct list *inputs,
+		     const struct sillage_class *class)
+{
+	const struct d_enabling *first = probe->enablings.items[0];
+	const struct d_input *input;
+
+	if (!EBPF_HAS_JIT || route->clause_count != 1 || route->activity != D_ACTIVE ||
+	    route->clears_locals || engine->layout.only_cpu || first->clause->is_destructive)
+		return false;
+	list_for_each(input, inputs) {
+		const struct sillage_field *field = input_field(input, class);
+
+		if (field && feed_of(input, field, class).kind > D_FEED_INT)
+			return false;
+	}
+	return true;
+}
+
 static int write_route(struct d_engine *engine, struct enabled_probe *probe,
 		       const struct sillage_class *class, struct buffer *out, struct error *err)
 {
@@ -137,6 +156,8 @@ static int write_route(struct d_engine *engine, struct enabled_probe *probe,
 	route.clears_locals = route.feed_count * sizeof(uint64_t) < engine->layout.locals_size;
 	list_for_each(input, &inputs)
 		route.clears_locals |= input->is_text;
+	if (is_plain(engine, probe, &route, &inputs, class))
+		route.plain_cpus = engine->layout.cpu_count;
 	buffer_append(out, &route, sizeof(route));
 	list_for_each(input, &inputs) {
 		const struct sillage_field *field = input_field(input, class);

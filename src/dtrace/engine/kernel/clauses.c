@@ -42,19 +42,22 @@ static bool is_call(const struct bpf_insn *insn, enum d_routine routine)
 	return insn->code == (BPF_JMP | BPF_CALL) && insn->imm == (int32_t)routine;
 }
 
-/* Unless the argument is set to another constant on the straight way to the call. */
-static bool asks_for(const struct ebpf_program *code, uint32_t at, enum d_builtin builtin)
+/* What a call of D_BUILTIN is given, if that is set to a constant on the straight way to it. */
+static int32_t builtin_asked(const struct ebpf_program *code, uint32_t at)
 {
-	if (!is_call(&code->code[at], D_BUILTIN))
-		return false;
 	while (at-- && BPF_CLASS(code->code[at].code) != BPF_JMP) {
 		const struct bpf_insn *insn = &code->code[at];
 
 		if (insn->dst_reg == R2 && BPF_CLASS(insn->code) != BPF_STX)
-			return insn->code != (BPF_ALU64 | BPF_MOV | BPF_K) ||
-			       insn->imm == (int32_t)builtin;
+			return insn->code == (BPF_ALU64 | BPF_MOV | BPF_K) ? insn->imm : -1;
 	}
-	return true;
+	return -1;
+}
+
+static bool asks_for(const struct ebpf_program *code, uint32_t at, enum d_builtin builtin)
+{
+	return is_call(&code->code[at], D_BUILTIN) &&
+	       (builtin_asked(code, at) < 0 || builtin_asked(code, at) == (int32_t)builtin);
 }
 
 bool clause_calls(const struct d_clause *clause, enum d_routine routine)
@@ -167,7 +170,10 @@ static void emit_clause(struct builder *builder, const struct d_engine *engine,
 		} else if (BPF_OP(insn.code) == BPF_CALL) {
 			if (needs_stack(code, at))
 				emit_stack_capture(out, engine, insn.imm);
-			emit_call(builder, routine_numbered(engine, insn.imm));
+			if (insn.imm == D_BUILTIN)
+				emit_builtin(builder, engine, builtin_asked(code, at));
+			else
+				emit_call(builder, routine_numbered(engine, insn.imm));
 		} else {
 			struct ebpf_label target = { first_label + at + 1 +
 						     ebpf_jump_distance(&insn) };
@@ -236,8 +242,14 @@ void emit_begin(struct builder *builder, const struct d_engine *engine, enum d_a
 
 void emit_end(struct builder *builder, const struct d_engine *engine)
 {
-	ebpf_alu(&builder->emitter, BPF_MOV, R1, MACHINE);
-	emit_call(builder, routine_named(engine, "do_end"));
+	struct ebpf_emitter *out = &builder->emitter;
+
+	ebpf_load(out, 8, R0, MACHINE_ADDRESS, IN_MACHINE(claim));
+	emit_clamp(out, R0, (int32_t)engine->layout.slots);
+	emit_map_address(out, R1, engine->kernel->state_map, 0);
+	ebpf_alu(out, BPF_ADD, R1, R0);
+	ebpf_store_imm(out, 8, R1, offsetof(struct d_claim, half), 0);
+	ebpf_store_imm(out, 8, R1, offsetof(struct d_claim, owner), 0);
 }
 
 void emit_frame_store(struct ebpf_emitter *out, uint32_t offset)

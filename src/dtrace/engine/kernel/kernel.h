@@ -79,6 +79,8 @@ extern const struct kernel_site sample_site;
 int routines_prepare(struct d_engine *engine, struct error *err);
 struct routine routine_named(const struct d_engine *engine, const char *name);
 struct routine routine_numbered(const struct d_engine *engine, uint32_t number);
+/* In the stead of a call of D_BUILTIN; `which` is negative if it is not known. */
+void emit_builtin(struct builder *builder, const struct d_engine *engine, int32_t which);
 /* dst = the address of the machine in that register, which it keeps. */
 void emit_machine_address(const struct d_engine *engine, struct ebpf_emitter *out, int dst,
 			  int machine);

@@ -8,6 +8,7 @@
 
 #define MOST_ANCESTORS 64
 #define SLOT (-8)
+#define KEY_FACTOR 0x4f1bbcde
 
 #define NAME(number, routine) [number] = #routine,
 static const char *const routine_names[D_ROUTINE_COUNT] = { D_FOR_EACH_ROUTINE(NAME) };
@@ -21,6 +22,25 @@ static void task_number(struct builder *builder, const void *subject)
 		task_visible_pid(builder, paths[1]);
 	else
 		task_member(builder, paths[0]);
+}
+
+/* R0 = a number for the current thread, that no earlier one at its address had. */
+static void emit_task_key(struct builder *builder)
+{
+	struct ebpf_emitter *out = &builder->emitter;
+
+	ebpf_call(out, BPF_FUNC_get_current_task_btf);
+	ebpf_load(out, 8, R1, R0, (int16_t)kernel_offset(builder, "task_struct", "start_time"));
+	ebpf_alu_imm(out, BPF_MUL, R1, KEY_FACTOR);
+	emit_forget_type(out, R0);
+	ebpf_alu(out, BPF_ADD, R0, R1);
+	ebpf_alu_imm(out, BPF_OR, R0, 1);
+}
+
+static void task_key(struct builder *builder, const void *unused UNUSED)
+{
+	emit_task_key(builder);
+	ebpf_exit(&builder->emitter);
 }
 
 static void task_descends_from(struct builder *builder, const void *unused UNUSED)
@@ -92,7 +112,7 @@ static const struct written {
 	{ "task_parent_pid",
 	  { task_number,
 	    (const char *const[]){ "real_parent.tgid", "real_parent." TASK_PROCESS_PID } } },
-	{ "task_start_time", { task_member, "start_time" } },
+	{ "task_key", { task_key } },
 	{ "task_descends_from", { task_descends_from, NULL, 1 } },
 	{ "task_file_name", { task_file_name, NULL, 1 } },
 };
@@ -123,6 +143,28 @@ struct routine routine_named(const struct d_engine *engine, const char *name)
 struct routine routine_numbered(const struct d_engine *engine, uint32_t number)
 {
 	return routine_named(engine, routine_names[number]);
+}
+
+/* The commonest take fewer calls, and bring less for the verifier to read. */
+void emit_builtin(struct builder *builder, const struct d_engine *engine, int32_t which)
+{
+	struct ebpf_emitter *out = &builder->emitter;
+
+	if ((which == D_PID || which == D_TID) && !builder->engine->pid_level) {
+		ebpf_call(out, BPF_FUNC_get_current_task_btf);
+		ebpf_load(out, 4, R0, R0,
+			  (int16_t)kernel_offset(builder, "task_struct",
+						 which == D_PID ? "tgid" : "pid"));
+	} else if (which == D_THREAD_KEY) {
+		emit_task_key(builder);
+	} else if (which == D_EXECNAME) {
+		emit_call(builder, routine_named(engine, "do_execname"));
+	} else if (which == D_TIMESTAMP) {
+		emit_call(builder, routine_named(engine, "do_timestamp"));
+	} else {
+		emit_call(builder, routine_named(engine, which >= D_PROBEPROV ? "do_probe_name"
+									      : "do_builtin"));
+	}
 }
 
 static void emit_wide(struct builder *builder, const struct d_engine *engine,
