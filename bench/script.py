@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import subprocess
 import time
 from functools import partial
 from pathlib import Path
@@ -16,8 +15,8 @@ from tracers import SOURCES, output_of
 RUNS = 7
 SLOW_RUNS = 3
 EVENTS = 10_000_000
-PEER_EVENTS = 500_000
-CALLS = 1_000_000
+PEER_EVENTS = 200_000
+CALLS = 500_000
 KEYS = 1_000_000
 # A key is a slot of an index, then its entry.
 MISSES = 2
@@ -27,6 +26,7 @@ CALLS_BY_NAME = "syscall:::entry /pid == $target/ { @[probefunc] = count(); }"
 class Bench:
     def __init__(self, prefix: Path, scratch: Path) -> None:
         self.program = scratch / "scripted"
+        self.usage = scratch / "usage"
         self.env = {**os.environ, "SILLAGE_HOME": str(scratch),
                     "BPFTRACE_MAP_KEYS_MAX": str(2 * KEYS)}
         self.script = (prefix / "bin/sillage", "script", "-q", "-n")
@@ -48,12 +48,8 @@ class Bench:
     def whole_run(self, *command: object) -> tuple[float, float]:
         """Milliseconds from start to exit, and the most memory in MiB."""
         start = time.monotonic()
-        process = subprocess.Popen(list(map(str, command)), env=self.env, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            raise SystemExit(f"{' '.join(map(str, command))} failed")
-        return (time.monotonic() - start) * 1000, usage.ru_maxrss / 1024
+        output_of("/usr/bin/time", "-f", "%M", "-o", self.usage, *command, env=self.env)
+        return (time.monotonic() - start) * 1000, int(self.usage.read_text()) / 1024
 
     def both(self, index: int, ours: tuple[str, ...], peer: tuple[str, ...]) -> list[float]:
         return medians(RUNS, lambda: self.whole_run(*self.script, *ours)[index],

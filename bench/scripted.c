@@ -1,8 +1,8 @@
 /*
  * usage: scripted WORKLOAD COUNT
  *
- * Does something COUNT times untimed, then as many times again, and prints the nanoseconds that
- * each of those took.
+ * Does something COUNT times untimed, then as many times again, and prints the nanoseconds of CPU
+ * time that each of those took.
  */
 #include <sillage/trace.h>
 #include <stdio.h>
@@ -77,9 +77,9 @@ int main(int argc, char **argv)
 	if (argc != 3 || !workload->name || (count = strtol(argv[2], NULL, 10)) < 1)
 		return 2;
 	workload->run();
-	clock_gettime(CLOCK_MONOTONIC, &start);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &start);
 	workload->run();
-	clock_gettime(CLOCK_MONOTONIC, &end);
+	clock_gettime(CLOCK_THREAD_CPUTIME_ID, &end);
 	printf("cost %f\n",
 	       ((double)(end.tv_sec - start.tv_sec) * 1e9 + (double)(end.tv_nsec - start.tv_nsec)) /
 		       (double)count);

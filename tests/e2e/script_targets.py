@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from harness import APPS, PATIENCE, run
+from scripting import Script
 
 COUNT = '{ @ = count(); } END { printa("%@d", @); }'
 
@@ -17,6 +18,12 @@ def command(*words):
 def counts(text):
     """An aggregation with one key, as it is printed by default."""
     return {key: int(value) for key, value in map(str.split, filter(None, text.split("\n")))}
+
+
+def script_of(user, *options):
+    script = Script(user, *options)
+    script.command[0] = user.machine.programs / "sillage"
+    return script
 
 
 class Running:

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from harness import Puppet, wait_until
+from harness import APPS, Puppet, run, wait_until
 from kernel_tracing import needs_kernel, needs_kprobes, needs_uprobes
 from script_targets import COUNT, Running, command, counts
 
@@ -145,6 +145,13 @@ def test_functions_of_a_command_and_of_its_libraries(d, plain):
 
 
 @needs_uprobes
+def test_exceptions_pass_through_return_probes(d, sillage):
+    run("g++", "-O1", "-o", sillage.home / "throwing", APPS / "script/throwing.cpp")
+    done = d("-n", "pid$target:a.out:may_throw:return { @[arg1] = count(); }", "-c", "./throwing")
+    assert counts(done.stdout) == {"100": 1, "102": 1} and "has exited" in done.stderr
+
+
+@needs_uprobes
 def test_user_stacks_have_names_after_the_process_has_ended(d, plain):
     text = d.output("pid$target::weigh:return { @[ustack(3)] = count(); }",
                     *command(plain, "call 1"))
@@ -191,6 +198,13 @@ def test_locks_of_a_running_process(d, sillage, plain):
     target.finish()
     assert counts(script.wait()) == {"mutex_acquired": 150, "mutex-acquire": 150,
                                      "mutex-release": 150, "rw-acquire": 3}
+
+
+@needs_uprobes
+def test_sleeps_for_locks(d, plain):
+    program = "plockstat$target:::*-block* { @[probename] = count(); }"
+    assert counts(d.output(program, *command(plain, "contend"))) == {
+        "mutex-block": 1, "mutex-blocked": 1, "rw-block": 1, "rw-blocked": 1}
 
 
 @needs_uprobes

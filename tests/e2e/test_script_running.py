@@ -4,17 +4,10 @@ import signal
 
 from harness import freeze, thaw
 from kernel_tracing import needs_uprobes
-from script_targets import COUNT, Running, command, counts
-from scripting import Script
+from script_targets import COUNT, Running, command, counts, script_of
 from users import needs_root
 
 TICKS = f"test:::tick {COUNT}"
-
-
-def script_of(user, *options):
-    script = Script(user, *options)
-    script.command[0] = user.machine.programs / "sillage"
-    return script
 
 
 def started(puppet):

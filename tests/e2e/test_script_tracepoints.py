@@ -5,8 +5,7 @@ import shutil
 
 import pytest
 from harness import APPS, PREFIX, SANITIZE, Puppet, Trace, compile_app
-from script_targets import COUNT, Running, command, counts
-from scripting import Script
+from script_targets import COUNT, Running, command, counts, script_of
 from users import needs_root
 
 INSTRUMENTING = APPS / "instrumenting"
@@ -87,11 +86,10 @@ def test_formatted_messages_are_probes(d, app):
                     *command(app("instrumenting/messages"))).startswith("plain0.5")
 
 
+@pytest.mark.skipif(bool(SANITIZE), reason="a plain program cannot take the sanitizers' runtime")
 def test_thread_probes_are_preloaded_when_named(each_engine, plain):
     program = ("pthread:::pthread_start { self->started = 1; }"
                "pthread:::mutex_acquired /self->started/ { @[mutex] = count(); }")
-    if SANITIZE:
-        pytest.skip("the sanitizers' runtime cannot be preloaded into a plain program")
     assert 300 in counts(each_engine.output(program, *command(plain, "locks 100"))).values()
 
 
@@ -147,8 +145,7 @@ def test_a_command_outlives_a_script_that_is_killed(d, sillage, app):
 
 @needs_root
 def test_no_privileges_are_needed(machine):
-    ada = Script(machine.ada)
-    ada.command[0] = machine.programs / "sillage"
+    ada = script_of(machine.ada)
     (machine.base / "lib").mkdir()
     shutil.copy(PREFIX / "lib/libsillage-pthread.so", machine.base / "lib")
     host = machine.app("script/host")

@@ -34,6 +34,15 @@ static bool find_program(const char *file, struct path *found)
 	return S_ISREG(status.st_mode) && !access(found->text, X_OK);
 }
 
+/* As a shell would, and with no lock that another thread may have had at the fork. */
+static void complain(const char *program, const char *cause)
+{
+	const char *const parts[] = { "failed to execute ", program, ": ", cause, "\n" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++)
+		(void)!write(STDERR_FILENO, parts[i], strlen(parts[i]));
+}
+
 /* A stop comes after the system call that asks for it, so probes see nothing of the wait. */
 static _Noreturn void wait_and_run(const struct launch *launch, char *const *arguments,
 				   pid_t parent)
@@ -50,6 +59,7 @@ static _Noreturn void wait_and_run(const struct launch *launch, char *const *arg
 			_exit(NOT_RUNNABLE);
 	execve(launch->program.text, arguments, launch->page->environment);
 	launch->page->failure = errno;
+	complain(launch->program.text, strerrordesc_np(errno));
 	_exit(NOT_RUNNABLE);
 }
 

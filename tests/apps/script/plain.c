@@ -125,6 +125,26 @@ static long locks(void)
 	return (long)&mutex;
 }
 
+/* Each gives up after a sleep, as the main thread has both locks. */
+static void *wait_in_vain(void *unused)
+{
+	const struct timespec past = { 1, 0 };
+
+	pthread_mutex_timedlock(&mutex, &past);
+	pthread_rwlock_timedrdlock(&rwlock, &past);
+	return unused;
+}
+
+static long contend(void)
+{
+	pthread_t thread;
+
+	pthread_mutex_lock(&mutex);
+	pthread_rwlock_wrlock(&rwlock);
+	pthread_create(&thread, NULL, wait_in_vain, NULL);
+	return pthread_join(thread, NULL);
+}
+
 static long cube_root(void)
 {
 	double (*function)(double) =
@@ -137,10 +157,10 @@ static const struct order {
 	const char *word;
 	long (*obey)(void);
 } orders[] = {
-	{ "call", call },	    { "cbrt", cube_root },  { "locks", locks },
-	{ "naps", naps },	    { "note", note },	    { "open", open_file },
-	{ "parents", parents },	    { "signals", signals }, { "spawn", spawn },
-	{ "write", write_through },
+	{ "call", call },      { "contend", contend },	   { "cbrt", cube_root },
+	{ "locks", locks },    { "naps", naps },	   { "note", note },
+	{ "open", open_file }, { "parents", parents },	   { "signals", signals },
+	{ "spawn", spawn },    { "write", write_through },
 };
 
 static long obey(char *line)
