@@ -19,11 +19,10 @@ static ALWAYS_INLINE uint64_t add_to(d_handle m UNUSED, uint64_t *word, uint64_t
 	return old;
 }
 
-/* Each key has its own stride, so keys that a product brings together part again at once. */
+/* A product lays keys out in a lattice, along which any fixed stride may stay. */
 static ALWAYS_INLINE uint64_t place_of(d_handle m UNUSED, uint64_t hash, uint64_t tries)
 {
-	return ((hash >> LAYOUT(m, index_shift)) + tries * (d_mix(hash >> 32, hash) | 1)) &
-	       LAYOUT(m, index_mask);
+	return (tries ? d_mix(d_mix(hash >> 32, hash), tries) : hash) >> LAYOUT(m, index_shift);
 }
 
 static ALWAYS_INLINE uint32_t *index_at(d_handle m, uint64_t table, uint64_t place)
@@ -231,7 +230,7 @@ NOINLINE ROUTINE(do_find_entry, uint64_t key, uint64_t hash, uint64_t address)
 
 static ALWAYS_INLINE uint64_t first_number(d_handle m, uint64_t hash)
 {
-	return load_acquire(index_at(m, firing_of(m)->table, hash >> LAYOUT(m, index_shift)));
+	return load_acquire(index_at(m, firing_of(m)->table, place_of(m, hash, 0)));
 }
 
 ROUTINE(do_aggregate_any, uint64_t key, uint64_t address, uint64_t value, uint64_t weight);

@@ -63,6 +63,10 @@ static int enable(struct d_engine *engine, const struct d_clause *clause,
 	if (engine->state &&
 	    (probe->id <= D_PROBE_ERROR || !strcmp(probe->provider, TIMER_PROVIDER)))
 		return error_set(err, EBUSY, "`%s` cannot be enabled after the start", probe->name);
+	if (enabled && enabled->published && engine->options.in_kernel)
+		return error_set(err, EBUSY,
+				 "`%s` is in the kernel already, and can have no more clauses",
+				 probe->name);
 	if (!enabled && !(enabled = add_probe(engine, probe, err)))
 		return -1;
 	if (list_reserve(&enabled->enablings, err) || list_reserve(&engine->enablings, err))

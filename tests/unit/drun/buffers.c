@@ -1,6 +1,8 @@
 /* Principal buffers, speculations, and a program's life. */
 #include <sched.h>
 #include <stdlib.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 #include "base/atomic.h"
 #include "base/raw.h"
@@ -186,6 +188,50 @@ TEST(stopped_writer_costs_only_records_that_are_counted)
 	assert_int_equal(rig_drops(D_DROP_PRINCIPAL), 2);
 }
 
+static pid_t start_writer(void)
+{
+	pid_t child = fork();
+
+	if (child)
+		return child;
+	prctl(PR_SET_PDEATHSIG, SIGKILL);
+	rig.mapping.token = getpid();
+	for (int64_t i = 0;; i++)
+		rig_fire(i, 0, NULL);
+}
+
+/* Each firing counts and then records, so a killed one may have done only the first. */
+TEST(killed_writers_lose_only_their_last_firing)
+{
+	const int writers = 20;
+	int64_t counted = 0;
+
+	start("fire { @ = count(); " CHECKED " }");
+	for (int i = 0; i < writers; i++) {
+		pid_t child = start_writer();
+
+		for (int64_t before = counted; counted == before; check_records())
+			rig_sum(&counted, 1, 1);
+		kill(child, SIGKILL);
+		assert_int_equal(waitpid(child, NULL, 0), child);
+		d_engine_forget(rig.engine, child);
+		rig_sum(&counted, 1, 1);
+	}
+	rig_stop();
+	check_records();
+	assert_in_range(counted - (seen.count + rig_drops(D_DROP_PRINCIPAL)), 0, writers);
+}
+
+TEST(clauses_are_interpreted_where_code_cannot_run)
+{
+	start("fire { trace(6 / arg0); }");
+	assert_int_equal(mprotect((void *)rig.mapping.code, rig.mapping.code->size, PROT_READ), 0);
+	rig.mapping.is_executable = false;
+	fire_up_to(3);
+	rig_fire(0, 0, NULL);
+	assert_string_equal(rig_drain(), "6 3 2 !4@0 ");
+}
+
 static int ignore_record(const struct d_record *record UNUSED, void *unused UNUSED)
 {
 	return 0;
@@ -290,6 +336,8 @@ int main(void)
 		ON_OWN(sizes_are_halved_or_refused),
 		ON_BOTH(after_exit_only_end_fires),
 		ON_OWN(stopped_writer_costs_only_records_that_are_counted),
+		ON_OWN(killed_writers_lose_only_their_last_firing),
+		ON_OWN(clauses_are_interpreted_where_code_cannot_run),
 		ON_OWN(spoiled_state_harms_nobody),
 		ON_BOTH(speculations_are_committed_or_discarded),
 		ON_BOTH(threads_share_a_speculation),

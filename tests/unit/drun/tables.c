@@ -71,6 +71,38 @@ TEST(million_keys_fit_by_default)
 			fail_msg("key %zu", key);
 }
 
+/* A product alone would bring these together. */
+TEST(keys_at_any_stride_fill_the_table)
+{
+	static const int64_t strides[] = { 1, 4096, 1LL << 40, 832040, 956722026041 };
+
+	stay_on_one_cpu();
+	rig.options.aggregation_size = 4096 * 32;
+	for (size_t i = 0; i < ARRAY_SIZE(strides); i++) {
+		start("fire { @[arg0] = count(); }");
+		for (int64_t key = 0; key < 4096; key++)
+			rig_fire(key * strides[i], 0, NULL);
+		assert_int_equal(rig_drops(D_DROP_AGGREGATION), 0);
+	}
+}
+
+TEST(strings_of_every_length_are_keys)
+{
+	char text[64] = "";
+
+	rig.string_size = 42;
+	start("fire { a[args[2]]++; @[a[copyinstr(arg0)]] = count(); }");
+	for (size_t length = 0; length < 50; length++) {
+		memset(text, 'x', sizeof(text) - 1);
+		text[length] = '\0';
+		rig_fire((intptr_t)text, 0, text);
+	}
+	rig_sum(sums, 10, 1);
+	/* From 41 bytes on, they are cut to the same key. */
+	assert_memory_equal(sums, ((int64_t[]){ 0, 42, 1, 1, 1, 1, 1, 1, 1, 1 }),
+			    10 * sizeof(*sums));
+}
+
 TEST(full_table_counts_its_drops_and_is_used_again)
 {
 	stay_on_one_cpu();
@@ -195,6 +227,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		ON_BOTH(counts_are_exact_under_threads_signals_and_snapshots),
 		ON_OWN(million_keys_fit_by_default),
+		ON_OWN(keys_at_any_stride_fill_the_table),
+		ON_BOTH(strings_of_every_length_are_keys),
 		ON_BOTH(full_table_counts_its_drops_and_is_used_again),
 		ON_OWN(lingering_firing_hides_and_repeats_nothing),
 		ON_BOTH(functions_have_dtraces_layout),
