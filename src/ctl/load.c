@@ -44,9 +44,10 @@ static int rename_session(struct request *request, const struct load_options *op
 }
 
 /* Two sessions cannot write to one folder, so several each get their own in it. */
-static int redirect(const struct list *sessions, const char *output, struct error *err)
+static int redirect(const struct list *sessions, const struct load_options *options,
+		    struct error *err)
 {
-	char *folder = url_resolve(output, err);
+	char *folder = output_resolve(options->new_output, options->new_data_url, err);
 	int result = folder ? 0 : -1;
 
 	for (size_t i = 0; !result && i < sessions->count; i++) {
@@ -54,9 +55,13 @@ static int redirect(const struct list *sessions, const char *output, struct erro
 		struct snapshot_output *snapshots =
 			session->snapshot_outputs.count ? session->snapshot_outputs.items[0] : NULL;
 
+		/* Only a relay has viewers. */
+		if (!is_relay_url(folder))
+			session->live_timer_us = 0;
 		result = replace(snapshots ? &snapshots->path : &session->output_path,
-				 sessions->count > 1 ? text_format("%s/%s", folder, session->name)
-						     : strdup(folder),
+				 sessions->count > 1 && output_is_one_folder(folder)
+					 ? text_format("%s/%s", folder, session->name)
+					 : strdup(folder),
 				 err);
 	}
 	free(folder);
@@ -68,8 +73,8 @@ static int avoid_original(struct session *copy, const char *name, struct list *w
 			  struct error *err)
 {
 	struct session *original = ctl_get_session(name, err);
-	bool clashes = original && original->output_path && copy->output_path &&
-		       strcmp(original->name, copy->name) != 0 &&
+	bool clashes = original && output_is_one_folder(original->output_path) &&
+		       copy->output_path && strcmp(original->name, copy->name) != 0 &&
 		       !strcmp(original->output_path, copy->output_path);
 	struct error warning;
 
@@ -93,7 +98,7 @@ static int prepare(const struct load_options *options, struct request *request,
 	    (options->new_name && rename_session(request, options, err)))
 		return -1;
 	if (options->new_output)
-		return redirect(&request->sessions, options->new_output, err);
+		return redirect(&request->sessions, options, err);
 	if (options->new_name)
 		return avoid_original(request->sessions.items[0], options->session, warnings, err);
 	return 0;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "model/relay_url.h"
 #include "protocol/control/folder.h"
 
 static const char *own_folder(struct error *err)
@@ -93,4 +94,17 @@ char *url_resolve(const char *url, struct error *err)
 	const char *path = url_path(url, err);
 
 	return path ? path_resolve(path, err) : NULL;
+}
+
+char *output_resolve(const char *url, const char *data_url, struct error *err)
+{
+	if (data_url || is_relay_url(url))
+		return relay_url_normalize(url, data_url, err);
+	if (url_path(url, err))
+		return url_resolve(url, err);
+	error_format(
+		err, ENOTSUP,
+		"the URL `%.255s` is not supported; only `file://`, `net://` and `net6://` URLs are",
+		url);
+	return NULL;
 }

@@ -12,3 +12,5 @@ char *path_resolve(const char *path, struct error *err);
 const char *url_path(const char *url, struct error *err);
 /* Both of these in turn. */
 char *url_resolve(const char *url, struct error *err);
+/* The same for an output, which may also be a relay: by one URL and NULL, or by two. */
+char *output_resolve(const char *url, const char *data_url, struct error *err);

@@ -33,6 +33,7 @@ struct load_options {
 	const char *new_output; /* or NULL */
 	bool overwrites;
 	bool skips_triggers;
+	const char *new_data_url; /* if the new output is the control URL of a relay */
 };
 
 /*

@@ -6,9 +6,11 @@
 
 #include "daemon/channels.h"
 #include "daemon/contexts.h"
+#include "daemon/errands.h"
 #include "daemon/inventory.h"
 #include "daemon/loading.h"
 #include "daemon/maps.h"
+#include "daemon/relaying.h"
 #include "daemon/rotations.h"
 #include "daemon/sessions.h"
 #include "daemon/snapshots.h"
@@ -27,6 +29,13 @@ int call_warn(struct call *call, struct error *err, const char *format, ...)
 	vsnprintf(text, sizeof(text), format, arguments);
 	va_end(arguments);
 	return schema_append_text(&call->reply.warnings, text, err);
+}
+
+void call_release(struct call *call)
+{
+	change_release(&call->change);
+	schema_release(&reply_schema, &call->reply);
+	relay_drop(call->wait.relay);
 }
 
 static int get_inventory(struct call *call, struct error *err)
@@ -54,7 +63,7 @@ static const struct handler {
 	[REQUEST_CREATE_SESSION] = { false, sessions_create },
 	[REQUEST_DESTROY_SESSION] = { true, sessions_destroy },
 	[REQUEST_START_SESSION] = { true, sessions_start },
-	[REQUEST_STOP_SESSION] = { true, sessions_stop, sessions_describe },
+	[REQUEST_STOP_SESSION] = { true, sessions_stop, sessions_describe_settled },
 	[REQUEST_GET_SESSION] = { true, sessions_describe },
 	[REQUEST_LIST_SESSIONS] = { false, sessions_list },
 	[REQUEST_ENABLE_CHANNELS] = { true, channels_enable },
@@ -74,10 +83,10 @@ static const struct handler {
 	[REQUEST_RECORD_SNAPSHOT] = { true, snapshots_record },
 	[REQUEST_ADD_SNAPSHOT_OUTPUT] = { true, snapshots_add_output, sessions_describe },
 	[REQUEST_REMOVE_SNAPSHOT_OUTPUT] = { true, snapshots_remove_output },
-	[REQUEST_ROTATE_SESSION] = { true, rotations_request, sessions_describe },
+	[REQUEST_ROTATE_SESSION] = { true, rotations_request, relaying_await_rotation },
 	[REQUEST_ADD_ROTATION_SCHEDULES] = { true, rotations_add_schedules },
 	[REQUEST_REMOVE_ROTATION_SCHEDULES] = { true, rotations_remove_schedules },
-	[REQUEST_CLEAR_SESSION] = { true, upkeep_clear },
+	[REQUEST_CLEAR_SESSION] = { true, upkeep_clear, relaying_await_clearing },
 	[REQUEST_REGENERATE_METADATA] = { true, upkeep_regenerate_metadata },
 	[REQUEST_REGENERATE_STATEDUMP] = { true, upkeep_regenerate_statedump },
 	[REQUEST_ADD_CONTEXTS] = { true, contexts_add },
@@ -108,23 +117,27 @@ static int run(const struct handler *handler, struct call *call, struct error *e
 	return handler->after_commit ? handler->after_commit(call, err) : 0;
 }
 
-static int handle(struct call *call, struct error *err)
+static int run_as_owner(const struct handler *handler, struct call *call, struct error *err)
 {
-	const struct handler *handler = &handlers[call->request.command];
-	struct rights *owners, *before;
-	int result;
+	struct rights *owners = rights_share(tracer_rights(call->state->tracer, call->session));
+	struct rights *before = rights_assume(owners);
+	int result = run(handler, call, err);
 
-	call->state->log("user %u asks for %s", call->client, request_names[call->request.command]);
-	if (!handler->takes_session)
-		return run(handler, call, err);
-	if (find_session(call, err))
-		return -1;
-	owners = rights_share(tracer_rights(call->state->tracer, call->session));
-	before = rights_assume(owners);
-	result = run(handler, call, err);
 	rights_assume(before);
 	rights_drop(owners);
 	return result;
+}
+
+static int handle(struct call *call, struct error *err)
+{
+	const struct handler *handler = &handlers[call->request.command];
+
+	if (call->wait.relay)
+		return run_as_owner(&(struct handler){ true, call->wait.resume }, call, err);
+	call->state->log("user %u asks for %s", call->client, request_names[call->request.command]);
+	if (!handler->takes_session)
+		return run(handler, call, err);
+	return find_session(call, err) ?: run_as_owner(handler, call, err);
 }
 
 /* For a request that somebody waits for. It gets the warnings of those that it performs too. */
@@ -138,14 +151,34 @@ static int handle_and_warn(struct call *call, struct error *err)
 	return result;
 }
 
+int commands_resume(struct call *call, struct error *err)
+{
+	if (call->wait.outlasts_client)
+		return call->wait.resume(call, err);
+	if (!call->session)
+		return error_set(err, ESRCH, "the session was destroyed before its relay answered");
+	return handle_and_warn(call, err);
+}
+
+void commands_refuse(struct buffer *out, struct error *cause)
+{
+	const struct reply reply = { cause->code, cause->message };
+	struct error ignored;
+
+	buffer_release(out);
+	if (message_encode(&reply_schema, &reply, out, &ignored))
+		buffer_release(out);
+}
+
 int commands_perform(struct daemon_state *state, uid_t user, const struct request *request,
 		     struct error *err)
 {
 	struct call call = { state, user, -1, *request };
 	int result = handle(&call, err);
 
-	change_release(&call.change);
-	schema_release(&reply_schema, &call.reply);
+	if (!result && call.wait.relay)
+		result = errands_add(&call, NULL, err);
+	call_release(&call);
 	return result;
 }
 
@@ -158,21 +191,21 @@ int commands_take(struct daemon_state *state, struct request *request, struct li
 	*request = call.request;
 	*warnings = call.reply.warnings;
 	call.reply.warnings = (struct list){ 0 };
-	change_release(&call.change);
-	schema_release(&reply_schema, &call.reply);
+	call_release(&call);
 	return result;
 }
 
 uint64_t commands_do_chores(struct daemon_state *state)
 {
-	uint64_t rotation_due = rotations_follow_schedules(state),
+	uint64_t errands_due = errands_follow(state),
+		 rotation_due = rotations_follow_schedules(state),
 		 triggers_due = triggers_run(state);
 
-	return MIN(rotation_due, triggers_due);
+	return MIN(errands_due, MIN(rotation_due, triggers_due));
 }
 
-int commands_run(struct daemon_state *state, const struct client *client, struct bytes body,
-		 struct buffer *out, struct error *err)
+int commands_run(struct daemon_state *state, struct client *client, struct bytes body,
+		 struct error *err)
 {
 	struct call call = { state, client->uid, client->fd };
 	int result = 0;
@@ -183,13 +216,13 @@ int commands_run(struct daemon_state *state, const struct client *client, struct
 		return -1;
 	rights_assume(client->rights);
 	if (wire_decode(&request_schema, body, &call.request, err) || handle_and_warn(&call, err) ||
-	    message_encode(&reply_schema, &call.reply, out, err)) {
+	    (call.wait.relay ? errands_add(&call, client, err)
+			     : message_encode(&reply_schema, &call.reply, client->output, err))) {
 		state->log("refused: %s", err->message);
 		result = -1;
 	}
 	rights_assume(NULL);
-	change_release(&call.change);
+	call_release(&call);
 	schema_release(&request_schema, &call.request);
-	schema_release(&reply_schema, &call.reply);
 	return result;
 }

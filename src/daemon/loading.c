@@ -168,7 +168,7 @@ static int check_can_start(struct call *call, struct session *wanted, struct err
 		return call_warn(call, err, "session `%s` has no channel, so it is not started",
 				 wanted->name);
 	}
-	return wanted->active && path ? trace_folder_prepare(path, err) : 0;
+	return wanted->active && path && !is_relay_url(path) ? trace_folder_prepare(path, err) : 0;
 }
 
 /* Adds the sessions to the daemon's list, and their triggers; `all` gets the sessions too. */

@@ -18,11 +18,52 @@ static int check_has_trace(const struct session *session, struct error *err)
 			 session->is_snapshot ? "it is in snapshot mode" : "it writes no trace");
 }
 
+static uint64_t next_id(const struct session *session)
+{
+	return session->last_archive.path ? session->last_archive.id + 1 : 0;
+}
+
+/* Takes the path over. */
+static void note_archive(struct daemon_state *state, struct session *session, char *path)
+{
+	const struct archive archive = { next_id(session), path };
+
+	free(session->last_archive.path);
+	session->last_archive = archive;
+	free(session->rotation_error);
+	session->rotation_error = NULL;
+	triggers_note_rotation(&state->triggers, session, archive.id, path);
+}
+
+void rotations_collect(struct daemon_state *state, struct session *session)
+{
+	struct relay *relay = tracer_relay(state->tracer, session);
+	char *url = relay ? relay_take_place(relay) : NULL;
+
+	if (url)
+		note_archive(state, session, url);
+}
+
+static int archive(struct daemon_state *state, struct session *session, struct error *err)
+{
+	struct relay *relay = tracer_relay(state->tracer, session);
+	char *path;
+
+	if (relay && relay_check_turn(relay, false, err))
+		return -1;
+	rotations_collect(state, session);
+	triggers_note_rotation(&state->triggers, session, next_id(session), NULL);
+	if (relay)
+		return tracer_archive_remotely(state->tracer, session, err);
+	path = tracer_archive(state->tracer, session, next_id(session), err);
+	if (!path)
+		return -1;
+	note_archive(state, session, path);
+	return 0;
+}
+
 int rotations_rotate(struct daemon_state *state, struct session *session, struct error *err)
 {
-	struct archive *last = &session->last_archive;
-	struct archive archive = { last->path ? last->id + 1 : 0 };
-
 	if (check_has_trace(session, err))
 		return -1;
 	if (!session->was_started)
@@ -32,15 +73,8 @@ int rotations_rotate(struct daemon_state *state, struct session *session, struct
 				 "session `%s` has nothing to archive: "
 				 "it has not run since it was rotated or cleared",
 				 session->name);
-	triggers_note_rotation(&state->triggers, session, archive.id, NULL);
-	archive.path = tracer_archive(state->tracer, session, archive.id, err);
-	if (!archive.path)
+	if (archive(state, session, err))
 		return error_prefix(err, "cannot rotate session `%s`", session->name);
-	free(last->path);
-	*last = archive;
-	free(session->rotation_error);
-	session->rotation_error = NULL;
-	triggers_note_rotation(&state->triggers, session, archive.id, archive.path);
 	return 0;
 }
 
@@ -64,7 +98,10 @@ void rotations_conclude(struct daemon_state *state, struct session *session)
 {
 	struct error ignored;
 
-	if (!session->last_archive.path || !tracer_chunk_time(state->tracer, session))
+	rotations_collect(state, session);
+	/* A relay archives the last chunk as the session ends. */
+	if (!session->last_archive.path || !tracer_chunk_time(state->tracer, session) ||
+	    tracer_relay(state->tracer, session))
 		return;
 	tracer_lock(state->tracer);
 	session->active = false;
@@ -73,13 +110,24 @@ void rotations_conclude(struct daemon_state *state, struct session *session)
 	rotate_unasked(state, session);
 }
 
+static bool is_turning(struct daemon_state *state, const struct session *session)
+{
+	struct relay *relay = tracer_relay(state->tracer, session);
+	struct relay_status status;
+
+	if (!relay)
+		return false;
+	relay_read_status(relay, &status);
+	return status.is_turning;
+}
+
 /* When the session is to be rotated, or UINT64_MAX. */
 static uint64_t due_time(struct daemon_state *state, const struct session *session)
 {
 	const struct rotation_schedules *schedules = &session->rotation_schedules;
 	uint64_t since = tracer_chunk_time(state->tracer, session);
 
-	if (!schedules->size && !schedules->period_us)
+	if ((!schedules->size && !schedules->period_us) || is_turning(state, session))
 		return UINT64_MAX;
 	if (tracer_watch_chunk(state->tracer, session))
 		return since ? since + SHORTEST_PAUSE_NS : UINT64_MAX;
@@ -96,6 +144,7 @@ uint64_t rotations_follow_schedules(struct daemon_state *state)
 	list_for_each(session, &state->sessions) {
 		uint64_t due = due_time(state, session);
 
+		rotations_collect(state, session);
 		if (due <= monotonic_ns())
 			due = rotate_unasked(state, session) ? monotonic_ns() + RETRY_NS
 							     : due_time(state, session);

@@ -13,6 +13,8 @@ void rotations_conclude(struct daemon_state *state, struct session *session);
 /* Rotates the sessions whose time or size has come. Returns when to call again, or UINT64_MAX. */
 uint64_t rotations_follow_schedules(struct daemon_state *state);
 
+/* Takes note of an archive that the session's relay has finished, if there is one. */
+void rotations_collect(struct daemon_state *state, struct session *session);
 int rotations_request(struct call *call, struct error *err);
 int rotations_add_schedules(struct call *call, struct error *err);
 int rotations_remove_schedules(struct call *call, struct error *err);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/raw.h"
+#include "daemon/errands.h"
 #include "protocol/control/group.h"
 #include "protocol/instance.h"
 
@@ -26,6 +27,7 @@ struct connection {
 	struct buffer input, output;
 	struct bytes body; /* in `input`, once the request is whole */
 	bool is_waiting;   /* in line or running: the worker may use it, so it cannot be closed */
+	bool is_parked;	   /* it has run, and waits for its errand */
 };
 
 static void free_connection(uv_handle_t *deadline)
@@ -72,21 +74,10 @@ static void send_output(struct connection *connection)
 		hang_up(connection);
 }
 
-/* Without the memory for even this, the client sees the connection close. */
-static void set_refusal(struct connection *connection, struct error *cause)
-{
-	const struct reply reply = { cause->code, cause->message };
-	struct error ignored;
-
-	buffer_release(&connection->output);
-	if (message_encode(&reply_schema, &reply, &connection->output, &ignored))
-		buffer_release(&connection->output);
-}
-
 static void refuse(struct connection *connection, struct error *cause)
 {
 	uv_read_stop((uv_stream_t *)&connection->pipe);
-	set_refusal(connection, cause);
+	commands_refuse(&connection->output, cause);
 	send_output(connection);
 }
 
@@ -96,9 +87,8 @@ static void run_request(uv_work_t *work)
 	struct connection *connection = work->data;
 	struct error err;
 
-	if (commands_run(connection->server->state, &connection->client, connection->body,
-			 &connection->output, &err))
-		set_refusal(connection, &err);
+	if (commands_run(connection->server->state, &connection->client, connection->body, &err))
+		commands_refuse(&connection->output, &err);
 }
 
 static void run_next(struct server *server);
@@ -119,6 +109,27 @@ static void give_way(struct list *waiting, uid_t served)
 	}
 }
 
+/* While the worker rests. */
+static void send_replies(struct server *server)
+{
+	for (size_t i = server->connections.count; i-- > 0;) {
+		struct connection *connection = server->connections.items[i];
+
+		if (!connection->is_parked || connection->client.is_awaited)
+			continue;
+		connection->is_parked = connection->is_waiting = false;
+		send_output(connection);
+	}
+}
+
+static void abandon_errands(struct server *server)
+{
+	errands_forget_clients(server->state);
+	for (size_t i = server->connections.count; i-- > 0;)
+		if (((struct connection *)server->connections.items[i])->is_parked)
+			hang_up(server->connections.items[i]);
+}
+
 static void on_request_done(uv_work_t *work, int status UNUSED)
 {
 	struct connection *connection = work->data;
@@ -126,8 +137,9 @@ static void on_request_done(uv_work_t *work, int status UNUSED)
 
 	list_remove(&server->waiting, connection);
 	give_way(&server->waiting, connection->client.uid);
-	connection->is_waiting = server->is_working = false;
-	send_output(connection);
+	connection->is_parked = true;
+	server->is_working = false;
+	send_replies(server);
 	server->has_chores = true;
 	run_next(server);
 }
@@ -151,6 +163,7 @@ static void on_chores_done(uv_work_t *work, int status UNUSED)
 	uint64_t now = monotonic_ns(), delay = MAX(server->chores_due, now) - now;
 
 	server->is_working = false;
+	send_replies(server);
 	if (server->chores_due != UINT64_MAX && !server->on_stopped)
 		uv_timer_start(&server->alarm, on_alarm, ROUND_UP(delay, NS_PER_MS) / NS_PER_MS, 0);
 	run_next(server);
@@ -168,6 +181,7 @@ static void run_next(struct server *server)
 		server->work.data = server->waiting.items[0];
 		uv_queue_work(loop, &server->work, run_request, on_request_done);
 	} else if (server->on_stopped) {
+		abandon_errands(server);
 		list_release(&server->waiting, NULL);
 		list_release(&server->connections, NULL);
 		server->on_stopped(server);
@@ -275,6 +289,7 @@ static void on_connection(uv_stream_t *listener, int status)
 	if (!connection)
 		return;
 	connection->server = server;
+	connection->client.output = &connection->output;
 	uv_pipe_init(listener->loop, &connection->pipe, false);
 	uv_timer_init(listener->loop, &connection->deadline);
 	connection->pipe.data = connection->deadline.data = connection;

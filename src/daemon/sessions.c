@@ -4,6 +4,8 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "daemon/errands.h"
+#include "daemon/relaying.h"
 #include "daemon/rotations.h"
 #include "daemon/snapshots.h"
 #include "model/validate.h"
@@ -33,7 +35,8 @@ int sessions_check_access(const struct session *session, uid_t user, struct erro
 static int check_has_room(const struct call *call, struct error *err)
 {
 	const struct session *other;
-	size_t count = 0;
+	/* One that was destroyed has its memory for as long as its relay takes. */
+	size_t count = errands_count(call->state, NULL, call->client);
 
 	list_for_each(other, &call->state->sessions)
 		count += other->owner == call->client;
@@ -63,6 +66,7 @@ static int check_is_new(const struct daemon_state *state, const struct session *
 				 wanted->name);
 	list_for_each(other, &state->sessions) {
 		bool shares_output = !wanted->is_snapshot &&
+				     output_is_one_folder(wanted->output_path) &&
 				     is_same_path(wanted->output_path, other->output_path);
 		bool shares_buffers = is_same_path(wanted->shm_path, other->shm_path);
 
@@ -89,7 +93,7 @@ static int check_output(const char *path, struct error *err)
 {
 	struct stat status;
 
-	if (!path)
+	if (!path || is_relay_url(path))
 		return 0;
 	if (stat(path, &status))
 		return errno == ENOENT ? 0 : error_errno(err, "cannot write a trace to %s", path);
@@ -104,6 +108,7 @@ static struct session settings_of(const struct call *call)
 	return (struct session){
 		.name = wanted->name,
 		.output_path = wanted->output_path,
+		.live_timer_us = wanted->live_timer_us,
 		.trace_format = wanted->trace_format,
 		.clock = wanted->clock,
 		.is_snapshot = wanted->is_snapshot,
@@ -136,32 +141,56 @@ int sessions_create(struct call *call, struct error *err)
 	return -1;
 }
 
+static void end_session(struct daemon_state *state, struct session *session)
+{
+	errands_forget_session(state, session);
+	rotations_conclude(state, session);
+	tracer_remove_session(state->tracer, session);
+	triggers_forget_session(&state->triggers, session);
+	list_remove(&state->sessions, session);
+}
+
 int sessions_destroy(struct call *call, struct error *err)
 {
 	/* The reply takes the session over, with its final statistics. */
 	if (list_append(&call->reply.sessions, call->session, err))
 		return -1;
-	rotations_conclude(call->state, call->session);
-	tracer_remove_session(call->state->tracer, call->session);
-	triggers_forget_session(&call->state->triggers, call->session);
-	list_remove(&call->state->sessions, call->session);
+	relaying_await_end(call);
+	end_session(call->state, call->session);
+	call->session = NULL;
 	return 0;
 }
 
 void sessions_destroy_all(struct daemon_state *state)
 {
-	struct session *session;
+	while (state->sessions.count) {
+		struct session *session = state->sessions.items[0];
+		struct error ignored;
 
-	list_for_each(session, &state->sessions) {
-		rotations_conclude(state, session);
-		tracer_remove_session(state->tracer, session);
+		/* Only a lack of memory makes it fail. */
+		if (commands_perform(state, session->owner,
+				     &(struct request){ REQUEST_DESTROY_SESSION, session->name },
+				     &ignored) &&
+		    state->sessions.count && state->sessions.items[0] == session) {
+			end_session(state, session);
+			session_free(session);
+		}
 	}
-	schema_release_list(&session_schema, &state->sessions);
+	list_release(&state->sessions, NULL);
+	errands_finish(state);
+}
+
+static int start_if_connected(struct call *call, struct error *err)
+{
+	if (relaying_check_connection(call, err))
+		return error_prefix(err, "cannot start session `%s`", call->session->name);
+	return sessions_start(call, err);
 }
 
 int sessions_start(struct call *call, struct error *err)
 {
 	struct session *session = call->session;
+	int waits;
 
 	if (session->active)
 		return error_set(err, EALREADY, "session `%s` is already started", session->name);
@@ -170,6 +199,9 @@ int sessions_start(struct call *call, struct error *err)
 				 "session `%s` has no channel, so it would record nothing\n"
 				 "Choose events first: `sillage enable-event --userspace --all`.",
 				 session->name);
+	waits = call->wait.relay ? 0 : relaying_await_connection(call, start_if_connected, err);
+	if (waits)
+		return MIN(waits, 0);
 	if (change_set(&call->change, &session->active, true, err))
 		return -1;
 	return change_set(&call->change, &session->was_started, true, err);
@@ -193,6 +225,11 @@ static int describe(struct call *call, struct session *session, struct error *er
 int sessions_describe(struct call *call, struct error *err)
 {
 	return describe(call, call->session, err);
+}
+
+int sessions_describe_settled(struct call *call, struct error *err)
+{
+	return relaying_await(call, sessions_describe) ? 0 : sessions_describe(call, err);
 }
 
 int sessions_list(struct call *call, struct error *err)

@@ -8,6 +8,8 @@ int sessions_destroy(struct call *call, struct error *err);
 int sessions_start(struct call *call, struct error *err);
 int sessions_stop(struct call *call, struct error *err);
 /* Puts the session of the call in the reply, with fresh statistics. */
+/* The same, once a relay has confirmed what it was sent. */
+int sessions_describe_settled(struct call *call, struct error *err);
 int sessions_describe(struct call *call, struct error *err);
 int sessions_list(struct call *call, struct error *err);
 

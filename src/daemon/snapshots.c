@@ -7,7 +7,12 @@
 #include <string.h>
 #include <time.h>
 
+#include "daemon/errands.h"
+#include "daemon/relaying.h"
 #include "daemon/tracer/traces.h"
+
+/* Each is in memory until its relay has it. */
+#define MOST_SNAPSHOTS_IN_TRANSIT 4
 
 static struct snapshot_output *output_of(const struct session *session)
 {
@@ -33,9 +38,30 @@ static int choose_output(const struct session *session, struct snapshot_output *
 	return 0;
 }
 
-int snapshots_take(struct daemon_state *state, struct session *session,
-		   const struct snapshot_output *wish, struct snapshot *result, struct error *err)
+static int take(struct call *call, const struct snapshot_output *output, const char *name,
+		struct error *err)
 {
+	struct tracer *tracer = call->state->tracer;
+	struct relay *relay;
+
+	if (!is_relay_url(output->path))
+		return tracer_snapshot(tracer, call->session, output->path, name, output->max_size,
+				       &call->reply.snapshot, err);
+	if (errands_count(call->state, call->session, 0) >= MOST_SNAPSHOTS_IN_TRANSIT)
+		return error_set(err, ECOMM, "%d earlier ones have yet to reach their relay",
+				 MOST_SNAPSHOTS_IN_TRANSIT);
+	relay = tracer_send_snapshot(tracer, call->session, output->path, name, output->max_size,
+				     &call->reply.snapshot, err);
+	if (!relay)
+		return -1;
+	relaying_await_snapshot(call, relay);
+	return 0;
+}
+
+int snapshots_record(struct call *call, struct error *err)
+{
+	const struct snapshot_output *wish = &call->request.snapshot_output;
+	struct session *session = call->session;
 	struct snapshot_output output = *wish;
 	char date[32], name[NAME_MAX + 1];
 	time_t now = time(NULL);
@@ -49,17 +75,10 @@ int snapshots_take(struct daemon_state *state, struct session *session,
 	strftime(date, sizeof(date), "%Y%m%d-%H%M%S", localtime_r(&now, &local));
 	snprintf(name, sizeof(name), "%s-%s-%" PRIu64, output.name ? output.name : "snapshot-0",
 		 date, session->snapshot_count);
-	if (tracer_snapshot(state->tracer, session, output.path, name, output.max_size, result,
-			    err))
+	if (take(call, &output, name, err))
 		return error_prefix(err, "cannot take a snapshot of session `%s`", session->name);
 	session->snapshot_count++;
 	return 0;
-}
-
-int snapshots_record(struct call *call, struct error *err)
-{
-	return snapshots_take(call->state, call->session, &call->request.snapshot_output,
-			      &call->reply.snapshot, err);
 }
 
 /* Apps are served without a look at the outputs, so this needs no lock and no staging. */

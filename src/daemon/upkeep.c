@@ -6,8 +6,10 @@
 int upkeep_clear(struct call *call, struct error *err)
 {
 	struct tracer *tracer = call->state->tracer;
+	struct relay *relay = tracer_relay(tracer, call->session);
 
-	if (tracer_clear_maps(tracer, call->session, err) ||
+	if ((relay && call->session->was_started && relay_check_turn(relay, true, err)) ||
+	    tracer_clear_maps(tracer, call->session, err) ||
 	    tracer_clear(tracer, call->session, err))
 		return error_prefix(err, "cannot clear session `%s`", call->session->name);
 	return 0;

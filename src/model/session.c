@@ -45,6 +45,8 @@ static const struct schema_field channel_stats_fields[] = {
 	SCHEMA_FIELD(channel_stats, lost, SCHEMA_INLINE, &losses_schema),
 	SCHEMA_FIELD(channel_stats, removed_events, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, removed_bytes, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel_stats, in_transit, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel_stats, unconfirmed, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, memory_used, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, memory_size, SCHEMA_NUMBER),
 };
@@ -77,6 +79,7 @@ const struct schema channel_schema = SCHEMA(channel);
 static const struct schema_field session_fields[] = {
 	SCHEMA_FIELD(session, name, SCHEMA_TEXT, .is_required = true),
 	SCHEMA_FIELD(session, output_path, SCHEMA_TEXT),
+	SCHEMA_FIELD(session, live_timer_us, SCHEMA_NUMBER),
 	SCHEMA_FIELD(session, trace_format, SCHEMA_CHOICE, .choices = trace_format_names),
 	SCHEMA_FIELD(session, clock, SCHEMA_CHOICE, .choices = session_clock_names),
 	SCHEMA_FIELD(session, is_snapshot, SCHEMA_BOOL),
@@ -218,6 +221,16 @@ enum buffer_ownership session_buffer_ownership(const struct session *session)
 		if (channel->domain == DOMAIN_USER)
 			return channel->ownership;
 	return BUFFERS_PER_USER;
+}
+
+uint64_t session_in_transit(const struct session *session)
+{
+	const struct channel *channel;
+	uint64_t count = 0;
+
+	list_for_each(channel, &session->channels)
+		count += channel->stats.in_transit;
+	return count;
 }
 
 int session_require_snapshot_mode(const struct session *session, struct error *err)

@@ -11,6 +11,7 @@
 #include "model/context.h"
 #include "model/location.h"
 #include "model/map.h"
+#include "model/relay_url.h"
 #include "model/schema.h"
 #include "model/storage.h"
 #include "model/tracker.h"
@@ -67,7 +68,9 @@ struct channel_stats {
 	uint64_t bytes_written;
 	struct losses lost;
 	uint64_t removed_events, removed_bytes; /* of those, by the limits on disk */
-	uint64_t memory_used, memory_size;	/* of the buffers; both 0 while there are none */
+	uint64_t in_transit;  /* of the recorded, those that a relay has yet to confirm */
+	uint64_t unconfirmed; /* of the unwritable, those that a relay was sent, and may have */
+	uint64_t memory_used, memory_size; /* of the buffers; both 0 while there are none */
 };
 
 enum loss_mode {
@@ -127,7 +130,8 @@ enum session_clock {
 
 struct session {
 	char *name;
-	char *output_path; /* absolute; NULL for a session that writes nothing */
+	char *output_path; /* absolute, or a relay's URL; NULL for a session that writes nothing */
+	uint64_t live_timer_us; /* how often a relay's viewers get what is new; 0 if not live */
 	enum trace_format trace_format;
 	enum session_clock clock;
 	bool is_snapshot; /* events stay in the buffers, and only snapshots are written */
@@ -183,6 +187,8 @@ size_t session_channel_count(const struct session *session, enum trace_domain do
 bool session_has_domain(const struct session *session, enum trace_domain domain);
 /* That of its first user-space channel, which stands for the domain's where LTTng wants one. */
 enum buffer_ownership session_buffer_ownership(const struct session *session);
+/* The events that its relay has yet to confirm. */
+uint64_t session_in_transit(const struct session *session);
 int session_require_snapshot_mode(const struct session *session, struct error *err);
 
 /* Exclusions are a set: they are kept sorted, so that equal rules compare equal. */

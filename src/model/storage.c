@@ -68,7 +68,7 @@ int snapshot_output_validate(const struct snapshot_output *output, struct error 
 	if (output->name &&
 	    file_name_validate("a snapshot name", output->name, SNAPSHOT_MAX_NAME, err))
 		return -1;
-	return folder_path_validate("the path of a snapshot", output->path, err);
+	return output_validate("the path of a snapshot", output->path, err);
 }
 
 int rotation_schedules_validate(const struct rotation_schedules *schedules, struct error *err)

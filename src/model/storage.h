@@ -17,7 +17,7 @@ struct disk_limits {
 struct snapshot_output {
 	char *name; /* the start of the name of each snapshot's folder */
 	uint32_t id;
-	char *path;	   /* absolute */
+	char *path;	   /* absolute, or a relay's URL */
 	uint64_t max_size; /* of all the files of a snapshot; 0 for no limit */
 };
 

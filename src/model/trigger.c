@@ -170,8 +170,8 @@ static int check_action(const struct action *action, const struct event_rule *ru
 	if (check_parts(parts, ARRAY_SIZE(parts), action->kind, action_names[action->kind], err) ||
 	    check_target(action->session, action->channel, err))
 		return -1;
-	if (action->snapshot_path && action->snapshot_path[0] != '/')
-		return error_set(err, EINVAL, "the path of a snapshot must be absolute");
+	if (output_validate("the path of a snapshot", action->snapshot_path, err))
+		return -1;
 	if (action->kind == ACTION_INCREMENT && rule && event_rule_domain(rule) != action->domain)
 		return error_set(err, EINVAL, "%s events can only be counted in a %s map channel",
 				 domain_names[event_rule_domain(rule)],

@@ -61,7 +61,7 @@ struct action {
 	char *key; /* as in key_template.h */
 	/* With none of these, a snapshot goes to the session's own output. */
 	char *snapshot_name;
-	char *snapshot_path; /* absolute */
+	char *snapshot_path; /* absolute, or a relay's URL */
 	uint64_t snapshot_max_size;
 	struct action_stats stats;
 	enum trace_domain domain; /* of the map channel */

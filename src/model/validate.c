@@ -253,6 +253,10 @@ int channel_validate_mode(const struct channel *channel, const struct session *s
 		return error_set(err, EINVAL,
 				 "a session in snapshot mode has no trace files to limit\n"
 				 "Limit each snapshot with `sillage snapshot --max-size`.");
+	if (is_relay_url(session->output_path) && channel->limits.disk_size)
+		return error_set(err, ENOTSUP,
+				 "a relay cannot keep a trace within `--max-disk-size`\n"
+				 "Use `--tracefile-size` and `--tracefile-count`.");
 	return 0;
 }
 
@@ -261,12 +265,29 @@ int session_name_validate(const char *name, struct error *err)
 	return file_name_validate("a session name", name, SESSION_MAX_NAME, err);
 }
 
+static int check_live(const struct session *session, struct error *err)
+{
+	if (!session->live_timer_us)
+		return 0;
+	if (session->is_snapshot || !is_relay_url(session->output_path))
+		return error_set(err, EINVAL,
+				 "a live session sends its trace to a relay, so it cannot %s",
+				 session->is_snapshot	? "be in snapshot mode"
+				 : session->output_path ? "write to a folder"
+							: "be without an output");
+	if (session->live_timer_us > UINT32_MAX)
+		return error_set(err, ERANGE, "the live timer is at most %s microseconds",
+				 format_count(UINT32_MAX).text);
+	return 0;
+}
+
 int session_validate(const struct session *session, struct error *err)
 {
 	const struct channel *channel;
 
 	if (session_name_validate(session->name, err) ||
-	    folder_path_validate("the output path", session->output_path, err) ||
+	    output_validate("the output path", session->output_path, err) ||
+	    check_live(session, err) ||
 	    folder_path_validate("the path of shared memory", session->shm_path, err) ||
 	    trackers_validate(&session->trackers, DOMAIN_USER, err) ||
 	    trackers_validate(&session->kernel_trackers, DOMAIN_KERNEL, err))

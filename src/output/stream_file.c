@@ -7,8 +7,8 @@
 
 #include "base/raw.h"
 #include "output/packet_file.h"
+#include "output/remote.h"
 #include "output/retention.h"
-#include "ring/record.h"
 
 /* Under a disk size, a removal takes at most about this fraction of what is kept. */
 #define FILES_IN_DISK_SIZE 16
@@ -93,6 +93,7 @@ void stream_file_release(struct stream_file *stream)
 	close_files(stream);
 	if (stream->retention)
 		retention_leave(stream);
+	relay_end_stream(stream->remote);
 	LIST_REMOVE(stream, in_store);
 	trace_store_unlock(stream->folder->store);
 }
@@ -100,21 +101,41 @@ void stream_file_release(struct stream_file *stream)
 /* Readers will take what follows for another stream, which has lost nothing yet. */
 static void change_identity(struct stream_file *stream)
 {
-	stream->lost_before += stream->last.events_discarded;
-	stream->last.events_discarded = 0;
+	stream->lost_before += stream->last.events_discarded - stream->lost_carried;
+	stream->last.events_discarded = stream->lost_carried = 0;
 	stream->last.stream_instance_id += NEXT_IDENTITY;
 	stream->packet_count = 0;
+}
+
+void stream_file_begin_again(struct stream_file *stream)
+{
+	change_identity(stream);
+	stream->file_packets = 0;
+}
+
+static bool is_live(const struct stream_file *stream)
+{
+	return trace_store_is_live(stream->folder->store);
+}
+
+static bool loses_files(const struct stream_file *stream)
+{
+	return stream->retention || (stream->remote && stream->settings->limits.file_count);
 }
 
 /*
  * A chunk is read both alone and after the others. The counts are right both ways only if a
  * stream that goes on has lost nothing, and has no file removed.
+ * A live stream must go on as it is, for its viewers.
  */
 void stream_file_end_chunk(struct stream_file *stream, bool is_cleared)
 {
 	close_files(stream);
 	stream->file_number = 0;
-	if (is_cleared || stream->retention || stream->last.events_discarded)
+	if (is_live(stream) && is_cleared)
+		stream->lost_carried = stream->last.events_discarded;
+	if (!is_live(stream) &&
+	    (is_cleared || loses_files(stream) || stream->last.events_discarded))
 		change_identity(stream);
 	if (is_cleared)
 		stream->lost_before = 0;
@@ -172,16 +193,9 @@ static void take_back_packet(struct stream_file *stream)
 
 static uint64_t count_for(const struct stream_file *stream, uint64_t lost)
 {
-	return MAX(lost, stream->lost_before + stream->last.events_discarded) - stream->lost_before;
-}
-
-static bool starts_at_begin(const struct ring_run *run)
-{
-	const uint8_t *first = run->records.data;
-	size_t at = *first == HEADER_EXTENDED ? 5 : *first == HEADER_MEDIUM ? 3 : 1;
-	size_t size = *first == HEADER_EXTENDED ? 8 : *first == HEADER_MEDIUM ? 4 : 3;
-
-	return run->records.size < at + size || !memcmp(first + at, &run->begin, size);
+	return MAX(lost + stream->lost_carried,
+		   stream->lost_before + stream->last.events_discarded) -
+	       stream->lost_before;
 }
 
 static struct packet_header header_for(const struct stream_file *stream, const struct ring_run *run)
@@ -194,12 +208,48 @@ static struct packet_header header_for(const struct stream_file *stream, const s
 	header.events_discarded = count_for(stream, run->lost);
 	/* See instant_before(). */
 	if (run->records.size && run->begin == stream->last.timestamp_begin &&
-	    run->begin < run->end && !starts_at_begin(run))
+	    run->begin < run->end && ring_run_first_time(run) != run->begin)
 		header.timestamp_begin++;
 	return header;
 }
 
-static int put(struct stream_file *stream, const struct ring_run *run, struct error *err)
+static void note_packet(struct stream_file *stream, const struct packet_header *header,
+			uint64_t size)
+{
+	stream->last = *header;
+	stream->packet_count++;
+	stream->written += size;
+	trace_store_grow(stream->folder->store, size);
+}
+
+static int send_run(struct stream_file *stream, const struct ring_run *run, struct error *err)
+{
+	struct packet_header header = header_for(stream, run);
+
+	if (remote_send(stream, &header, run, err))
+		return -1;
+	stream->file_packets++;
+	note_packet(stream, &header, header.packet_size / 8);
+	return 0;
+}
+
+static int put_remotely(struct stream_file *stream, struct ring_run run, struct error *err)
+{
+	const uint64_t beacon = stream->beacon;
+
+	if (remote_place_run(stream, &run, err))
+		return -1;
+	/* Viewers date a loss from the end of the packet before, which must not precede a beacon.
+	 */
+	if (stream->packet_count && beacon > stream->last.timestamp_end && run.begin >= beacon &&
+	    count_for(stream, run.lost) > stream->last.events_discarded &&
+	    (send_run(stream, &(struct ring_run){ .begin = beacon, .end = beacon }, err) ||
+	     remote_place_run(stream, &run, err)))
+		return -1;
+	return send_run(stream, &run, err);
+}
+
+static int put_locally(struct stream_file *stream, const struct ring_run *run, struct error *err)
 {
 	struct packet_header header = header_for(stream, run);
 	const struct packet_facts facts = {
@@ -225,11 +275,21 @@ static int put(struct stream_file *stream, const struct ring_run *run, struct er
 		stream->size += facts.size;
 		stream->file_packets++;
 	}
-	stream->last = header;
-	stream->packet_count++;
-	stream->written += facts.size;
-	trace_store_grow(stream->folder->store, facts.size);
+	note_packet(stream, &header, facts.size);
 	return 0;
+}
+
+static int put(struct stream_file *stream, const struct ring_run *run, struct error *err)
+{
+	return stream->folder->store->relay ? put_remotely(stream, *run, err)
+					    : put_locally(stream, run, err);
+}
+
+static bool begins_chunk(const struct stream_file *stream)
+{
+	if (stream->remote)
+		return !stream->file_packets && !is_live(stream);
+	return !stream->retention && stream->fd < 0 && !stream->file_number;
 }
 
 /* Readers give no number for what was lost before the end of the first packet that they see. */
@@ -237,8 +297,7 @@ static int put_start(struct stream_file *stream, const struct ring_run *next, st
 {
 	const uint64_t time = instant_before(next->begin);
 
-	if (stream->packet_count && !stream->retention && stream->fd < 0 && !stream->file_number &&
-	    count_for(stream, next->lost))
+	if (stream->packet_count && begins_chunk(stream) && count_for(stream, next->lost))
 		change_identity(stream);
 	if (stream->packet_count)
 		return 0;
@@ -264,7 +323,7 @@ static int put_loss(struct stream_file *stream, const struct ring_run *nothing, 
 
 	if (put_start(stream, nothing, err))
 		return -1;
-	can_amend = stream->file_packets > 1;
+	can_amend = stream->file_packets > 1 && !stream->remote;
 	/* Another packet would begin with the last one, or would push a file out. */
 	if (can_amend &&
 	    (nothing->begin == stream->last.timestamp_begin ||
@@ -284,7 +343,8 @@ static int enlist(struct stream_file *stream, struct error *err)
 
 	if (stream->is_listed)
 		return 0;
-	if (settings && (settings->limits.file_count || settings->limits.disk_size) &&
+	if (settings && !store->relay &&
+	    (settings->limits.file_count || settings->limits.disk_size) &&
 	    !(stream->retention = retention_of(store, settings, stream->class_id, err)))
 		return -1;
 	LIST_INSERT_HEAD(&store->streams, stream, in_store);
@@ -299,7 +359,8 @@ static int finish(struct stream_file *stream, int result)
 
 	if (stream->retention)
 		retention_sync(stream->retention, false, &ignored);
-	stream->reported = stream->lost_before + stream->last.events_discarded;
+	stream->reported =
+		stream->lost_before + stream->last.events_discarded - stream->lost_carried;
 	trace_store_unlock(stream->folder->store);
 	return result;
 }
@@ -345,4 +406,26 @@ int stream_file_report_loss(struct stream_file *stream, uint64_t lost, uint64_t 
 	if (count_for(stream, lost) == stream->last.events_discarded)
 		return finish(stream, 0);
 	return finish(stream, enlist(stream, err) ? -1 : put_loss(stream, &nothing, err));
+}
+
+static int herald(struct stream_file *stream, struct error *err)
+{
+	const uint64_t count = stream->folder->store->remote_count;
+
+	if (stream->known_count != count && put(stream, &(struct ring_run){ 0 }, err))
+		return -1;
+	stream->known_count = count;
+	return 0;
+}
+
+void stream_file_send_beacon(struct stream_file *stream, uint64_t time, bool is_herald)
+{
+	const struct ring_run next = { .begin = MAX(stream->last.timestamp_end, time) };
+	struct error ignored;
+
+	trace_store_lock(stream->folder->store);
+	if (!enlist(stream, &ignored) && !put_start(stream, &next, &ignored) && time &&
+	    !(is_herald && herald(stream, &ignored)))
+		remote_send_beacon(stream, time);
+	finish(stream, 0);
 }

@@ -49,8 +49,12 @@ struct stream_file {
 	uint64_t file_packets, size; /* of the open file */
 	uint64_t last_offset;
 	uint64_t packet_count;
-	uint64_t lost_before;	   /* what an earlier identity has reported */
-	struct packet_header last; /* the latest packet written, or what the first will be */
+	uint64_t lost_before;	     /* what an earlier identity has reported */
+	uint64_t lost_carried;	     /* what a live stream had reported when it was cleared */
+	struct relay_stream *remote; /* with a relay, once there is a packet */
+	uint64_t beacon;	     /* the time of the latest */
+	uint64_t known_count;	     /* the store's streams, when it last told viewers of any */
+	struct packet_header last;   /* the latest packet written, or what the first will be */
 };
 
 /* The `cpu` of a ring's stream. */
@@ -63,7 +67,7 @@ static inline uint32_t stream_cpu(const struct ring_geometry *geometry, uint32_t
 void stream_file_init(struct stream_file *stream, struct trace_folder *folder,
 		      const struct stream_identity *identity);
 
-/* These four take the store's lock; the first only if the stream was ever written to. */
+/* These five take the store's lock; the first only if the stream was ever written to. */
 void stream_file_release(struct stream_file *stream);
 /* Makes the trace exist. The functions below do so when they need to. */
 int stream_file_open(struct stream_file *stream, struct error *err);
@@ -72,6 +76,14 @@ int stream_file_append(struct stream_file *stream, const struct ring_run *run, s
 /* Has the stream say that `lost` events were lost in all, even on a full disk. */
 int stream_file_report_loss(struct stream_file *stream, uint64_t lost, uint64_t time,
 			    struct error *err);
+
+/*
+ * For live viewers: the stream has no more events before `time`. With 0 it only makes sure that the
+ * relay has the stream. A beacon that cannot be sent is made up for by the next.
+ * Viewers learn of new streams only as they read a packet, so a herald sends one when there are
+ * any.
+ */
+void stream_file_send_beacon(struct stream_file *stream, uint64_t time, bool is_herald);
 
 /* For its writer, once the store has been cleared. */
 static inline void stream_file_reset_counts(struct stream_file *stream)
@@ -91,6 +103,8 @@ struct stream_name stream_file_name(const char *channel, uint32_t instance, cons
 int stream_file_describe(struct stream_file *stream, struct error *err);
 /* The next packet goes to the next file. */
 void stream_file_close(struct stream_file *stream);
+/* What follows goes to another trace. */
+void stream_file_begin_again(struct stream_file *stream);
 /* Its files have been archived, or cleared. */
 void stream_file_end_chunk(struct stream_file *stream, bool is_cleared);
 

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/raw.h"
 #include "kernel/catalog.h"
+#include "output/remote.h"
 
 #define WORD_BITS (8 * sizeof(long))
 #define MOST_ENTRIES 16
@@ -206,6 +207,7 @@ void trace_folder_free(struct trace_folder *folder)
 	store = load_relaxed(&folder->chunk) ? folder->store : NULL;
 	if (store)
 		trace_store_lock(store);
+	relay_end_stream(folder->remote);
 	buffer_release(&folder->declarations);
 	buffer_release(&folder->preamble);
 	folder->is_freed = true;
@@ -303,6 +305,10 @@ static int create_afresh(struct trace_folder *folder, struct error *err)
 {
 	struct trace_store *store = folder->store;
 
+	if (store->relay) {
+		store_relaxed(&folder->chunk, store->chunk);
+		return 0;
+	}
 	if (!store->has_files)
 		remove_tallies(store);
 	store->has_files = true;
@@ -334,6 +340,15 @@ static int follow_clock(struct trace_folder *folder, struct error *err)
 	return 0;
 }
 
+static int write_metadata(struct trace_folder *folder, struct bytes text, struct error *err)
+{
+	if (folder->store->relay)
+		return remote_describe(folder, text, err);
+	/* Appending could be cut short, and half a declaration makes the whole trace unreadable. */
+	return file_replace(path_join(folder->path, TRACE_METADATA).text, text, TRACE_FILE_MODE,
+			    err);
+}
+
 int trace_folder_sync(struct trace_folder *folder, struct error *err)
 {
 	struct buffer text = { 0 };
@@ -347,10 +362,8 @@ int trace_folder_sync(struct trace_folder *folder, struct error *err)
 
 	buffer_append(&text, folder->preamble.data, folder->preamble.size);
 	append_declarations(folder, &text);
-	/* Appending could be cut short, and half a declaration makes the whole trace unreadable. */
 	if (!buffer_check(&text, err))
-		result = file_replace(path_join(folder->path, TRACE_METADATA).text,
-				      buffer_bytes(&text), TRACE_FILE_MODE, err);
+		result = write_metadata(folder, buffer_bytes(&text), err);
 	if (!result)
 		folder->metadata_written = text.size;
 	buffer_release(&text);

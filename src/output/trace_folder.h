@@ -47,7 +47,8 @@ struct trace_folder {
 	uint64_t chunk; /* of the store, when the folder was created on disk; or 0 */
 	size_t metadata_written;
 	size_t file_count;
-	struct list tenancies; /* see retention.c; they outlive the folder's owner */
+	struct relay_stream *remote; /* with a relay, once there is metadata */
+	struct list tenancies;	     /* see retention.c; they outlive the folder's owner */
 	bool is_freed;
 };
 
@@ -73,6 +74,12 @@ int trace_folder_declare_stream(struct trace_folder *folder, uint32_t id, bool i
 int trace_folder_declare_event(struct trace_folder *folder, uint32_t stream_id, uint32_t id,
 			       const struct sillage_class *class,
 			       const struct sillage_field *context, struct error *err);
+/* Whether its streams are written, here or by a relay. */
+static inline bool trace_folder_has_output(const struct trace_folder *folder)
+{
+	return folder->path || folder->store->relay;
+}
+
 /* It grows with each declaration. */
 size_t trace_folder_declared_size(struct trace_folder *folder);
 /* Appends the metadata of an excerpt of the trace, which has an identity of its own. */

@@ -75,6 +75,9 @@ void trace_store_free(struct trace_store *store)
 	list_release(&store->retentions, retention_free);
 	for (size_t i = 0; i < ARRAY_SIZE(store->tally_folders); i++)
 		trace_folder_free(store->tally_folders[i]);
+	if (store->relay)
+		relay_end(store->relay);
+	relay_drop(store->relay);
 	rights_drop(store->rights);
 	free(store->path);
 	free(store);
@@ -143,11 +146,49 @@ static void begin_chunk(struct trace_store *store, bool is_cleared)
 		stream_file_end_chunk(stream, is_cleared);
 	list_for_each(retention, &store->retentions)
 		retention_end_chunk(retention, is_cleared);
-	store->chunk++;
+	/* A relay's sender keeps the metadata, and gives it to each chunk. */
+	store->chunk += !store->relay;
 	store->chunk_size = store->chunk_time = 0;
 	store->chunk_date = 0;
 	if (store->session->active)
 		trace_store_resume(store);
+}
+
+int trace_store_connect(struct trace_store *store, struct error *err)
+{
+	struct relay_status status;
+	struct stream_file *stream;
+	int result;
+
+	trace_store_lock(store);
+	relay_read_status(store->relay, &status);
+	if (status.state == RELAY_FAILED)
+		LIST_FOREACH(stream, &store->streams, in_store)
+			stream_file_begin_again(stream);
+	result = status.state == RELAY_FAILED || status.state == RELAY_UNTRIED
+			 ? relay_connect(store->relay, err)
+			 : 0;
+	trace_store_unlock(store);
+	return result;
+}
+
+static int turn_remotely(struct trace_store *store, bool is_cleared, struct error *err)
+{
+	struct error ignored;
+	int result;
+
+	trace_store_lock(store);
+	describe_traces(store, &ignored);
+	result = relay_turn(store->relay, is_cleared, err);
+	if (!result)
+		begin_chunk(store, is_cleared);
+	trace_store_unlock(store);
+	return result;
+}
+
+int trace_store_archive_remotely(struct trace_store *store, struct error *err)
+{
+	return turn_remotely(store, false, err);
 }
 
 /* A session that was here before, in the same second, may have used the name. */
@@ -220,6 +261,8 @@ int trace_store_clear(struct trace_store *store, struct error *err)
 {
 	int result;
 
+	if (store->relay && store->session->was_started)
+		return turn_remotely(store, true, err);
 	if (!store->path)
 		return 0;
 	trace_store_lock(store);
@@ -234,6 +277,10 @@ int trace_store_regenerate(struct trace_store *store, struct error *err)
 	struct stream_file *stream;
 	int result = 0;
 
+	if (trace_store_is_live(store))
+		return error_set(
+			err, ENOTSUP,
+			"the metadata of a live session cannot be replaced: viewers have read it");
 	store_relaxed(&store->clock_offset_ns, measure_clock_offset());
 	trace_store_lock(store);
 	for (size_t i = 0; !result && i < ARRAY_SIZE(store->tally_folders); i++)
@@ -250,6 +297,8 @@ void trace_store_read_stats(struct trace_store *store, uint32_t class_id,
 {
 	const struct retention *retention;
 
+	if (store->relay)
+		relay_read_stats(store->relay, class_id, stats);
 	trace_store_lock(store);
 	retention = retention_find(store, class_id);
 	if (retention) {

@@ -6,6 +6,8 @@
  * trace_store_unlock(). The lock is also over the parts of folders, streams and retentions that
  * describe those files. It is held during writes, so the thread that serves apps never takes it.
  * Its holder has the rights of the thread that created the store.
+ *
+ * A store with a relay has no path. The lock is then over what it queues, and is never held long.
  */
 #pragma once
 
@@ -15,6 +17,7 @@
 #include "base/rights.h"
 #include "ctf/write/metadata.h"
 #include "model/session.h"
+#include "output/relay/relay.h"
 
 #define TRACE_FOLDER_MODE 0770
 #define TRACE_FILE_MODE 0660
@@ -28,6 +31,8 @@ struct size_alarm {
 struct trace_store {
 	const struct session *session; /* NULL if no metadata is ever composed */
 	char *path;		       /* NULL if nothing is written */
+	struct relay *relay;	       /* the store's; or NULL */
+	size_t unopened_count;	       /* atomic: the live buffers whose streams the relay lacks */
 	struct rights *rights;
 	bool is_draft; /* nobody reads it before trace_store_publish() */
 	uint8_t clock_uuid[CTF_UUID_SIZE];
@@ -42,6 +47,8 @@ struct trace_store {
 	uint64_t chunk; /* changes when all files have gone; never 0 */
 	uint64_t chunk_size;
 	bool has_files;
+	uint64_t remote_count;		  /* of the streams that a relay was ever given */
+	uint16_t beacon_count;		  /* it wraps */
 	LIST_HEAD(, stream_file) streams; /* those that were ever open */
 	struct list retentions;
 	struct trace_folder *tally_folders[DOMAIN_KERNEL + 1];
@@ -54,6 +61,11 @@ struct trace_store *trace_store_create(const struct session *session, const char
 /* After its streams and folders. The files stay. */
 void trace_store_free(struct trace_store *store);
 
+static inline bool trace_store_is_live(const struct trace_store *store)
+{
+	return store->relay && store->session->live_timer_us;
+}
+
 void trace_store_lock(struct trace_store *store);
 void trace_store_unlock(struct trace_store *store);
 /* With the lock: more bytes of packets are in the current chunk. */
@@ -63,11 +75,15 @@ void trace_store_grow(struct trace_store *store, uint64_t size);
 
 /* The session runs. */
 void trace_store_resume(struct trace_store *store);
+/* Has the relay connect if it is not connected. After a failure, the traces begin again. */
+int trace_store_connect(struct trace_store *store, struct error *err);
 /* Sets the alarm for each chunk that reaches its size. Returns whether the current one has. */
 bool trace_store_watch(struct trace_store *store, struct size_alarm alarm);
 
 /* Moves the current chunk to archives/BEGIN-END-ID. Returns that path, to free; or NULL. */
 char *trace_store_archive(struct trace_store *store, uint64_t id, struct error *err);
+/* Has the relay do that. It tells where the archive is once it has. */
+int trace_store_archive_remotely(struct trace_store *store, struct error *err);
 /* Removes the traces of the current chunk. Streams start again, as if nothing had been lost. */
 int trace_store_clear(struct trace_store *store, struct error *err);
 /* Measures the wall clock again, and rewrites the metadata of the traces that go on. */

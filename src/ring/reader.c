@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "ring/record.h"
+
 #define MOST_LOOKS 10000
 
 /* Where the writers are. */
@@ -11,6 +13,20 @@ struct front {
 	uint32_t sequence;
 	uint32_t offset;
 };
+
+uint64_t ring_run_first_time(const struct ring_run *run)
+{
+	const uint8_t *first = run->records.data, kind = *first;
+	size_t at = kind == HEADER_EXTENDED ? 5 : kind == HEADER_MEDIUM ? 3 : 1;
+	size_t size = kind == HEADER_EXTENDED ? 8 : kind == HEADER_MEDIUM ? 4 : 3;
+	uint64_t low_bits = 0, delay;
+
+	if (run->records.size < at + size)
+		return run->begin;
+	memcpy(&low_bits, first + at, size);
+	delay = (low_bits - run->begin) & (UINT64_MAX >> (64 - 8 * size));
+	return run->begin + MIN(delay, run->end - run->begin);
+}
 
 void ring_reader_init(struct ring_reader *reader, const struct ring_set *set, uint32_t index,
 		      uint64_t time)

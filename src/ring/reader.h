@@ -25,6 +25,9 @@ struct ring_run {
 	uint64_t lost; /* all that the ring had lost, overwritten records too, before the run */
 };
 
+/* The time of the first record, of which there must be one; never outside the run. */
+uint64_t ring_run_first_time(const struct ring_run *run);
+
 /* Sets up a new ring, whose records will all be later than `time`. */
 void ring_reader_init(struct ring_reader *reader, const struct ring_set *set, uint32_t index,
 		      uint64_t time);

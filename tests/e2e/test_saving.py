@@ -204,7 +204,7 @@ def test_a_session_is_found_in_any_file_and_only_its_file_matters(sillage):
     ("load -i nowhere", 89, "nowhere: No such file"),
     ("load -i s.lttng --override-name=t", 1, "needs the name of the session"),
     ("load s -i . --override-name=a/b", 1, "cannot hold `/`"),
-    ("load s -i . -f --override-url=net://localhost", 1, "only `file://` URLs"),
+    ("load s -i . -f --override-url=http://localhost", 1, "only `file://`"),
 ])
 def test_mistakes_name_their_cause(sillage, command, status, cause):
     sillage("create", "s")

@@ -136,9 +136,6 @@ UNSUPPORTED = [
     ("<domains>", domain("PYTHON", "true"), 5, "the domain `PYTHON` is not supported"),
     ("VPID", "HOSTNAME", 21, "no user space context `HOSTNAME`"),
     ("<filter>", "<type>SYSCALL</type><filter>", 18, "`SYSCALL` is not supported"),
-    ("<path>out</path>", "<net_output/>", 30, "`--override-url`"),
-    ("<output>", "<attributes><live_timer_interval>5</live_timer_interval></attributes><output>",
-     29, "no live mode"),
 ]
 
 

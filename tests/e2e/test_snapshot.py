@@ -135,7 +135,7 @@ def test_outputs_are_added_listed_and_removed(sillage, daemon, puppet):
     ("snapshot record -s plain", "not in snapshot mode"),
     ("snapshot list-output -s plain", "not in snapshot mode"),
     ("snapshot add-output -s plain there", "not in snapshot mode"),
-    ("snapshot record net://localhost", "`net://localhost` is not supported"),
+    ("snapshot record http://localhost", "`http://localhost` is not supported"),
     ("snapshot record --ctrl-url=tcp://localhost", "--ctrl-url"),
     ("snapshot record --name=../up", "cannot hold `/`"),
     ("snapshot add-output", "is missing"),

@@ -220,7 +220,7 @@ MISTAKES = [
     (f"{EVENT} --action=notify --rate-policy=every:0", "at least 1"),
     (f"{EVENT} --action=notify --rate-policy=often", "`every:COUNT` or `once-after:COUNT`"),
     (f"{EVENT} --action=stop-session --action=start-session s t", "needs the name of a session"),
-    (f"{EVENT} --action=snapshot-session s --url=net://host", "is not supported"),
+    (f"{EVENT} --action=snapshot-session s --url=http://host", "is not supported"),
     (f"{EVENT} --action=snapshot-session s --url=/a --path=/b", "cannot be used together"),
     (f"{EVENT} {COUNT}", "needs `--key=TEMPLATE`"),
     (f"{EVENT} {COUNT} --key=", "cannot be empty"),

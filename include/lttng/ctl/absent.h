@@ -14,7 +14,6 @@ struct lttng_reclaim_handle;
 
 /* Deprecated in LTTng too. */
 int lttng_register_consumer(struct lttng_handle *handle, const char *socket_path);
-int lttng_create_session_live(const char *name, const char *url, unsigned int period_us);
 
 enum lttng_mi_output_type {
 	LTTNG_MI_XML = 1

@@ -49,7 +49,7 @@ int lttng_load_session_attr_get_overwrite(struct lttng_load_session_attr *attr);
 int lttng_load_session_attr_set_overwrite(struct lttng_load_session_attr *attr, int is_set);
 int lttng_load_session_attr_get_no_triggers(struct lttng_load_session_attr *attr);
 int lttng_load_session_attr_set_no_triggers(struct lttng_load_session_attr *attr, int is_set);
-/* Loads everything or nothing. Overriding with a network URL is not supported. */
+/* Loads everything or nothing. A relay is one `net://` URL, or both `tcp://` URLs. */
 int lttng_load_session(struct lttng_load_session_attr *attr);
 
 #endif

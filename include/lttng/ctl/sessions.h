@@ -75,7 +75,7 @@ void lttng_session_descriptor_destroy(struct lttng_session_descriptor *descripto
 enum lttng_session_descriptor_status
 lttng_session_descriptor_set_trace_format(struct lttng_session_descriptor *descriptor,
 					  enum lttng_trace_format format);
-/* Creating the session of one of these is not supported. */
+/* A relay is a `net://` URL and NULL, or two `tcp://` URLs; with neither, it is net://127.0.0.1. */
 struct lttng_session_descriptor *lttng_session_descriptor_network_create(const char *name,
 									 const char *control_url,
 									 const char *data_url);
@@ -89,9 +89,10 @@ struct lttng_session_descriptor *lttng_session_descriptor_live_create(const char
 								      unsigned long long period_us);
 
 enum lttng_error_code lttng_create_session_ext(struct lttng_session_descriptor *descriptor);
-/* The URL is an absolute path, `file://` and one, or NULL for no output. */
+/* The URL is an absolute path, `file://` and one, a `net://` URL, or NULL for no output. */
 int lttng_create_session(const char *name, const char *url);
 int lttng_create_session_snapshot(const char *name, const char *url);
+int lttng_create_session_live(const char *name, const char *url, unsigned int period_us);
 /* These work until the first start, and nothing else may change the session meanwhile. */
 int lttng_set_session_shm_path(const char *session_name, const char *path);
 int lttng_set_consumer_url(struct lttng_handle *handle, const char *control_url,
@@ -101,6 +102,7 @@ int lttng_start_tracing(const char *session_name);
 /* Both return once the trace is whole, so no data is ever pending. */
 int lttng_stop_tracing(const char *session_name);
 int lttng_stop_tracing_no_wait(const char *session_name);
+/* 1 while a relay has yet to confirm events; else 0. */
 int lttng_data_pending(const char *session_name);
 int lttng_regenerate_metadata(const char *session_name);
 int lttng_regenerate_statedump(const char *session_name);

@@ -5,7 +5,7 @@
 struct lttng_snapshot_output;
 struct lttng_snapshot_output_list;
 
-/* A text that was not set is empty. The control URL is the path; network URLs fail when used. */
+/* A text that was not set is empty. The control URL of a local output is its path. */
 struct lttng_snapshot_output *lttng_snapshot_output_create(void);
 void lttng_snapshot_output_destroy(struct lttng_snapshot_output *output);
 uint32_t lttng_snapshot_output_get_id(const struct lttng_snapshot_output *output);

@@ -280,15 +280,33 @@ void mi_trigger(const struct trigger *trigger, enum form_view view)
 	put("trigger", &trigger_form, trigger, view);
 }
 
+static void put_location(const char *archive)
+{
+	struct relay_url url;
+	struct error ignored;
+
+	if (!is_relay_url(archive) || relay_url_parse(archive, NULL, &url, &ignored)) {
+		begin("local", MARKUP_RECORD);
+		put_text("absolute_path", archive);
+	} else {
+		begin("relay", MARKUP_RECORD);
+		put_text("host", url.host);
+		put_number("control_port", url.control_port);
+		put_number("data_port", url.data_port);
+		put_text("protocol", "TCP");
+		put_text("relative_path", url.path);
+	}
+	end(1);
+}
+
 void mi_rotation(const struct session *session)
 {
 	begin("rotation", MARKUP_RECORD);
 	put_text("session_name", session->name);
 	put_text("state", "COMPLETED");
 	begin("location", MARKUP_RECORD);
-	begin("local", MARKUP_RECORD);
-	put_text("absolute_path", session->last_archive.path);
-	end(3);
+	put_location(session->last_archive.path);
+	end(2);
 }
 
 void mi_rotation_schedules(const char *session, struct rotation_schedules schedules)
@@ -330,7 +348,9 @@ void mi_snapshot(const char *session, const struct snapshot_output *output, bool
 	if (output->id)
 		put_number("id", output->id);
 	put_text("name", output->name);
-	put_text("ctrl_url", output->path);
+	put_text("ctrl_url", output->path ? output_control_url(output->path).text : NULL);
+	if (is_relay_url(output->path))
+		put_text("data_url", output_data_url(output->path).text);
 	put_text("session_name", session);
 	if (with_size)
 		put_number("max_size", output->max_size);

@@ -18,7 +18,8 @@ static const struct command_option options[] = {
 	{ SAVED_FORCE, "force", NULL, "Destroy and replace sessions that exist" },
 	{ SAVED_NO_TRIGGERS, "no-triggers", NULL, "Leave out the triggers" },
 	{ OVERRIDE_NAME, "override-name", "NAME", "Call SESSION NAME, in the triggers too" },
-	{ OVERRIDE_URL, "override-url", "DIR", "Write the trace or the snapshots to DIR" },
+	{ OVERRIDE_URL, "override-url", "URL",
+	  "Write the trace or the snapshots to a folder or a relay" },
 	{ 0 },
 };
 

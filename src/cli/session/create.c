@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/units.h"
 #include "cli/mi/reports.h"
 #include "cli/report.h"
 #include "cli/session/autostart.h"
@@ -21,19 +22,20 @@ enum {
 	NO_OUTPUT = OPTION_FIRST_OWN,
 	SNAPSHOT,
 	SHM_PATH,
+	LIVE,
 	REFUSED,
 };
 
 static const struct command_option options[] = {
 	{ OUTPUT, "output", "DIR", "Write the trace to DIR" },
-	{ SET_URL, "set-url", "file://DIR", "The same as --output=DIR" },
+	{ SET_URL, "set-url", "URL",
+	  "Send it to net://HOST[:PORT[:PORT]][/DIR], or to file://DIR" },
+	RELAY_OPTIONS,
+	{ LIVE, "live", "[DELAY]", "Show a relay's viewers new events every DELAY (default 1s)" },
 	{ NO_OUTPUT, "no-output", NULL, "Write no trace" },
 	{ SNAPSHOT, "snapshot", NULL, "Keep the newest events in memory, for `sillage snapshot`" },
 	{ SHM_PATH, "shm-path", "DIR", "Keep the buffers in DIR, for `sillage crash`" },
 	TRACE_OPTIONS,
-	{ 'C', "ctrl-url", "URL" },
-	{ 'D', "data-url", "URL" },
-	{ REFUSED, "live" },
 	{ REFUSED, "no-consumer" },
 	{ 0 },
 };
@@ -47,12 +49,30 @@ static int read_output(const struct arguments *arguments, struct session *sessio
 
 	if (arguments_exclude(arguments, OUTPUT, SET_URL, err) ||
 	    arguments_exclude(arguments, OUTPUT, NO_OUTPUT, err) ||
-	    arguments_exclude(arguments, SET_URL, NO_OUTPUT, err))
+	    arguments_exclude(arguments, SET_URL, NO_OUTPUT, err) ||
+	    arguments_exclude(arguments, OPTION_CTRL_URL, NO_OUTPUT, err) ||
+	    arguments_exclude(arguments, LIVE, NO_OUTPUT, err) ||
+	    arguments_exclude(arguments, LIVE, OUTPUT, err) ||
+	    arguments_exclude(arguments, OPTION_CTRL_URL, OUTPUT, err))
 		return -1;
-	if (!url && !path)
+	if (!url && arguments_find(arguments, LIVE) && !arguments_find(arguments, OPTION_CTRL_URL))
+		url = RELAY_DEFAULT_URL;
+	if (options_output(arguments, url, &session->output_path, err))
+		return -1;
+	return path && !(session->output_path = path_resolve(path, err)) ? -1 : 0;
+}
+
+static int read_live_timer(const struct arguments *arguments, uint64_t *period_us,
+			   struct error *err)
+{
+	const struct given_option *option = arguments_find(arguments, LIVE);
+
+	if (!option)
 		return 0;
-	session->output_path = url ? url_resolve(url, err) : path_resolve(path, err);
-	return session->output_path ? 0 : -1;
+	*period_us = LIVE_DEFAULT_PERIOD_US;
+	if (option->value && parse_duration(option->value, period_us, err))
+		return error_prefix(err, "wrong value for `--live`");
+	return *period_us ? 0 : error_set(err, ERANGE, "the delay of `--live` cannot be 0");
 }
 
 static int read_mode(const struct arguments *arguments, struct session *session, struct error *err)
@@ -60,6 +80,8 @@ static int read_mode(const struct arguments *arguments, struct session *session,
 	const char *path = arguments_value(arguments, SHM_PATH);
 
 	session->is_snapshot = arguments_find(arguments, SNAPSHOT);
+	if (read_live_timer(arguments, &session->live_timer_us, err))
+		return -1;
 	return path && !(session->shm_path = path_resolve(path, err)) ? -1 : 0;
 }
 
@@ -88,7 +110,7 @@ static int submit(struct session *session, bool needs_folder, struct error *err)
 		report_progress("Its trace goes to %s", session->output_path);
 	else
 		report_progress("It writes no trace.");
-	if (session->output_path && !session->is_snapshot &&
+	if (session->output_path && !session->is_snapshot && !is_relay_url(session->output_path) &&
 	    trace_folder_is_used(session->output_path))
 		report_warning("what session `%s` records replaces the trace in %s", session->name,
 			       session->output_path);

@@ -257,12 +257,14 @@ static void list_properties(struct tree *tree, const struct session *session)
 {
 	const struct snapshot_output *target =
 		session->snapshot_outputs.count ? session->snapshot_outputs.items[0] : NULL;
+	const struct label live = format_period(tree, session->live_timer_us);
 	struct buffer values[4] = { 0 };
 	const struct property properties[] = {
 		{ "Auto. rotation schedule",
 		  describe_schedules(tree, &session->rotation_schedules, &values[0]) },
 		{ "Clock", session->clock == SESSION_CLOCK_MONOTONIC ? "Monotonic" : NULL },
 		{ "Default snapshot control URI", quote(&values[1], target ? target->path : NULL) },
+		{ "Live timer period", session->live_timer_us ? live.text : NULL },
 		{ "Output", quote(&values[2], session->output_path) },
 		{ "Shared memory path", quote(&values[3], session->shm_path) },
 		{ "Trace format", session->trace_format == TRACE_CTF_2 ? "CTF 2" : "CTF 1.8" },

@@ -34,6 +34,10 @@ static void warn_of_channel(const struct session *session, const struct channel 
 				       domain_adjective(channel->domain), channel->name,
 				       session->name, format_count(causes[i].count).text,
 				       plural(causes[i].count), causes[i].explanation);
+	if (channel->stats.unconfirmed)
+		report_warning(
+			"the relay was sent %s of those and confirmed none, so it may have some",
+			format_count(channel->stats.unconfirmed).text);
 }
 
 void losses_warn_of_map(const struct session *session, const struct map_channel *map)
@@ -95,7 +99,8 @@ void losses_conclude(const char *outcome, const struct session *session)
 	uint64_t events = 0, bytes = 0, removed = 0;
 
 	list_for_each(channel, &session->channels) {
-		events += channel->stats.recorded - channel->stats.removed_events;
+		events += channel->stats.recorded - channel->stats.removed_events -
+			  channel->stats.in_transit;
 		bytes += channel->stats.bytes_written - channel->stats.removed_bytes;
 		removed += channel->stats.removed_events;
 	}
@@ -105,6 +110,12 @@ void losses_conclude(const char *outcome, const struct session *session)
 				session->output_path);
 	else
 		report_progress("%s session `%s`.", outcome, session->name);
+	if (session_in_transit(session))
+		report_warning(
+			"the relay of session `%s` has yet to confirm %s more event%s\n"
+			"The daemon goes on trying; if the relay does not come back, they are lost.",
+			session->name, format_count(session_in_transit(session)).text,
+			plural(session_in_transit(session)));
 	if (removed)
 		report_progress(LOSSES_REMOVED_FORMAT, format_count(removed).text,
 				removed == 1 ? " was" : "s were");

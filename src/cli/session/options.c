@@ -28,6 +28,23 @@ enum trace_domain options_domain(const struct arguments *arguments)
 	return arguments_find(arguments, OPTION_KERNEL) ? DOMAIN_KERNEL : DOMAIN_USER;
 }
 
+int options_output(const struct arguments *arguments, const char *url, char **output,
+		   struct error *err)
+{
+	const char *control = arguments_value(arguments, OPTION_CTRL_URL);
+	const char *data = arguments_value(arguments, OPTION_DATA_URL);
+
+	if (!control != !data)
+		return error_set(err, EINVAL, "`--ctrl-url` and `--data-url` go together");
+	if (control && url)
+		return error_set(err, EINVAL,
+				 "`--ctrl-url` cannot go with another output, `%.255s`", url);
+	if (!control && !url)
+		return 0;
+	*output = output_resolve(control ?: url, data, err);
+	return *output ? 0 : -1;
+}
+
 int names_split(const char *text, struct list *names, struct error *err)
 {
 	for (const char *next = text;; next++) {

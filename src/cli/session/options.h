@@ -7,6 +7,8 @@
 #include "model/domain.h"
 
 enum {
+	OPTION_CTRL_URL = 'C',
+	OPTION_DATA_URL = 'D',
 	OPTION_CHANNEL = 'c',
 	OPTION_KERNEL = 'k',
 	OPTION_SESSION = 's',
@@ -25,6 +27,10 @@ enum {
 	{ OPTION_KERNEL, "kernel", NULL, "Act on kernel tracing" }, \
 	SESSION_OPTION
 
+#define RELAY_OPTIONS \
+	{ OPTION_CTRL_URL, "ctrl-url", "tcp://HOST[:PORT]", "A relay's control port, for its URL" }, \
+	{ OPTION_DATA_URL, "data-url", "tcp://HOST[:PORT]", "Its data port" }
+
 #define AGENT_OPTIONS \
 	{ 'j', "jul" }, { 'l', "log4j" }, { OPTION_LOG4J2, "log4j2" }, { 'p', "python" }
 /* clang-format on */
@@ -32,6 +38,13 @@ enum {
 /* For a command with DOMAIN_OPTIONS: the name of the session that is meant, to free; or NULL. */
 char *options_session_name(const struct arguments *arguments, struct error *err);
 enum trace_domain options_domain(const struct arguments *arguments);
+
+/*
+ * For a command with RELAY_OPTIONS: the output that they name, or else that `url` does, to free.
+ * Leaves it NULL if there is neither.
+ */
+int options_output(const struct arguments *arguments, const char *url, char **output,
+		   struct error *err);
 
 /* Appends a copy of each of the names in "a,b, c". */
 int names_split(const char *text, struct list *names, struct error *err);

@@ -23,8 +23,7 @@ static const struct command_option options[] = {
 	{ NAME, "name", "NAME", "Start the name of each snapshot's folder with NAME" },
 	{ MAX_SIZE, "max-size", "SIZE", "Keep only the newest events that fit in SIZE" },
 	{ LIST_COMMANDS, "list-commands", NULL, "List the actions, for shell completion" },
-	{ 'C', "ctrl-url", "URL" },
-	{ 'D', "data-url", "URL" },
+	RELAY_OPTIONS,
 	{ 0 },
 };
 
@@ -50,8 +49,7 @@ static int record(struct order *order, struct error *err)
 {
 	struct snapshot snapshot;
 
-	if ((order->operand && !(order->output.path = url_resolve(order->operand, err))) ||
-	    ctl_record_snapshot(order->session, &order->output, &snapshot, err))
+	if (ctl_record_snapshot(order->session, &order->output, &snapshot, err))
 		return -1;
 	mi_snapshot(NULL, &(struct snapshot_output){ .path = order->output.path }, false);
 	print_snapshot(order->session, &snapshot);
@@ -79,11 +77,10 @@ static int add_output(struct order *order, struct error *err)
 {
 	struct session *session;
 
-	if (!order->operand)
+	if (!order->output.path)
 		return error_set(err, EINVAL, "the folder of the output is missing");
-	order->output.path = url_resolve(order->operand, err);
-	if (!order->output.path ||
-	    !(session = ctl_add_snapshot_output(order->session, &order->output, err)))
+	session = ctl_add_snapshot_output(order->session, &order->output, err);
+	if (!session)
 		return -1;
 	mi_snapshot(session->name, session->snapshot_outputs.items[0], true);
 	report_progress("Added a snapshot output to session `%s`.", session->name);
@@ -159,7 +156,9 @@ static int run_action(const struct arguments *arguments, const struct snapshot_a
 	int result;
 
 	if (arguments_limit(arguments, 1 + action->operand_count, err) ||
-	    read_output(arguments, action, &order.output, err))
+	    read_output(arguments, action, &order.output, err) ||
+	    (action->describes_output &&
+	     options_output(arguments, order.operand, &order.output.path, err)))
 		return -1;
 	mi_snapshot_action(action->name);
 	order.session = session_name_or_current(arguments_value(arguments, OPTION_SESSION), err);
@@ -195,7 +194,7 @@ const struct command snapshot_command = {
 		"`record` writes what the buffers hold to a new folder, NAME-DATE-NUMBER, in DIR or\n"
 		"else in the session's snapshot output. The buffers keep it, and the session need\n"
 		"not be stopped. The other actions set, show and remove that output, of which a\n"
-		"session has at most one. DIR may be a `file://` URL.",
+		"session has at most one. DIR may be a `file://` URL, or a relay's `net://` URL.",
 	.example = "sillage snapshot record --name=timeout --max-size=10M",
 	.options = options,
 	.run = run,

@@ -20,16 +20,22 @@ static int add_path(struct list *paths, const char *path, struct error *err)
 static int add_output(struct places *places, struct session *session, struct error *err)
 {
 	const struct list *outputs = &session->snapshot_outputs;
+	const char *output = outputs->count ? ((struct snapshot_output *)outputs->items[0])->path
+					    : session->output_path;
 	int result;
 
-	if (session->is_snapshot && (!outputs->count || !session->snapshot_count))
+	if (is_relay_url(output))
+		result = error_set(err, ENOTSUP,
+				   "session `%s` sends its trace to %s\n"
+				   "Read it on that machine or, if it is live, with `babeltrace2`.",
+				   session->name, output);
+	else if (session->is_snapshot && (!outputs->count || !session->snapshot_count))
 		result = error_set(err, ENOENT,
 				   "session `%s` has no snapshot in its output\n"
 				   "Take one with `sillage snapshot record`.",
 				   session->name);
 	else if (session->is_snapshot)
-		result = add_path(&places->paths,
-				  ((struct snapshot_output *)outputs->items[0])->path, err);
+		result = add_path(&places->paths, output, err);
 	else if (!session->output_path)
 		result = error_set(err, ENOENT, "session `%s` writes no trace", session->name);
 	else if (!session->was_started)

@@ -3,8 +3,6 @@
 #include "base/units.h"
 #include "cli/trigger/clause.h"
 
-#define FILE_SCHEME "file://"
-
 const struct clause_syntax action_syntaxes[] = {
 	[ACTION_NOTIFY] = { { CLAUSE_RATE } },
 	[ACTION_INCREMENT] = { { OPTION_SESSION, OPTION_CHANNEL, CLAUSE_TYPE, CLAUSE_KEY } },
@@ -12,7 +10,7 @@ const struct clause_syntax action_syntaxes[] = {
 	[ACTION_STOP_SESSION] = { { CLAUSE_RATE }, true },
 	[ACTION_ROTATE_SESSION] = { { CLAUSE_RATE }, true },
 	[ACTION_SNAPSHOT_SESSION] = { { CLAUSE_RATE, CLAUSE_NAME, CLAUSE_MAX_SIZE, CLAUSE_PATH,
-					CLAUSE_URL },
+					CLAUSE_URL, OPTION_CTRL_URL, OPTION_DATA_URL },
 				      true },
 };
 
@@ -47,17 +45,15 @@ static int read_snapshot_output(const struct clause *clause, struct action *acti
 				struct error *err)
 {
 	const char *url = arguments_value(&clause->arguments, CLAUSE_URL);
-	const char *path = url ? url : arguments_value(&clause->arguments, CLAUSE_PATH);
+	const char *path = arguments_value(&clause->arguments, CLAUSE_PATH);
 
 	if (arguments_exclude(&clause->arguments, CLAUSE_PATH, CLAUSE_URL, err) ||
 	    clause_copy(clause, CLAUSE_NAME, NULL, &action->snapshot_name, err) ||
 	    clause_size(clause, CLAUSE_MAX_SIZE, &action->snapshot_max_size, err))
 		return -1;
-	if (url && !strncmp(url, FILE_SCHEME, strlen(FILE_SCHEME)))
-		path += strlen(FILE_SCHEME);
-	else if (url && strstr(url, "://"))
-		return error_set(err, ENOTSUP,
-				 "`--url=%.255s` is not supported; only `" FILE_SCHEME "` is", url);
+	if (arguments_exclude(&clause->arguments, CLAUSE_PATH, OPTION_CTRL_URL, err) ||
+	    options_output(&clause->arguments, url, &action->snapshot_path, err))
+		return -1;
 	return !path || (action->snapshot_path = path_resolve(path, err)) ? 0 : -1;
 }
 

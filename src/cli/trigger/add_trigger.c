@@ -30,10 +30,9 @@ static const struct command_option options[] = {
 	{ CLAUSE_KEY, "key", "TEMPLATE", "The key; it may have {event_name} and {provider_name}" },
 	{ CLAUSE_RATE, "rate-policy", "POLICY", "Act `every:COUNT` times, or `once-after:COUNT`" },
 	{ CLAUSE_PATH, "path", "DIR", "Write the snapshot to DIR" },
-	{ CLAUSE_URL, "url", "file://DIR", "The same" },
+	{ CLAUSE_URL, "url", "URL", "Or to net://HOST, or file://DIR" },
 	{ CLAUSE_MAX_SIZE, "max-size", "SIZE", "Keep the snapshot within SIZE" },
-	{ 'C', "ctrl-url", "URL" },
-	{ 'D', "data-url", "URL" },
+	RELAY_OPTIONS,
 	{ 0 },
 };
 

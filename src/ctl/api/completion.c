@@ -43,7 +43,7 @@ enum lttng_error_code lttng_destroy_session_ext(const char *session_name,
 		return api_no_memory();
 	session = ctl_destroy_session(session_name, &err);
 	if (session)
-		outcome->archive.path = take_archive(session);
+		api_set_location(&outcome->archive, take_archive(session));
 	if (!give(session, handle, outcome))
 		lttng_destruction_handle_destroy(outcome);
 	return api_outcome(!session, &err);
@@ -111,7 +111,8 @@ enum lttng_error_code lttng_clear_session(const char *session_name,
 	if (!session_name)
 		return api_bad_argument();
 	if (ctl_clear_session(session_name, &err))
-		return api_outcome(true, &err);
+		return api_outcome(true, &err,
+				   .other = { ENOTSUP, LTTNG_ERR_CLEAR_RELAY_DISALLOWED });
 	if (handle)
 		*handle = &completed;
 	return LTTNG_OK;
@@ -150,7 +151,7 @@ int lttng_rotate_session(const char *session_name,
 		return api_int(api_no_memory());
 	session = ctl_rotate_session(session_name, &err);
 	if (session)
-		outcome->archive.path = take_archive(session);
+		api_set_location(&outcome->archive, take_archive(session));
 	if (!give(session, handle, outcome))
 		lttng_rotation_handle_destroy(outcome);
 	return api_int(api_outcome(!session, &err,

@@ -5,9 +5,9 @@
 #include "model/validate.h"
 
 struct lttng_session_descriptor {
-	char *name;	    /* NULL until a session is created without one */
-	char *url;	    /* NULL for the default folder, if it has an output */
-	const char *absent; /* what the session would need */
+	char *name; /* NULL until a session is created without one */
+	char *url;  /* NULL for the default folder, if it has an output */
+	uint64_t live_timer_us;
 	bool has_output, is_snapshot;
 	enum trace_format trace_format;
 };
@@ -17,8 +17,7 @@ static struct lttng_session_descriptor *describe(const char *name, const char *u
 {
 	struct lttng_session_descriptor *descriptor;
 
-	if ((name && strlen(name) >= LTTNG_NAME_MAX) ||
-	    (url && !(kind.absent ? api_url_is_network(url) : api_url_path(url) != NULL)))
+	if ((name && strlen(name) >= LTTNG_NAME_MAX) || (url && !api_url_path(url)))
 		return NULL;
 	descriptor = api_duplicate(&kind, sizeof(kind));
 	if (descriptor && api_keep_text(&descriptor->name, name) &&
@@ -30,6 +29,22 @@ static struct lttng_session_descriptor *describe(const char *name, const char *u
 
 #define DESCRIBE(name, url, ...) \
 	describe(name, url, (struct lttng_session_descriptor){ __VA_ARGS__ })
+
+static struct lttng_session_descriptor *describe_relay(const char *name, const char *control_url,
+						       const char *data_url, bool is_snapshot,
+						       uint64_t live_timer_us)
+{
+	struct lttng_session_descriptor *descriptor =
+		DESCRIBE(name, NULL, .live_timer_us = live_timer_us, .has_output = true,
+			 .is_snapshot = is_snapshot);
+	struct error ignored;
+
+	if (descriptor && (descriptor->url = relay_url_normalize(control_url ?: RELAY_DEFAULT_URL,
+								 data_url, &ignored)))
+		return descriptor;
+	lttng_session_descriptor_destroy(descriptor);
+	return NULL;
+}
 
 struct lttng_session_descriptor *lttng_session_descriptor_create(const char *name)
 {
@@ -53,26 +68,25 @@ struct lttng_session_descriptor *lttng_session_descriptor_snapshot_local_create(
 	return DESCRIBE(name, path, .has_output = true, .is_snapshot = true);
 }
 
-struct lttng_session_descriptor *
-lttng_session_descriptor_network_create(const char *name, const char *control_url,
-					const char *data_url UNUSED)
+struct lttng_session_descriptor *lttng_session_descriptor_network_create(const char *name,
+									 const char *control_url,
+									 const char *data_url)
 {
-	return DESCRIBE(name, control_url, .absent = "relay daemon");
+	return describe_relay(name, control_url, data_url, false, 0);
 }
 
 struct lttng_session_descriptor *
 lttng_session_descriptor_snapshot_network_create(const char *name, const char *control_url,
 						 const char *data_url)
 {
-	return lttng_session_descriptor_network_create(name, control_url, data_url);
+	return describe_relay(name, control_url, data_url, true, 0);
 }
 
 struct lttng_session_descriptor *
 lttng_session_descriptor_live_network_create(const char *name, const char *control_url,
-					     const char *data_url UNUSED,
-					     unsigned long long period_us)
+					     const char *data_url, unsigned long long period_us)
 {
-	return period_us ? DESCRIBE(name, control_url, .absent = "live sessions") : NULL;
+	return period_us ? describe_relay(name, control_url, data_url, false, period_us) : NULL;
 }
 
 struct lttng_session_descriptor *lttng_session_descriptor_live_create(const char *name,
@@ -120,7 +134,7 @@ static enum lttng_error_code create(struct lttng_session_descriptor *descriptor,
 	if (session->name && session_name_validate(session->name, &err))
 		return api_outcome(true, &err, .invalid = LTTNG_ERR_SESSION_INVALID_CHAR);
 	if (descriptor->url)
-		code = api_resolve_url(descriptor->url, &session->output_path);
+		code = api_resolve_output(descriptor->url, NULL, &session->output_path);
 	if (code != LTTNG_OK)
 		return code;
 	if (ctl_create_with_defaults(session, descriptor->has_output && !descriptor->url, &err))
@@ -140,8 +154,7 @@ enum lttng_error_code lttng_create_session_ext(struct lttng_session_descriptor *
 
 	if (!descriptor)
 		return api_bad_argument();
-	if (descriptor->absent)
-		return api_lacks(descriptor->absent);
+	session.live_timer_us = descriptor->live_timer_us;
 	session.trace_format = descriptor->trace_format;
 	session.is_snapshot = descriptor->is_snapshot;
 	code = create(descriptor, &session);
@@ -149,9 +162,10 @@ enum lttng_error_code lttng_create_session_ext(struct lttng_session_descriptor *
 	return code;
 }
 
-static int create_at(const char *name, const char *url, bool is_snapshot)
+static int create_at(const char *name, const char *url, bool is_snapshot, uint64_t live_timer_us)
 {
-	struct lttng_session_descriptor descriptor = { (char *)name, (char *)url, .has_output = url,
+	struct lttng_session_descriptor descriptor = { (char *)name, (char *)url, live_timer_us,
+						       .has_output = url,
 						       .is_snapshot = is_snapshot };
 
 	if (!name || strlen(name) >= LTTNG_NAME_MAX)
@@ -161,30 +175,32 @@ static int create_at(const char *name, const char *url, bool is_snapshot)
 
 int lttng_create_session(const char *name, const char *url)
 {
-	return create_at(name, url, false);
+	return create_at(name, url, false, 0);
 }
 
 int lttng_create_session_snapshot(const char *name, const char *url)
 {
-	return create_at(name, url, true);
+	return create_at(name, url, true, 0);
 }
 
-int lttng_create_session_live(const char *name UNUSED, const char *url UNUSED,
-			      unsigned int period_us UNUSED)
+int lttng_create_session_live(const char *name, const char *url, unsigned int period_us)
 {
-	return api_int(api_lacks("live sessions"));
+	if (!period_us)
+		return api_int(api_bad_argument());
+	return create_at(name, url ?: RELAY_DEFAULT_URL, false, period_us);
 }
 
 /* Either may be NULL, to leave it as it is. */
 static enum lttng_error_code set_paths(const char *name, const char *output_url,
-				       const char *shm_url, enum lttng_error_code too_late)
+				       const char *data_url, const char *shm_url,
+				       enum lttng_error_code too_late)
 {
 	enum lttng_error_code code = LTTNG_OK;
 	char *output = NULL, *shm = NULL;
 	struct error err;
 
 	if (output_url)
-		code = api_resolve_url(output_url, &output);
+		code = api_resolve_output(output_url, data_url, &output);
 	if (shm_url)
 		code = api_resolve_url(shm_url, &shm);
 	if (code == LTTNG_OK)
@@ -199,16 +215,14 @@ int lttng_set_session_shm_path(const char *session_name, const char *path)
 {
 	if (!session_name || !path)
 		return api_int(api_bad_argument());
-	return api_int(set_paths(session_name, NULL, path, LTTNG_ERR_SESSION_STARTED));
+	return api_int(set_paths(session_name, NULL, NULL, path, LTTNG_ERR_SESSION_STARTED));
 }
 
 int lttng_set_consumer_url(struct lttng_handle *handle, const char *control_url,
 			   const char *data_url)
 {
-	if (!handle || !holds_text(handle->session_name) || !(control_url || data_url))
+	if (!handle || !holds_text(handle->session_name) || !control_url)
 		return api_int(api_bad_argument());
-	if (data_url)
-		return api_int(api_lacks("relay daemon"));
-	return api_int(set_paths(handle->session_name, control_url, NULL,
+	return api_int(set_paths(handle->session_name, control_url, data_url, NULL,
 				 LTTNG_ERR_TRACE_ALREADY_STARTED));
 }

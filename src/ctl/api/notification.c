@@ -29,8 +29,8 @@ struct lttng_notification *api_export_notification(struct notification *notifica
 		out->evaluation = (struct lttng_evaluation){
 			lttng_condition_get_type(lttng_trigger_get_condition(out->trigger)),
 			notification->evaluation,
-			.location = { notification->evaluation.archive_path },
 		};
+		api_set_location(&out->evaluation.location, notification->evaluation.archive_path);
 		notification->evaluation = (struct evaluation){ 0 };
 	}
 	schema_release(&notification_schema, notification);

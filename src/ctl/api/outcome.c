@@ -79,6 +79,12 @@ static enum lttng_error_code explain(const struct error *err, const struct meani
 	case ECONNREFUSED:
 	case ECONNRESET:
 		return LTTNG_ERR_NO_SESSIOND;
+	case ECOMM:
+		return LTTNG_ERR_RELAYD_CONNECT_FAIL;
+	case ENOPROTOOPT:
+		return LTTNG_ERR_RELAYD_VERSION_FAIL;
+	case EINPROGRESS:
+		return LTTNG_ERR_ROTATION_PENDING;
 	case ENOMEM:
 		return LTTNG_ERR_NOMEM;
 	case EPERM:

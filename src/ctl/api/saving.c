@@ -33,12 +33,12 @@ static int set_path(char **kept, const char *url)
 
 static int set_relay(char **kept, const char *url)
 {
-	return set_text(kept, url, api_url_is_network(url));
+	return set_text(kept, url, is_relay_url(url));
 }
 
 static int set_output(char **kept, const char *url)
 {
-	return api_url_is_network(url) ? set_relay(kept, url) : set_path(kept, url);
+	return is_relay_url(url) ? set_relay(kept, url) : set_path(kept, url);
 }
 
 #define TEXT(action, member, setter)                                                               \
@@ -145,12 +145,15 @@ int lttng_load_session(struct lttng_load_session_attr *attr)
 
 	if (!attr)
 		return api_int(api_bad_argument());
-	if (attr->override_ctrl_url || attr->override_data_url)
-		return api_int(api_lacks("relay daemon"));
-	options = (struct load_options){
-		attr->session_name, attr->input_url, attr->override_session_name,
-		attr->override_url, attr->overwrite, attr->no_triggers
-	};
+	if (attr->override_data_url && !attr->override_ctrl_url)
+		return api_int(api_refuse(LTTNG_ERR_INVALID, "a data URL needs a control URL"));
+	options = (struct load_options){ attr->session_name,
+					 attr->input_url,
+					 attr->override_session_name,
+					 attr->override_ctrl_url ?: attr->override_url,
+					 attr->overwrite,
+					 attr->no_triggers,
+					 attr->override_data_url };
 	if (!ctl_load(&options, NULL, NULL, &err))
 		return 0;
 	if (err.code == ENOTUNIQ)

@@ -65,12 +65,13 @@ int lttng_data_pending(const char *session_name)
 {
 	struct session *session;
 	enum lttng_error_code code = api_get_session(session_name, &session);
+	bool is_pending = session && session_in_transit(session);
 
 	if (session && session->active)
 		code = api_refuse(LTTNG_ERR_SESSION_STARTED, "session `%s` is not stopped",
 				  session_name);
 	session_free(session);
-	return api_int(code);
+	return code == LTTNG_OK ? is_pending : api_int(code);
 }
 
 static void export_session(const struct session *session, struct lttng_session *out,
@@ -81,6 +82,7 @@ static void export_session(const struct session *session, struct lttng_session *
 	snprintf(out->name, sizeof(out->name), "%s", session->name);
 	fit_text(out->path, session->output_path ?: "");
 	out->enabled = session->active;
+	out->live_timer_interval = (unsigned int)session->live_timer_us;
 	out->snapshot_mode = session->is_snapshot;
 	out->extended.ptr = extension;
 	*extension = (struct session_extension){

@@ -94,13 +94,13 @@ int lttng_snapshot_output_set_local_path(const char *path, struct lttng_snapshot
 
 int lttng_snapshot_output_set_network_url(const char *url, struct lttng_snapshot_output *output)
 {
-	return lttng_snapshot_output_set_ctrl_url(api_url_is_network(url) ? url : NULL, output);
+	return lttng_snapshot_output_set_ctrl_url(is_relay_url(url) ? url : NULL, output);
 }
 
 int lttng_snapshot_output_set_network_urls(const char *control_url, const char *data_url,
 					   struct lttng_snapshot_output *output)
 {
-	if (!api_url_is_network(data_url) || strlen(data_url) >= LTTNG_PATH_MAX)
+	if (!is_relay_url(data_url) || strlen(data_url) >= LTTNG_PATH_MAX)
 		return checked(false);
 	return lttng_snapshot_output_set_network_url(control_url, output)
 		       ?: lttng_snapshot_output_set_data_url(data_url, output);
@@ -112,9 +112,10 @@ enum lttng_error_code api_import_output(const struct lttng_snapshot_output *outp
 	out->max_size = output->max_size == SIZE_UNSET ? 0 : output->max_size;
 	if (!api_keep_text(&out->name, *output->name ? output->name : NULL))
 		return api_no_memory();
-	if (*output->data_url)
-		return api_lacks("relay daemon");
-	return *output->control_url ? api_resolve_url(output->control_url, &out->path) : LTTNG_OK;
+	if (!*output->control_url && !*output->data_url)
+		return LTTNG_OK;
+	return api_resolve_output(output->control_url, *output->data_url ? output->data_url : NULL,
+				  &out->path);
 }
 
 struct lttng_snapshot_output *api_export_output(const struct snapshot_output *output)
@@ -124,7 +125,8 @@ struct lttng_snapshot_output *api_export_output(const struct snapshot_output *ou
 
 	if (out) {
 		fit_text(out->name, output->name ?: "");
-		fit_text(out->control_url, output->path ?: "");
+		fit_text(out->control_url, output_control_url(output->path).text);
+		fit_text(out->data_url, output_data_url(output->path).text);
 	}
 	return out;
 }

@@ -39,27 +39,27 @@ const char *api_url_path(const char *url)
 	return path && path[0] == '/' ? path : NULL;
 }
 
-bool api_url_is_network(const char *url)
-{
-	static const char *const schemes[] = { "net://", "net6://", "tcp://", "tcp6://" };
-
-	for (size_t i = 0; url && i < ARRAY_SIZE(schemes); i++)
-		if (!strncmp(url, schemes[i], strlen(schemes[i])))
-			return true;
-	return false;
-}
-
 enum lttng_error_code api_resolve_url(const char *url, char **path)
 {
 	struct error err;
 
-	if (api_url_is_network(url))
-		return api_lacks("relay daemon");
 	if (!api_url_path(url))
 		return api_refuse(LTTNG_ERR_INVALID,
 				  "`%.255s` is neither an absolute path nor a `file://` URL", url);
 	*path = path_resolve(api_url_path(url), &err);
 	return api_outcome(!*path, &err);
+}
+
+enum lttng_error_code api_resolve_output(const char *url, const char *data_url, char **output)
+{
+	struct error err;
+
+	if (!url)
+		return api_bad_argument();
+	if (!data_url && !is_relay_url(url))
+		return api_resolve_url(url, output);
+	*output = relay_url_normalize(url, data_url, &err);
+	return api_outcome(!*output, &err);
 }
 
 enum lttng_error_code api_check_domain(enum lttng_domain_type domain)

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "ctl/api/outcome.h"
+#include "model/relay_url.h"
 #include "model/session.h"
 
 /* Stores `value`, which is only evaluated if `is_valid`; is worth whether it did. */
@@ -36,9 +37,10 @@ static inline bool api_let_go(unsigned int *extra_holders)
 
 /* The path in an absolute path or a `file://` URL; else NULL. */
 const char *api_url_path(const char *url);
-bool api_url_is_network(const char *url);
 /* Gives the path to free, as the command line would resolve it. */
 enum lttng_error_code api_resolve_url(const char *url, char **path);
+/* The same, or a relay by one URL and NULL, or by two. */
+enum lttng_error_code api_resolve_output(const char *url, const char *data_url, char **output);
 
 enum lttng_error_code api_check_domain(enum lttng_domain_type domain);
 /* That it is whole, and for a domain that we have. */

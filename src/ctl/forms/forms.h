@@ -24,6 +24,12 @@ int trackers_read_old(struct form_reader *reader, struct element *element, enum 
 /* As `track` and `untrack` report them: each value with its success, and no value as "all". */
 void trackers_write_changes(struct form_writer *writer, const struct list *trackers);
 
+/* A `char *` that is an output, in place: a <ctrl_url> and, for a relay, a <data_url>. */
+void output_write_urls(struct form_writer *writer, const char *name, const void *output);
+/* The `read` of those two, in this order. */
+int output_read_control_url(struct form_reader *reader, struct element *element, void *output);
+int output_read_data_url(struct form_reader *reader, struct element *element, void *output);
+
 /* Likewise for the texts that a trigger captures. */
 void captures_write(struct form_writer *writer, const char *name, const void *captures);
 int captures_read_form(struct form_reader *reader, struct element *element, void *captures);
@@ -32,4 +38,3 @@ int captures_read_form(struct form_reader *reader, struct element *element, void
 int trigger_read(struct form_reader *reader, struct element *element, struct trigger **trigger);
 
 #define NO_AGENTS "Sillage has no Java or Python agent"
-#define NO_NETWORK "Sillage writes traces only to local folders"

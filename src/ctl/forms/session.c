@@ -5,13 +5,78 @@
 #include "ctl/forms/forms.h"
 #include "model/validate.h"
 
-static int read_network(struct form_reader *reader, struct element *element, void *path UNUSED)
+int output_read_control_url(struct form_reader *reader, struct element *element, void *output)
 {
-	if (reader->ignores_network)
+	const struct form_row row = { .size = sizeof(char *),
+				      is_relay_url(element->text) ? FORM_TEXT : FORM_PATH };
+
+	return form_read_row(reader, element, &row, output);
+}
+
+int output_read_data_url(struct form_reader *reader, struct element *element, void *output)
+{
+	const char *data_url = text_trim(element->text);
+	char **url = output, *joined;
+
+	if (!*data_url)
 		return 0;
-	return form_fail(reader, element, ENOTSUP,
-			 "<%s> is not supported: " NO_NETWORK "\nName one with `--override-url`.",
-			 element->name);
+	joined = relay_url_normalize(*url ? text_trim(*url) : "", data_url, reader->err);
+	if (!joined)
+		return form_blame(reader, element);
+	free(*url);
+	*url = joined;
+	return 0;
+}
+
+static bool is_remote(const void *output)
+{
+	return is_relay_url(*(char *const *)output);
+}
+
+static bool is_local(const void *output)
+{
+	return !is_remote(output);
+}
+
+static void write_control_url(struct form_writer *writer, const char *name, const void *output)
+{
+	markup_text(writer->out, name, output_control_url(*(char *const *)output).text);
+}
+
+static void write_data_url(struct form_writer *writer, const char *name, const void *output)
+{
+	markup_text(writer->out, name, output_data_url(*(char *const *)output).text);
+}
+
+/* clang-format off */
+static const struct form network_form = { ROWS(
+	{ WHOLE("control_uri"), FORM_CUSTOM, .is_required = true,
+	  .write = write_control_url, .read = output_read_control_url },
+	{ WHOLE("data_uri"), FORM_CUSTOM, .is_required = true,
+	  .write = write_data_url, .read = output_read_data_url }
+) };
+/* clang-format on */
+
+static void write_network(struct form_writer *writer, const char *name, const void *output)
+{
+	form_write(writer, name, &network_form, output);
+}
+
+static int read_network(struct form_reader *reader, struct element *element, void *output)
+{
+	if (!reader->ignores_network)
+		return form_read(reader, element, &network_form, output);
+	/* A live session is valid only with a relay. */
+	free(*(char **)output);
+	*(char **)output = relay_url_normalize(RELAY_DEFAULT_URL, NULL, reader->err);
+	return *(char **)output ? 0 : -1;
+}
+
+void output_write_urls(struct form_writer *writer, const char *name, const void *output)
+{
+	write_control_url(writer, name, output);
+	if (is_remote(output))
+		write_data_url(writer, "data_url", output);
 }
 
 /* These two are about a `char *`, which is NULL where nothing is written. */
@@ -37,8 +102,9 @@ static void write_enabled(struct form_writer *writer, const char *name, const vo
 /* clang-format off */
 static const struct form consumer_form = { ROWS(
 	{ WHOLE("destination"), FORM_GROUP,
-	  FORM({ WHOLE("path"), FORM_PATH },
-	       { WHOLE("net_output"), FORM_CUSTOM, .read = read_network }) },
+	  FORM({ WHOLE("path"), FORM_PATH, .applies = is_local },
+	       { WHOLE("net_output"), FORM_CUSTOM, .applies = is_remote,
+		 .write = write_network, .read = read_network }) },
 	{ WHOLE("enabled"), FORM_CUSTOM, .write = write_enabled, .read = read_enabled }
 ) };
 /* clang-format on */
@@ -57,8 +123,9 @@ static int finish_snapshot_output(void *object, struct error *err)
 const struct form snapshot_output_form = {
 	ROWS({ OUTPUT("id", id), FORM_UNSIGNED, .views = VIEW_REPORTS, .omits_zero = true },
 	     { OUTPUT("name", name), FORM_TEXT, .omits_zero = true },
-	     { OUTPUT("ctrl_url", path), FORM_PATH, .views = VIEW_REPORTS, .omits_zero = true },
-	     { WHOLE("data_url"), FORM_FIXED, .fixed = "", .views = VIEW_FULL },
+	     { OUTPUT("ctrl_url", path), FORM_CUSTOM, .views = VIEW_REPORTS, .omits_zero = true,
+	       .write = write_control_url },
+	     { OUTPUT("data_url", path), FORM_CUSTOM, .views = VIEW_FULL, .write = write_data_url },
 	     { OUTPUT("max_size", max_size), FORM_UNSIGNED },
 	     { OUTPUT("consumer_output", path), FORM_GROUP, &consumer_form, .views = VIEW_SAVED }),
 	&snapshot_output_schema, .finish = finish_snapshot_output,
@@ -84,8 +151,8 @@ static bool has_attributes(const void *object)
 {
 	const struct session *session = object;
 
-	return session->is_snapshot || session->rotation_schedules.period_us ||
-	       session->rotation_schedules.size;
+	return session->is_snapshot || session->live_timer_us ||
+	       session->rotation_schedules.period_us || session->rotation_schedules.size;
 }
 
 static bool has_output(const void *object)
@@ -93,15 +160,6 @@ static bool has_output(const void *object)
 	const struct session *session = object;
 
 	return session->output_path || session->snapshot_outputs.count;
-}
-
-static int read_live_timer(struct form_reader *reader, struct element *element,
-			   void *session UNUSED)
-{
-	if (!strcmp(text_trim(element->text), "0"))
-		return 0;
-	return form_fail(reader, element, ENOTSUP,
-			 "<%s> is not supported: Sillage has no live mode", element->name);
 }
 
 static int finish_session(void *object, struct error *err)
@@ -119,7 +177,7 @@ static int finish_session(void *object, struct error *err)
 #define SESSION(name, member) MEMBER(name, session, member)
 static const struct form attributes_form = { ROWS(
 	{ SESSION("snapshot_mode", is_snapshot), FORM_BOOL, .omits_zero = true },
-	{ WHOLE("live_timer_interval"), FORM_CUSTOM, .read = read_live_timer },
+	{ SESSION("live_timer_interval", live_timer_us), FORM_UNSIGNED, .omits_zero = true },
 	{ SESSION("rotation_schedules", rotation_schedules), FORM_GROUP, &rotation_schedules_form,
 	  .omits_zero = true }
 ) };
@@ -140,7 +198,7 @@ static const struct form_row session_rows[] = {
 	  .views = VIEW_SAVED, .omits_zero = true },
 	{ SESSION("enabled", active), FORM_BOOL, .views = VIEW_REPORTS },
 	{ SESSION("snapshot_mode", is_snapshot), FORM_UNSIGNED, .views = VIEW_REPORTS },
-	{ WHOLE("live_timer_interval"), FORM_FIXED, .fixed = "0", .views = VIEW_REPORTS },
+	{ SESSION("live_timer_interval", live_timer_us), FORM_UNSIGNED, .views = VIEW_REPORTS },
 	{ SESSION("rotation_schedules", rotation_schedules), FORM_GROUP, &rotation_schedules_form,
 	  .views = VIEW_OUTLINE | VIEW_FULL, .omits_zero = true },
 	{ WHOLE("domains"), FORM_CUSTOM, .views = VIEW_SAVED | VIEW_OUTLINE | VIEW_FULL,

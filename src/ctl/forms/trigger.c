@@ -180,8 +180,9 @@ static const struct form increment_form = { ROWS(
 
 static const struct form snapshot_target_form = {
 	ROWS({ ACTION("name", snapshot_name), FORM_TEXT, .omits_zero = true },
-	     { ACTION("ctrl_url", snapshot_path), FORM_PATH, .omits_zero = true },
-	     { WHOLE("data_url"), FORM_REFUSED, .fixed = NO_NETWORK },
+	     { ACTION("ctrl_url", snapshot_path), FORM_CUSTOM, .omits_zero = true,
+	       .write = output_write_urls, .read = output_read_control_url },
+	     { ACTION("data_url", snapshot_path), FORM_CUSTOM, .read = output_read_data_url },
 	     { ACTION("max_size", snapshot_max_size), FORM_UNSIGNED, .omits_zero = true }),
 	.finish = finish_snapshot_output,
 };

@@ -11,6 +11,11 @@
 #define KERNEL_BYTES_PER_US 800
 #define KERNEL_SHORTEST_PERIOD_US 500
 #define KERNEL_LONGEST_PERIOD_US 50000
+/* A writer dates its record before it commits it, so a beacon speaks for a time this long ago. */
+#define BEACON_MARGIN_NS (200 * NS_PER_MS)
+#define SHORTEST_LIVE_PERIOD_NS NS_PER_MS
+/* Between two looks at a relay that writers are waiting for. */
+#define RELAY_PAUSE_NS NS_PER_MS
 
 struct ring_geometry channel_geometry(const struct channel *channel)
 {
@@ -35,14 +40,61 @@ bool channel_wants(const struct channel *channel, const struct plan_question *qu
 	return false;
 }
 
+static struct trace_store *live_store(const struct channel_buffer *buffer)
+{
+	const struct trace_folder *folder = buffer->setting.folder;
+
+	return folder && trace_store_is_live(folder->store) ? folder->store : NULL;
+}
+
+static void count_as_opened(struct channel_buffer *buffer)
+{
+	if (buffer->is_unopened)
+		fetch_add(&live_store(buffer)->unopened_count, -1);
+	buffer->is_unopened = false;
+}
+
+/*
+ * A viewer fails on a stream that comes with events older than those it has shown. So the relay
+ * gets every stream of a buffer at once, lanes too, and no beacon of any other until it has them.
+ */
+static uint64_t serve_viewers(struct channel_buffer *buffer, uint64_t now)
+{
+	const struct trace_store *store = live_store(buffer);
+
+	if (!store)
+		return DUTY_IDLE;
+	if (now < buffer->next_beacon)
+		return buffer->next_beacon;
+	if (load_acquire(&store->unopened_count))
+		return now + SHORTEST_LIVE_PERIOD_NS;
+	drain_flush(&buffer->drain);
+	drain_send_beacons(&buffer->drain, MAX(now, BEACON_MARGIN_NS) - BEACON_MARGIN_NS);
+	buffer->next_beacon =
+		now + MAX(store->session->live_timer_us * NS_PER_US, SHORTEST_LIVE_PERIOD_NS);
+	return buffer->next_beacon;
+}
+
+/* A channel that may block has its writers wait for a slow relay, but never for a stopped one. */
+static bool waits_for_relay(const struct channel_buffer *buffer)
+{
+	const struct trace_folder *folder = buffer->setting.folder;
+
+	return buffer->setting.channel->blocking_timeout_us && folder && folder->store->relay &&
+	       relay_is_slow(folder->store->relay);
+}
+
 static void open_streams_if_wanted(struct channel_buffer *buffer)
 {
+	if (buffer->is_unopened)
+		drain_send_beacons(&buffer->drain, 0);
+	count_as_opened(buffer);
 	if (buffer->has_streams || !load_acquire(&buffer->is_wanted))
 		return;
 	if (buffer->setting.needs_pages)
 		rings_fault_in(&buffer->rings);
 	/* Processes are many, and most use few of the CPUs. */
-	if (!buffer->setting.legacy)
+	if (!buffer->setting.legacy && !live_store(buffer))
 		drain_open_streams(&buffer->drain);
 	buffer->has_streams = true;
 }
@@ -65,11 +117,15 @@ static uint64_t serve(struct duty *duty, uint64_t now)
 	struct channel_buffer *buffer = container_of(duty, struct channel_buffer, duty);
 	const struct channel *channel = buffer->setting.channel;
 	const uint64_t period = read_period_us(buffer);
-	uint64_t due = period ? now + period * NS_PER_US : DUTY_IDLE;
+	uint64_t due = period ? now + period * NS_PER_US : DUTY_IDLE, beacon_due;
 
 	open_streams_if_wanted(buffer);
+	if (waits_for_relay(buffer))
+		return now + RELAY_PAUSE_NS;
+	beacon_due = serve_viewers(buffer, now);
 	if (!buffer->has_streams)
-		return DUTY_IDLE;
+		return beacon_due;
+	due = MIN(due, beacon_due);
 	if (channel->switch_timer_us) {
 		if (now >= buffer->next_switch) {
 			drain_flush(&buffer->drain);
@@ -82,6 +138,7 @@ static uint64_t serve(struct duty *duty, uint64_t now)
 
 static void release(struct channel_buffer *buffer)
 {
+	count_as_opened(buffer);
 	drain_release(&buffer->drain);
 	rings_release(&buffer->rings);
 	stored_buffer_destroy(buffer->stored);
@@ -141,6 +198,9 @@ struct channel_buffer *channel_buffer_create(const struct channel_buffer_setting
 		return NULL;
 	}
 	*buffer = (struct channel_buffer){ .setting = *setting, .duty = { serve } };
+	buffer->is_unopened = live_store(buffer);
+	if (buffer->is_unopened)
+		fetch_add(&live_store(buffer)->unopened_count, 1);
 	if (make_rings(buffer, err) ||
 	    drain_init(&buffer->drain, &buffer->rings, setting->folder, channel, setting->class_id,
 		       err) ||

@@ -33,6 +33,8 @@ struct channel_buffer {
 	struct drain drain;
 	bool has_streams;
 	uint64_t next_switch;
+	bool is_unopened; /* it is in its store's count of those */
+	uint64_t next_beacon;
 };
 
 struct ring_geometry channel_geometry(const struct channel *channel);

@@ -38,7 +38,8 @@ int drain_init(struct drain *drain, struct rings *rings, struct trace_folder *fo
 {
 	const struct ring_geometry *geometry = &rings->set.geometry;
 
-	*drain = (struct drain){ .rings = rings, .keeps_records = folder && !folder->path };
+	*drain = (struct drain){ .rings = rings,
+				 .keeps_records = folder && !trace_folder_has_output(folder) };
 	if (drain->keeps_records)
 		return 0;
 	if (geometry->overwrites && !(drain->scratch = malloc(geometry->subbuf_size)))
@@ -155,6 +156,14 @@ void drain_flush(struct drain *drain)
 {
 	for (size_t ring = 0; is_moving(drain) && ring < drain->rings->count; ring++)
 		flush_ring(drain, ring);
+}
+
+void drain_send_beacons(struct drain *drain, uint64_t time)
+{
+	/* The last lane is the least likely to have events, which would let viewers run ahead. */
+	for (size_t i = 0; i < drain->outlet_count; i++)
+		stream_file_send_beacon(&drain->outlets[i].stream, drain->is_paused ? 0 : time,
+					i + 1 == drain->outlet_count);
 }
 
 void drain_clear(struct drain *drain)

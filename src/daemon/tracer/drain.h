@@ -20,7 +20,7 @@ struct drain {
 };
 
 /*
- * With no folder, records are thrown away; with one that has no path, they are kept. Release the
+ * With no folder, records are thrown away; with one that has no output, they are kept. Release the
  * drain even after a failure.
  */
 int drain_init(struct drain *drain, struct rings *rings, struct trace_folder *folder,
@@ -34,6 +34,8 @@ void drain_open_streams(struct drain *drain);
 bool drain_step(struct drain *drain);
 /* Writes all that had been committed or lost when it was called. */
 void drain_flush(struct drain *drain);
+/* After a flush, for each stream: see stream_file_send_beacon(). */
+void drain_send_beacons(struct drain *drain, uint64_t time);
 /* Has the rings' stored buffer follow the drain. Call it before the consumer has the drain. */
 void drain_keep_bookmarks(struct drain *drain, const struct stored_buffer *stored);
 /* Throws away what the rings hold, starts the statistics again, and ends a pause. */

@@ -19,8 +19,12 @@ struct recording *recording_create(struct session *session, uint64_t plan_flags,
 	}
 	*recording = (struct recording){
 		.session = session,
-		.store = trace_store_create(
-			session, session->is_snapshot ? NULL : session->output_path, err),
+		.store = trace_store_create(session,
+					    session->is_snapshot ||
+							    is_relay_url(session->output_path)
+						    ? NULL
+						    : session->output_path,
+					    err),
 		.plan_flags = plan_flags,
 		.maps.session = session,
 	};
@@ -40,6 +44,8 @@ int recording_check(struct recording *recording, const struct list *all, struct 
 	     session->map_channels.count > recording->maps.channel_count) &&
 	    allowance_check_session(recording, all, err))
 		return -1;
+	if (starts && recording->store->relay)
+		return trace_store_connect(recording->store, err);
 	return starts && path ? trace_folder_prepare(path, err) : 0;
 }
 

@@ -27,6 +27,16 @@ struct rights *tracer_rights(const struct tracer *tracer, const struct session *
 	return tracer_recording(tracer, session)->store->rights;
 }
 
+/* Viewers can attach to a live session before it starts. */
+static int add_relay(struct tracer *tracer, struct trace_store *store, struct error *err)
+{
+	if (!is_relay_url(store->session->output_path))
+		return 0;
+	if (tracer_add_relay(tracer, store, store->session->output_path, NULL, err))
+		return -1;
+	return trace_store_is_live(store) ? trace_store_connect(store, err) : 0;
+}
+
 int tracer_add_session(struct tracer *tracer, struct session *session, struct error *err)
 {
 	uint64_t flags = tracer->is_recorder ? PLAN_CHANNEL_ALWAYS_WAITS : 0;
@@ -39,8 +49,9 @@ int tracer_add_session(struct tracer *tracer, struct session *session, struct er
 	    !(recording = recording_create(session, flags, err)))
 		return -1;
 
+	result = add_relay(tracer, recording->store, err);
 	tracer_lock(tracer);
-	result = list_append(&tracer->recordings, recording, err);
+	result = result ?: list_append(&tracer->recordings, recording, err);
 	tracer_unlock(tracer);
 	if (result)
 		recording_destroy(recording);
@@ -123,6 +134,18 @@ static void read_buffer(struct channel_buffer *buffer, void *error)
 				  error);
 }
 
+/* The loss of the relay matters more than whatever went wrong before. */
+static void read_relay(struct relay *relay, struct session *session)
+{
+	struct relay_status status;
+
+	relay_read_status(relay, &status);
+	if (status.state != RELAY_FAILED || !session->was_started)
+		return;
+	free(session->output_error);
+	session->output_error = strdup(status.error.message);
+}
+
 static void read_stats(struct tracer *tracer, struct recording *recording)
 {
 	struct session *session = recording->session;
@@ -143,11 +166,13 @@ static void read_stats(struct tracer *tracer, struct recording *recording)
 		struct legacy *legacy = recording_item(tracer, &recording->legacies, i);
 
 		channel = session->channels.items[i];
-		trace_store_read_stats(recording->store, i, &channel->stats);
 		if (legacy)
 			legacy_read(legacy, &channel->stats, &error);
+		trace_store_read_stats(recording->store, i, &channel->stats);
 	}
 	recording_let_go(tracer, recording);
+	if (recording->store->relay)
+		read_relay(recording->store->relay, session);
 	if (error.code && !session->output_error)
 		session->output_error = strdup(error.message);
 }

@@ -42,5 +42,8 @@ const struct user *tracer_user(struct tracer *tracer, uid_t uid, const struct re
 struct recording *tracer_recording(const struct tracer *tracer, const struct session *session);
 /* Keeps a failure for `status`, unless there was an earlier one. It takes the lock. */
 void tracer_note_error(struct tracer *tracer, struct recording *recording, const struct error *err);
+/* Gives a store the relay at `url`; see struct relay_setting. */
+int tracer_add_relay(struct tracer *tracer, struct trace_store *store, const char *url,
+		     const char *snapshot, struct error *err);
 /* Has apps fetch their plans again. */
 void tracer_announce(const struct tracer *tracer);

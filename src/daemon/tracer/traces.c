@@ -39,6 +39,33 @@ char *tracer_archive(struct tracer *tracer, const struct session *session, uint6
 	return trace_store_archive(recording->store, id, err);
 }
 
+int tracer_add_relay(struct tracer *tracer, struct trace_store *store, const char *url,
+		     const char *snapshot, struct error *err)
+{
+	const struct relay_setting setting = { url, store->session, snapshot, send_news, tracer };
+
+	store->relay = relay_create(&setting, err);
+	return store->relay ? 0 : -1;
+}
+
+struct relay *tracer_relay(struct tracer *tracer, const struct session *session)
+{
+	return store_of(tracer, session)->relay;
+}
+
+int tracer_connect(struct tracer *tracer, const struct session *session, struct error *err)
+{
+	return trace_store_connect(store_of(tracer, session), err);
+}
+
+int tracer_archive_remotely(struct tracer *tracer, const struct session *session, struct error *err)
+{
+	struct recording *recording = tracer_recording(tracer, session);
+
+	recording_flush(tracer, recording);
+	return trace_store_archive_remotely(recording->store, err);
+}
+
 /* The buffers that there are now. Those that come later hold nothing from before the command. */
 static int list_buffers(struct tracer *tracer, const struct session *session, struct list *buffers,
 			struct error *err)
@@ -122,9 +149,30 @@ int tracer_snapshot(struct tracer *tracer, const struct session *session, const 
 	return result->path ? 0 : -1;
 }
 
+struct relay *tracer_send_snapshot(struct tracer *tracer, const struct session *session,
+				   const char *url, const char *name, uint64_t max_size,
+				   struct snapshot *result, struct error *err)
+{
+	struct trace_store *store = trace_store_create(session, NULL, err);
+	struct relay *relay = NULL;
+
+	*result = (struct snapshot){ 0 };
+	if (store && !tracer_add_relay(tracer, store, url, name, err) &&
+	    !write_snapshot(tracer, store, max_size, result, err) &&
+	    !trace_store_connect(store, err))
+		relay = relay_share(store->relay);
+	trace_store_free(store);
+	return relay;
+}
+
 static void pause_drain(struct channel_buffer *buffer, void *context UNUSED)
 {
 	buffer->drain.is_paused = true;
+}
+
+static void resume_drain(struct channel_buffer *buffer, void *context UNUSED)
+{
+	buffer->drain.is_paused = false;
 }
 
 /* A buffer that has come meanwhile holds nothing old. */
@@ -152,14 +200,17 @@ static void forget_troubles(struct tracer *tracer, struct session *session)
 int tracer_clear(struct tracer *tracer, struct session *session, struct error *err)
 {
 	struct recording *recording = tracer_recording(tracer, session);
+	bool is_refused;
 	int result;
 
 	recording_hold(tracer, recording);
 	/* Between the two visits, nothing old can be written, and nothing new is removed. */
 	recording_visit(tracer, recording, pause_drain, NULL);
-	forget_troubles(tracer, session);
 	result = trace_store_clear(recording->store, err);
-	recording_visit(tracer, recording, clear_drain, NULL);
+	is_refused = result && recording->store->relay;
+	if (!is_refused)
+		forget_troubles(tracer, session);
+	recording_visit(tracer, recording, is_refused ? resume_drain : clear_drain, NULL);
 	recording_let_go(tracer, recording);
 	return result;
 }

@@ -191,8 +191,6 @@ static void try_absent(void)
 	}
 	LACKS(lttng_register_trigger_with_name(trigger, "t"));
 	lttng_trigger_destroy(trigger);
-	LACKS(lttng_create_session("remote", "net://localhost"));
-	LACKS(lttng_create_session_live("live", NULL, 1000));
 	LACKS(lttng_register_consumer(NULL, "/socket"));
 	assert(!strcmp(lttng_strerror(-LTTNG_ERR_NOT_SUPPORTED), "Not supported by Sillage"));
 	assert(lttng_strerror(INT_MIN) == lttng_strerror(LTTNG_ERR_UNK));
