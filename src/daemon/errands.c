@@ -32,9 +32,10 @@ int errands_add(struct call *call, struct client *client, struct error *err)
 	return 0;
 }
 
-static void discard(struct errand *errand)
+static void discard(void *item)
 {
-	list_remove(&errand->call.state->errands, errand);
+	struct errand *errand = item;
+
 	call_release(&errand->call);
 	free(errand);
 }
@@ -92,6 +93,7 @@ uint64_t errands_follow(struct daemon_state *state)
 		} else if (!deadline || errand->client) {
 			resume(errand);
 			if (!deadline || !errand->call.wait.outlasts_client) {
+				list_remove(&state->errands, errand);
 				discard(errand);
 				continue;
 			}
@@ -126,20 +128,21 @@ void errands_forget_clients(struct daemon_state *state)
 		struct errand *errand = state->errands.items[i];
 
 		errand->client = NULL;
-		if (!errand->call.wait.outlasts_client)
-			discard(errand);
+		if (errand->call.wait.outlasts_client)
+			continue;
+		list_remove(&state->errands, errand);
+		discard(errand);
 	}
 }
 
 void errands_finish(struct daemon_state *state)
 {
-	while (state->errands.count) {
-		struct errand *errand = state->errands.items[0];
+	struct errand *errand;
 
+	list_for_each(errand, &state->errands) {
 		while (deadline_of(errand) > monotonic_ns())
 			poll(NULL, 0, LAST_LOOK_PERIOD_MS);
 		resume(errand);
-		discard(errand);
 	}
-	list_release(&state->errands, NULL);
+	list_release(&state->errands, discard);
 }

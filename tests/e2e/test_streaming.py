@@ -49,6 +49,15 @@ def test_two_urls_and_a_path_over_ipv6(sillage, daemon, puppet):
     assert Reading(relay.root / HOST / "a/b").numbers == [0, 1, 2]
 
 
+def test_a_name_that_comes_back_at_once_gets_a_folder_of_its_own(sillage, relay, puppet):
+    app = puppet()
+    for number in range(3):
+        start(sillage, f"--set-url={relay.url}")
+        app(f"emit 1 {number}")
+        sillage("destroy")
+    assert Reading(relay.root).numbers == [0, 1, 2]
+
+
 def test_the_end_of_the_daemon_sends_the_rest(sillage, daemon, relay, puppet):
     start(sillage, f"--set-url={relay.url}")
     puppet()("emit 3")

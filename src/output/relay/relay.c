@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/atomic.h"
+#include "base/hash.h"
 #include "base/raw.h"
 #include "base/units.h"
 #include "output/relay/accounts.h"
@@ -65,9 +66,24 @@ static int start_sender(struct relay *relay, struct error *err)
 	return failure ? error_errno(err, "cannot start a thread for the relay") : 0;
 }
 
+/*
+ * The relay names a folder by the session and its second, and writes over one that exists. So a
+ * name that comes back sooner gets a later date. Only commands create relays.
+ */
+static uint64_t unique_date(const struct session *session)
+{
+	static uint64_t latest[256];
+	uint64_t *date = &latest[hash_bytes(HASH_START, (struct bytes){ session->name,
+									strlen(session->name) }) %
+				 ARRAY_SIZE(latest)];
+
+	return *date = MAX(*date + 1, (uint64_t)session->created);
+}
+
 static int set_up(struct relay *relay, const struct relay_setting *setting, struct error *err)
 {
 	const struct session *session = setting->session;
+	const uint64_t date = setting->snapshot ? (uint64_t)session->created : unique_date(session);
 
 	if (relay->bell < 0)
 		return error_errno(err, "cannot make a queue for the relay");
@@ -77,11 +93,12 @@ static int set_up(struct relay *relay, const struct relay_setting *setting, stru
 	relay->session = (struct peer_session){
 		.name = relay->name,
 		.path = relay->url.path,
-		.created = (uint64_t)session->created,
+		.created = date,
 		.live_period_us = (uint32_t)session->live_timer_us,
 		.is_snapshot = setting->snapshot,
 		.is_ctf_2 = session->trace_format == TRACE_CTF_2,
-		.is_named_by_date = !strncmp(session->name, "auto-", 5) &&
+		.is_named_by_date = date == (uint64_t)session->created &&
+				    !strncmp(session->name, "auto-", 5) &&
 				    strspn(session->name + 5, "0123456789-") >= 15,
 	};
 	return relay_url_parse(setting->url, NULL, &relay->url, err) ?: start_sender(relay, err);

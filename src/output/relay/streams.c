@@ -101,7 +101,7 @@ static int follow_files(struct relay_stream *stream, struct amount packet, struc
 	struct amount *files = (struct amount *)tally->files.data;
 	const size_t count = tally->files.size / sizeof(*files);
 
-	if (!stream->limits.file_size)
+	if (!stream->limits.file_count)
 		return 0;
 	if (count && files[tally->current].bytes + packet.bytes <= stream->limits.file_size) {
 		files[tally->current].bytes += packet.bytes;
