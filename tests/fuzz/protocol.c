@@ -50,16 +50,18 @@ static void start_daemon(void)
 
 static void confine_path(char **path)
 {
+	struct error ignored;
 	uint64_t hash;
 
-	if (!*path || **path != '/')
+	if (!*path || (**path != '/' && output_validate("a path", *path, &ignored)))
 		return;
 	hash = hash_bytes(HASH_START, (struct bytes){ *path, strlen(*path) });
 	free(*path);
 	*path = text_format("%s/%d", traces.text, (int)(hash % 8));
 }
 
-/* Moves every absolute path into our own folder. Returns whether the sizes are modest. */
+/* Turns every absolute path, and every relay, into a folder of ours. Returns whether the sizes are
+ * modest. */
 static bool confine(const struct schema *schema, void *object)
 {
 	const struct map_channel *map = object;
@@ -128,8 +130,8 @@ static void run(const struct request *request)
 	struct reply *reply = NULL;
 
 	wire_encode(&request_schema, request, &body);
-	if (commands_run(&state, &(struct client){ geteuid(), -1 }, buffer_bytes(&body), &out,
-			 &err)) {
+	if (commands_run(&state, &(struct client){ geteuid(), -1, .output = &out },
+			 buffer_bytes(&body), &err)) {
 		if (!err.message[0])
 			abort();
 	} else {

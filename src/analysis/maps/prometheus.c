@@ -207,7 +207,8 @@ static uint64_t omitted(const struct session_reading *reading, const struct map_
 
 static void recorded(struct writer *writer, const struct channel_stats *stats)
 {
-	sample(writer, stats->recorded);
+	/* What a relay has yet to confirm may still be lost, and a counter never goes back. */
+	sample(writer, stats->recorded - stats->in_transit);
 }
 
 static void written(struct writer *writer, const struct channel_stats *stats)
