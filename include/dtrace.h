@@ -10,18 +10,11 @@
 #ifndef _DTRACE_H
 #define _DTRACE_H
 
-#include <elf.h>
+#include <libproc.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <sys/ctf_api.h>
 #include <sys/dtrace.h>
-
-#if __has_include(<gelf.h>)
-#include <gelf.h>
-#else
-typedef Elf64_Addr GElf_Addr;
-typedef Elf64_Xword GElf_Xword;
-typedef Elf64_Sym GElf_Sym;
-#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -33,8 +26,9 @@ extern "C" {
 typedef struct dtrace_hdl dtrace_hdl_t;
 typedef struct dtrace_prog dtrace_prog_t;
 typedef struct dtrace_aggdata dtrace_aggdata_t;
-struct ps_prochandle;
+typedef struct dtrace_vector dtrace_vector_t;
 
+/* That of the language and the API, in the form that consumers parse: "Sun D 1.13". */
 extern const char *const _dtrace_version;
 
 /* The handle. */
@@ -191,6 +185,8 @@ int dtrace_system(dtrace_hdl_t *dtp, FILE *out, void *format, const dtrace_probe
 		  const dtrace_recdesc_t *records, uint_t count, const void *data, size_t size);
 int dtrace_freopen(dtrace_hdl_t *dtp, FILE *out, void *format, const dtrace_probedata_t *probe,
 		   const dtrace_recdesc_t *records, uint_t count, const void *data, size_t size);
+/* Does a print() on one value. `type` is its dtsd_strdata. Returns the size of the type. */
+int dtrace_print(dtrace_hdl_t *dtp, FILE *out, const char *type, caddr_t data, size_t size);
 
 /*
  * Handlers: one of each kind to a handle, or EALREADY. DTRACE_HANDLE_ABORT stops the D program, and
@@ -296,7 +292,7 @@ struct dtrace_aggdata {
 	uint64_t dtada_normal; /* what to divide the value by */
 	size_t dtada_size;
 	caddr_t dtada_delta;	     /* NULL */
-	caddr_t *dtada_percpu;	     /* under `aggpercpu`, each CPU's value */
+	caddr_t *dtada_percpu;	     /* under `aggpercpu`, by CPU up to _SC_CPUID_MAX */
 	caddr_t *dtada_percpu_delta; /* NULL */
 	int64_t dtada_total;	     /* these four while `agghist`, `aggpack` or `aggzoom` prints */
 	uint16_t dtada_minbin;
@@ -346,6 +342,16 @@ int dtrace_aggregate_walk_joined(dtrace_hdl_t *dtp, dtrace_aggvarid_t *variables
 
 /* Starts a command, and holds it until dtrace_proc_continue(). */
 struct ps_prochandle *dtrace_proc_create(dtrace_hdl_t *dtp, const char *file, char *const *argv);
+/* With the two more arguments of OpenDTrace. An `in_child` other than NULL is refused. */
+struct ps_prochandle *dtrace_proc_create_hooked(dtrace_hdl_t *dtp, const char *file,
+						char *const *argv, proc_child_func *in_child,
+						void *arg);
+/* A call with five arguments goes to that one. */
+#define DTRACE_SIXTH_(a, b, c, d, e, sixth, ...) sixth
+#define dtrace_proc_create(...)                                                   \
+	DTRACE_SIXTH_(__VA_ARGS__, dtrace_proc_create_hooked, dtrace_proc_create, \
+		      dtrace_proc_create, 0)                                      \
+	(__VA_ARGS__)
 struct ps_prochandle *dtrace_proc_grab(dtrace_hdl_t *dtp, pid_t pid, int flags);
 void dtrace_proc_continue(dtrace_hdl_t *dtp, struct ps_prochandle *process);
 /* Kills a process that was created, and leaves one that was grabbed. */
@@ -394,6 +400,8 @@ int dtrace_lookup_by_name(dtrace_hdl_t *dtp, const char *object, const char *nam
 			  dtrace_syminfo_t *info);
 int dtrace_lookup_by_addr(dtrace_hdl_t *dtp, GElf_Addr address, GElf_Sym *symbol,
 			  dtrace_syminfo_t *info);
+/* Has the kernel's symbols read again, for modules that have come or gone. */
+void dtrace_update(dtrace_hdl_t *dtp);
 /* Write object`symbol+offset as snprintf() would, and return its length. */
 int dtrace_addr2str(dtrace_hdl_t *dtp, uint64_t address, char *text, int size);
 int dtrace_uaddr2str(dtrace_hdl_t *dtp, pid_t pid, uint64_t address, char *text, int size);
@@ -405,6 +413,27 @@ typedef int dtrace_probe_f(dtrace_hdl_t *, const dtrace_probedesc_t *, void *);
 /* A NULL `pattern` is every probe. Stops as dtrace_stmt_iter() does; fails if none matches. */
 int dtrace_probe_iter(dtrace_hdl_t *dtp, const dtrace_probedesc_t *pattern, dtrace_probe_f *visit,
 		      void *arg);
+
+#define DTT_FL_USER 0x1
+
+/* For ctf_type_name(). */
+typedef struct dtrace_typeinfo {
+	const char *dtt_object;
+	ctf_file_t *dtt_ctfp;
+	ctf_id_t dtt_type;
+	uint_t dtt_flags;
+} dtrace_typeinfo_t;
+
+typedef struct dtrace_probeinfo {
+	dtrace_attribute_t dtp_attr;
+	dtrace_attribute_t dtp_arga;
+	const dtrace_typeinfo_t *dtp_argv; /* of args[]; they last as long as the handle */
+	int dtp_argc;
+} dtrace_probeinfo_t;
+
+/* Fails unless the probes that match all have the same types of arguments. */
+int dtrace_probe_info(dtrace_hdl_t *dtp, const dtrace_probedesc_t *pattern,
+		      dtrace_probeinfo_t *info);
 
 int dtrace_str2desc(dtrace_hdl_t *dtp, dtrace_probespec_t spec, const char *text,
 		    dtrace_probedesc_t *desc);
@@ -422,7 +451,41 @@ int dtrace_str2attr(const char *text, dtrace_attribute_t *attribute);
 const char *dtrace_stability_name(dtrace_stability_t stability);
 const char *dtrace_class_name(dtrace_class_t dependency);
 
-/* Sillage's own, for what illumos leaves to libproc and libctf. */
+/*
+ * There is no driver and no DOF. A consumer that has a use for them still builds, and these fail
+ * with ENOTSUP when it comes to that use.
+ */
+
+#define DTRACE_D_STRIP 0x01
+#define DTRACE_D_PROBES 0x02
+#define DTRACE_D_MASK 0x03
+
+struct dtrace_vector {
+	int (*dtv_ioctl)(void *, int, void *);
+	int (*dtv_lookup_by_addr)(void *, GElf_Addr, GElf_Sym *, dtrace_syminfo_t *);
+	int (*dtv_status)(void *, processorid_t);
+	long (*dtv_sysconf)(void *, int);
+};
+
+/* With no vector, it is dtrace_open(). */
+dtrace_hdl_t *dtrace_vopen(int version, int flags, int *error, const dtrace_vector_t *vector,
+			   void *arg);
+int dtrace_ctlfd(dtrace_hdl_t *dtp);
+int dtrace_program_link(dtrace_hdl_t *dtp, dtrace_prog_t *program, uint_t flags, const char *file,
+			int count, char *const objects[]);
+int dtrace_program_header(dtrace_hdl_t *dtp, FILE *out, const char *file);
+void *dtrace_dof_create(dtrace_hdl_t *dtp, dtrace_prog_t *program, uint_t flags);
+void *dtrace_getopt_dof(dtrace_hdl_t *dtp);
+void *dtrace_geterr_dof(dtrace_hdl_t *dtp);
+void dtrace_dof_destroy(dtrace_hdl_t *dtp, void *dof);
+/* Returns 0: no provider is a kernel module. */
+int dtrace_provider_modules(dtrace_hdl_t *dtp, const char **modules, int count);
+
+/* Sillage's own. */
+
+/* 0 until a clause calls exit(). Then 1, with the last one's `*status`, even if its record drops.
+ */
+int dtrace_exited(dtrace_hdl_t *dtp, int *status);
 
 pid_t dtrace_proc_pid(const struct ps_prochandle *process);
 /* 0 while it runs. Then 1, and `*status` is as waitpid() gives it, or -1 if that is not known. */

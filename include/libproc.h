@@ -1,8 +1,18 @@
-/* The few parts of illumos's libproc that a handler for dtrace_handle_proc() needs. */
+/* The few parts of illumos's libproc that consumers of libdtrace use. */
 #ifndef SILLAGE_LIBPROC_H
 #define SILLAGE_LIBPROC_H
 
+#include <elf.h>
+#include <stdint.h>
 #include <sys/types.h>
+
+#if __has_include(<gelf.h>)
+#include <gelf.h>
+#else
+typedef Elf64_Addr GElf_Addr;
+typedef Elf64_Xword GElf_Xword;
+typedef Elf64_Sym GElf_Sym;
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -22,6 +32,14 @@ struct ps_prochandle;
 /* Whether dtrace_proc_release() lets it run, or kills it. */
 #define PR_RLC 0x1
 #define PR_KLC 0x2
+
+/* For dtrace_proc_grab(), which never stops or changes a process, whatever its flags. */
+#define PGRAB_RETAIN 0x01
+#define PGRAB_FORCE 0x02
+#define PGRAB_RDONLY 0x04
+#define PGRAB_NOSTOP 0x08
+
+typedef void proc_child_func(void *);
 
 #ifndef SIG2STR_MAX
 #define SIG2STR_MAX 32
@@ -43,6 +61,23 @@ const pstatus_t *Pstatus(struct ps_prochandle *process);
 const psinfo_t *Ppsinfo(struct ps_prochandle *process);
 /* Writes such as "SIGTERM", and returns `text`. */
 char *proc_signame(int number, char *text, size_t size);
+
+typedef struct prsyminfo {
+	const char *prs_object; /* such as "libc.so.6"; it lasts as long as the dtrace_hdl_t */
+	const char *prs_name;	/* the caller's `name` */
+	long prs_lmid;		/* these three are 0 */
+	unsigned int prs_id;
+	unsigned int prs_table;
+} prsyminfo_t;
+
+/*
+ * The symbol around an address, even once the process has ended; or -1 if there is none. Of
+ * `symbol`, only st_value is known. `name`, `symbol` and `info` may be NULL.
+ */
+int Plookup_by_addr(struct ps_prochandle *process, uintptr_t address, char *name, size_t size,
+		    GElf_Sym *symbol);
+int Pxlookup_by_addr(struct ps_prochandle *process, uintptr_t address, char *name, size_t size,
+		     GElf_Sym *symbol, prsyminfo_t *info);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus

@@ -31,6 +31,12 @@ typedef char *caddr_t;
 #define NANOSEC 1000000000LL
 #endif
 
+/* For sysconf(), as in OpenDTrace. */
+#ifndef _SC_CPUID_MAX
+#define _SC_CPUID_MAX _SC_NPROCESSORS_CONF
+#define _SC_NPROCESSORS_MAX _SC_NPROCESSORS_CONF
+#endif
+
 typedef uint32_t dtrace_id_t;	   /* a probe */
 typedef uint32_t dtrace_epid_t;	   /* an enabling: one clause on one probe */
 typedef uint32_t dtrace_aggid_t;   /* an aggregation's description */
@@ -83,6 +89,7 @@ typedef struct dtrace_probedesc {
 #define DTRACEACT_LIBACT 5 /* clear(), normalize(), trunc(), setopt() and their like */
 #define DTRACEACT_TRACEMEM 6
 #define DTRACEACT_TRACEMEM_DYNSIZE 7
+#define DTRACEACT_PRINTM 8 /* OpenDTrace's; no record has it */
 
 #define DTRACEACT_PROC 0x0100
 #define DTRACEACT_USTACK 0x0101
@@ -201,6 +208,29 @@ typedef struct dtrace_ecbdesc {
 	uint64_t dted_uarg;
 	int dted_refcnt;
 } dtrace_ecbdesc_t;
+
+/* Of DTrace's driver and object format. Consumers declare them, but no function here gives one. */
+
+typedef struct dtrace_bufdesc {
+	uint64_t dtbd_size;
+	uint32_t dtbd_cpu, dtbd_errors;
+	uint64_t dtbd_drops;
+	char *dtbd_data;
+	uint64_t dtbd_oldest, dtbd_timestamp;
+} dtrace_bufdesc_t;
+
+typedef struct dtrace_status {
+	uint64_t dtst_dyndrops, dtst_dyndrops_rinsing, dtst_dyndrops_dirty;
+	uint64_t dtst_specdrops, dtst_specdrops_busy, dtst_specdrops_unavail;
+	uint64_t dtst_errors, dtst_filled, dtst_stkstroverflows, dtst_dblerrors;
+	char dtst_killed, dtst_exiting, dtst_pad[6];
+} dtrace_status_t;
+
+typedef struct dof_hdr {
+	uint8_t dofh_ident[16];
+	uint32_t dofh_flags, dofh_hdrsize, dofh_secsize, dofh_secnum;
+	uint64_t dofh_secoff, dofh_loadsz, dofh_filesz, dofh_pad;
+} dof_hdr_t;
 
 /* Recorded data. */
 

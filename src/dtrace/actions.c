@@ -127,6 +127,41 @@ int action_print(dtrace_hdl_t *dtp, FILE *out, const struct step *step)
 	return 0;
 }
 
+/* Names may be shared, so the very text that a statement holds is looked for first. */
+static const struct d_datum *find_printed(dtrace_hdl_t *dtp, const char *type)
+{
+	const struct d_datum *namesake = NULL;
+	const struct d_clause *clause;
+
+	list_for_each(clause, &dtp->clauses)
+		for (size_t i = 0; i < clause->action_count; i++) {
+			const struct d_action *action = &clause->actions[i];
+
+			if (!action->prints_type || !action->datum_count)
+				continue;
+			if (action->data->type->name == type)
+				return action->data;
+			if (!strcmp(action->data->type->name, type))
+				namesake = action->data;
+		}
+	return namesake;
+}
+
+int dtrace_print(dtrace_hdl_t *dtp, FILE *out, const char *type, caddr_t data, size_t size)
+{
+	const struct d_datum *datum;
+
+	if (!dtp || !type || !data)
+		return dtp ? handle_fail(dtp, EINVAL) : -1;
+	datum = find_printed(dtp, type);
+	if (!datum)
+		return error_set(&dtp->error, EINVAL, "no print() is given the type %s", type);
+	if (size < datum->size)
+		return handle_fail(dtp, EDT_DOFFSET);
+	print_typed(dtp, datum->type, (struct bytes){ data, datum->size });
+	return output_flush(dtp, out, (dtrace_bufdata_t){ 0 }) ? -1 : (int)datum->size;
+}
+
 /* Formats into the handle's text. */
 static int compose(dtrace_hdl_t *dtp, const struct format *format, const dtrace_recdesc_t *records,
 		   uint_t count, const void *data, size_t size)

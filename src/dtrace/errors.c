@@ -13,6 +13,7 @@ static const struct {
 	{ EDT_NOPROBE, "No probe matches description" },
 	{ EDT_NOSYM, "Unknown symbol name" },
 	{ EDT_NOSYMADDR, "No symbol corresponds to address" },
+	{ EDT_UNSTABLE, "Description matched an unstable set of probes" },
 	{ EDT_BADSPEC, "Overspecified probe description" },
 	{ EDT_BADSPCV, "Undefined macro variable in probe description" },
 	{ EDT_BADID, "Unknown probe identifier" },

@@ -4,10 +4,11 @@
 #include <unistd.h>
 
 #include "dtrace/aggregate/store.h"
+#include "dtrace/process/kernel_symbols.h"
 #include "dtrace/program.h"
 #include "dtrace/providers/providers.h"
 
-const char *const _dtrace_version = "Sillage D " SILLAGE_VERSION;
+const char *const _dtrace_version = "Sun D 1.13";
 
 void *handle_alloc(dtrace_hdl_t *dtp, size_t size)
 {
@@ -52,6 +53,11 @@ dtrace_hdl_t *dtrace_open(int version, int flags, int *error)
 	return NULL;
 }
 
+static void release_symbols(void *symbols)
+{
+	kernel_symbols_release(symbols);
+}
+
 void dtrace_close(dtrace_hdl_t *dtp)
 {
 	if (!dtp)
@@ -73,6 +79,8 @@ void dtrace_close(dtrace_hdl_t *dtp)
 	list_release(&dtp->clauses, NULL);
 	list_release(&dtp->statements, NULL);
 	list_release(&dtp->enablings, NULL);
+	list_release(&dtp->old_symbols, release_symbols);
+	table_release(&dtp->argument_types, NULL);
 	buffer_release(&dtp->text);
 	arena_release(&dtp->arena);
 	free(dtp->warning);

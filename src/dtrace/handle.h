@@ -10,6 +10,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/table.h"
 #include "dtrace/engine/engine.h"
 #include "dtrace/errors.h"
 #include "dtrace/options.h"
@@ -60,7 +61,9 @@ struct dtrace_hdl {
 
 	struct processes *processes;
 	struct providers *providers;
-	char *warning; /* the last that was handed out */
+	char *warning;		     /* the last that was handed out */
+	struct list old_symbols;     /* struct kernel_symbols, whose names may still be in use */
+	struct table argument_types; /* ctf_file_t, by the probe's id */
 
 	struct d_host host;
 	struct d_compiler *compiler;

@@ -4,8 +4,9 @@ subdir('providers')
 
 dtrace_dependencies = [base, dlang, dtrace_engine, dtrace_providers, threads]
 dtrace_archive = static_library('dtrace',
-  'actions.c', 'consume.c', 'enablings.c', 'errors.c', 'handle.c', 'handlers.c', 'options.c',
-  'preprocess.c', 'probes.c', 'processes.c', 'program.c', 'run.c', 'stability.c', 'statements.c',
+  'actions.c', 'arguments.c', 'consume.c', 'driver.c', 'enablings.c', 'errors.c', 'handle.c',
+  'handlers.c', 'options.c', 'preprocess.c', 'probes.c', 'processes.c', 'program.c', 'run.c',
+  'stability.c', 'statements.c',
   'aggregate/join.c', 'aggregate/numbers.c', 'aggregate/order.c', 'aggregate/store.c',
   'aggregate/walk.c',
   'print/addresses.c', 'print/aggregations.c', 'print/conversion.c', 'print/format.c',

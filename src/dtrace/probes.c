@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/units.h"
 #include "dtrace/handle.h"
 #include "dtrace/providers/providers.h"
 
@@ -32,7 +31,7 @@ dtrace_probedesc_t probe_describe(const struct d_probe *probe)
 }
 
 /* Probes get their ids as they are matched, so one that was never matched is looked for. */
-static const struct d_probe *find_probe(dtrace_hdl_t *dtp, dtrace_id_t id)
+const struct d_probe *probe_by_id(dtrace_hdl_t *dtp, dtrace_id_t id)
 {
 	const struct d_probe *probe = providers_find(dtp->providers, id);
 	struct list all = { 0 };
@@ -48,7 +47,7 @@ static const struct d_probe *find_probe(dtrace_hdl_t *dtp, dtrace_id_t id)
 
 int dtrace_id2desc(dtrace_hdl_t *dtp, dtrace_id_t id, dtrace_probedesc_t *desc)
 {
-	const struct d_probe *probe = dtp ? find_probe(dtp, id) : NULL;
+	const struct d_probe *probe = dtp ? probe_by_id(dtp, id) : NULL;
 
 	if (!probe)
 		return -1;
@@ -56,12 +55,12 @@ int dtrace_id2desc(dtrace_hdl_t *dtp, dtrace_id_t id, dtrace_probedesc_t *desc)
 	return 0;
 }
 
-static int collect(dtrace_hdl_t *dtp, const dtrace_probedesc_t *pattern, struct list *probes)
+int probes_collect(dtrace_hdl_t *dtp, const dtrace_probedesc_t *pattern, struct list *probes)
 {
 	struct d_description description = everything;
 
 	if (pattern && pattern->dtpd_id != DTRACE_IDNONE) {
-		const struct d_probe *probe = find_probe(dtp, pattern->dtpd_id);
+		const struct d_probe *probe = probe_by_id(dtp, pattern->dtpd_id);
 
 		return probe ? list_append(probes, (void *)probe, &dtp->error) : -1;
 	}
@@ -81,7 +80,7 @@ int dtrace_probe_iter(dtrace_hdl_t *dtp, const dtrace_probedesc_t *pattern, dtra
 
 	if (!dtp || !visit)
 		return dtp ? handle_fail(dtp, EINVAL) : -1;
-	result = collect(dtp, pattern, &probes);
+	result = probes_collect(dtp, pattern, &probes);
 	for (size_t i = 0; i < probes.count && !result; i++) {
 		dtrace_probedesc_t desc = probe_describe(probes.items[i]);
 
@@ -191,40 +190,4 @@ int dtrace_str2desc(dtrace_hdl_t *dtp, dtrace_probespec_t spec, const char *text
 		    dtrace_probedesc_t *desc)
 {
 	return dtrace_xstr2desc(dtp, spec, text, 0, NULL, desc);
-}
-
-static struct label field_type_name(const struct sillage_field *field)
-{
-	const char *pointer = field->shape == SILLAGE_SHAPE_SCALAR ? "" : " *";
-	struct label name;
-
-	if (field->shape == SILLAGE_SHAPE_STRING || field->type == SILLAGE_TYPE_TEXT)
-		return (struct label){ "string" };
-	if (field->type == SILLAGE_TYPE_FLOAT)
-		snprintf(name.text, sizeof(name.text), "%s%s",
-			 field->size == sizeof(float) ? "float" : "double", pointer);
-	else
-		snprintf(name.text, sizeof(name.text), "%sint%d_t%s",
-			 field->type == SILLAGE_TYPE_SIGNED ? "" : "u", 8 * field->size, pointer);
-	return name;
-}
-
-int dtrace_argument_iter(dtrace_hdl_t *dtp, dtrace_id_t id, dtrace_argument_f *visit, void *arg)
-{
-	const struct d_probe *probe = dtp ? find_probe(dtp, id) : NULL;
-	int result = probe ? 0 : -1;
-
-	for (uint32_t i = 0; !result && probe->arguments && i < probe->argument_count; i++) {
-		const struct d_argument *argument = &probe->arguments[i];
-
-		result = visit((int)i, argument->translated ? argument->translated : argument->type,
-			       NULL, arg);
-	}
-	for (int i = 0;
-	     !result && !probe->arguments && probe->class && probe->class->fields[i].name; i++) {
-		const struct sillage_field *field = &probe->class->fields[i];
-
-		result = visit(i, field_type_name(field).text, field->name, arg);
-	}
-	return result;
 }

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "dtrace/handle.h"
+#include "dtrace/process/control.h"
 #include "dtrace/process/names.h"
 
 static struct ps_prochandle *adopt(dtrace_hdl_t *dtp, struct ps_prochandle *process)
@@ -11,11 +12,21 @@ static struct ps_prochandle *adopt(dtrace_hdl_t *dtp, struct ps_prochandle *proc
 	return process;
 }
 
-struct ps_prochandle *dtrace_proc_create(dtrace_hdl_t *dtp, const char *file, char *const *argv)
+struct ps_prochandle *(dtrace_proc_create)(dtrace_hdl_t *dtp, const char *file, char *const *argv)
 {
 	if (!dtp || ((!file || !argv) && handle_fail(dtp, EINVAL)))
 		return NULL;
 	return adopt(dtp, process_create(dtp->processes, file, argv, &dtp->error));
+}
+
+struct ps_prochandle *dtrace_proc_create_hooked(dtrace_hdl_t *dtp, const char *file,
+						char *const *argv, proc_child_func *in_child,
+						void *arg UNUSED)
+{
+	if (!dtp || !in_child)
+		return dtrace_proc_create(dtp, file, argv);
+	error_format(&dtp->error, ENOTSUP, "a function to run in the child is not supported");
+	return NULL;
 }
 
 /* libproc's flags say how to stop and hold a process, which is never done here. */
@@ -73,4 +84,39 @@ int dtrace_uaddr2str(dtrace_hdl_t *dtp, pid_t pid, uint64_t address, char *text,
 	if (!dtp)
 		return -1;
 	return write_name(name_user_address(dtp->processes, pid, address), address, text, size);
+}
+
+int Pxlookup_by_addr(struct ps_prochandle *process, uintptr_t address, char *name, size_t size,
+		     GElf_Sym *symbol, prsyminfo_t *info)
+{
+	struct address_name found = name_user_address(process->processes, process->pid, address);
+
+	if (!found.symbol)
+		return -1;
+	if (name)
+		snprintf(name, size, "%s", found.symbol);
+	if (symbol)
+		*symbol = (GElf_Sym){ .st_shndx = SHN_ABS, .st_value = found.symbol_start };
+	if (info)
+		*info = (prsyminfo_t){ .prs_object = found.object, .prs_name = name };
+	return 0;
+}
+
+int Plookup_by_addr(struct ps_prochandle *process, uintptr_t address, char *name, size_t size,
+		    GElf_Sym *symbol)
+{
+	return Pxlookup_by_addr(process, address, name, size, symbol, NULL);
+}
+
+void dtrace_update(dtrace_hdl_t *dtp)
+{
+	struct kernel_symbols *old;
+
+	if (!dtp || !dtp->processes->kernel_symbols.all)
+		return;
+	old = handle_alloc(dtp, sizeof(*old));
+	if (!old || list_append(&dtp->old_symbols, old, &dtp->error))
+		return;
+	*old = dtp->processes->kernel_symbols;
+	dtp->processes->kernel_symbols = (struct kernel_symbols){ 0 };
 }

@@ -208,6 +208,18 @@ int dtrace_status(dtrace_hdl_t *dtp)
 	return take_turn(dtp, PACE_STATUS) && tell_status_drops(dtp) ? give_up(dtp) : status;
 }
 
+int dtrace_exited(dtrace_hdl_t *dtp, int *status)
+{
+	struct d_status state;
+
+	if (!dtp || !handle_has_started(dtp))
+		return 0;
+	state = d_engine_status(dtp->engine);
+	if (state.has_exited && status)
+		*status = state.exit_status;
+	return state.has_exited;
+}
+
 void dtrace_sleep(dtrace_hdl_t *dtp)
 {
 	if (!dtp || handlers_tell_process_events(dtp))

@@ -24,6 +24,26 @@ def test_what_the_functions_return(sillage, calls, part):
     assert done.stdout == done.stderr == ""
 
 
+@pytest.fixture(scope="module")
+def ported(tmp_path_factory):
+    return build_consumer(tmp_path_factory.mktemp("ported"), "ported")
+
+
+@pytest.mark.parametrize("part, output", [
+    ("probe_info", "int64_t\n"), ("driver", ""), ("symbols", "3\npuppet`tick\n"),
+    ("every_cpu", ""), ("print", "struct pair {\n    int a = 0\n    int b = 0x2\n}")])
+def test_what_ported_consumers_count_on(sillage, ported, app, part, output):
+    done = sillage.run(ported, part, app("puppet"), "threads 1 3")
+    assert (done.stdout, done.stderr) == (output, "")
+
+
+def test_update_sees_new_modules_and_keeps_old_names(sillage, ported, tmp_path):
+    (tmp_path / "before").write_text("ffffffffc0000000 t early\t[first]\n")
+    (tmp_path / "after").write_text("ffffffffc0000000 t late\t[second]\n")
+    done = sillage.run(ported, "update", tmp_path / "before", tmp_path / "after")
+    assert done.stdout == "first`early second`late\n"
+
+
 def values(event):
     data = bytes.fromhex(event.data)
     return [data[offset:offset + size] for _, offset, size in event.records]
@@ -87,7 +107,8 @@ def test_each_walk_has_its_order(consume, walk, order):
 def test_library_exports_what_the_headers_declare_and_no_more():
     text = run("gcc", "-E", "-P", *pkg_config("--cflags", "sillage-dtrace"), "-xc", "-",
                input="#include <dtrace.h>\n#include <libproc.h>").stdout
-    declared = set(re.findall(r"^(?!typedef)\w[\w *]*?\b((?:dtrace_|proc_|P)\w+)\(", text, re.M))
+    declared = set(re.findall(r"^(?!typedef)\w[\w *]*?\b((?:dtrace_|proc_|ctf_|P)\w+)\(", text,
+                              re.M))
     symbols = run("nm", "-D", "--defined-only", "--format=just-symbols",
                   PREFIX / "lib/libsillage-dtrace.so.0").stdout.split()
     assert set(symbols) - {"SILLAGE_DTRACE_1"} == {
@@ -102,5 +123,10 @@ def test_drop_in_has_the_header_and_the_library(tmp_path, compiler):
         run(*compiler.split(), "-Wall", "-Wextra", "-Wpedantic", "-Werror", *includes, "-",
             "-o", tmp_path / "program", f"-L{DROPIN / 'lib'}", "-ldtrace",
             "-Wl,--allow-shlib-undefined",
-            input="#include <dtrace.h>\nint main(void) { return !dtrace_open(3, 0, 0); }\n")
+            input="""#include <dtrace.h>
+                int main(int argc, char **argv) {
+                    dtrace_hdl_t *dtp = dtrace_open(argc, 0, 0);
+                    return dtrace_proc_create(dtp, "illumos", argv) ==
+                           dtrace_proc_create(dtp, "freebsd", argv, 0, 0);
+                }\n""")
     assert "libsillage-dtrace.so.0" in run("readelf", "-d", tmp_path / "program").stdout

@@ -91,7 +91,7 @@ def test_listing(d, app):
 def test_compiling_alone_runs_nothing(d, sillage):
     done = d("-evwn", 'dtrace:::BEGIN { system("touch made"); exit(1); }')
     assert "Identifier Names: Stable" in done.stdout and not (sillage.home / "made").exists()
-    assert d("-V").stdout.startswith("sillage: Sillage D ")
+    assert d("-V").stdout.startswith("sillage: Sun D 1.13 (Sillage ")
 
 
 def test_unmatched_descriptions_need_z(d):
@@ -135,6 +135,12 @@ def test_faults_and_drops_are_reported_even_when_quiet(each_engine):
         "sillage: 1 failed speculation (no speculative buffer available)",
         "sillage: error on enabled probe ID 1 (ID 1: dtrace:::BEGIN): invalid address (0x0) in "
         "action #1 at DIF offset N"]
+
+
+def test_the_status_of_exit_outlives_its_record(each_engine):
+    done = each_engine("-qb64", "-n", "BEGIN { trace(1); trace(2); } " * 8 +
+                       "BEGIN { trace(3); trace(4); exit(7); }", status=7)
+    assert "34" not in done.stdout and " drops on CPU " in done.stderr
 
 
 def test_flow_is_indented_once_for_all_the_clauses_of_a_probe(d, app):

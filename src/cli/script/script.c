@@ -146,7 +146,8 @@ static int run(struct arguments *arguments, struct error *err UNUSED)
 		return STATUS_USAGE;
 	}
 	if (session_has(&session, 'V')) {
-		printf("%s: %s\n", program_invocation_short_name, _dtrace_version);
+		printf("%s: %s (Sillage %s)\n", program_invocation_short_name, _dtrace_version,
+		       SILLAGE_VERSION);
 		return STATUS_OK;
 	}
 	session.dtp = dtrace_open(DTRACE_VERSION, 0, &status);

@@ -9,7 +9,6 @@ struct tracing {
 	struct session *session;
 	bool is_quiet, indents, has_heading;
 	size_t live_processes;
-	int status;
 };
 
 /* The first ends the tracing, and the second gives up on what is left to print. */
@@ -117,18 +116,15 @@ static int on_probe(const dtrace_probedata_t *firing, void *context)
 	return DTRACE_CONSUME_THIS;
 }
 
-static int on_record(const dtrace_probedata_t *firing, const dtrace_recdesc_t *record,
+static int on_record(const dtrace_probedata_t *firing UNUSED, const dtrace_recdesc_t *record,
 		     void *context)
 {
 	struct tracing *tracing = context;
 
 	if (!record && !tracing->is_quiet)
 		fputc('\n', tracing->session->out);
-	if (record && record->dtrd_action != DTRACEACT_EXIT)
-		return DTRACE_CONSUME_THIS;
-	if (record)
-		tracing->status = (unsigned char)*firing->dtpda_data;
-	return DTRACE_CONSUME_NEXT;
+	return record && record->dtrd_action != DTRACEACT_EXIT ? DTRACE_CONSUME_THIS
+							       : DTRACE_CONSUME_NEXT;
 }
 
 static void say_lowered(const char *what, dtrace_optval_t size)
@@ -194,6 +190,7 @@ int tracing_run(struct session *session)
 	struct tracing tracing = { session, .live_processes = session->processes.count };
 	dtrace_hdl_t *dtp = session->dtp;
 	struct ps_prochandle *process;
+	int status;
 
 	if (dtrace_handle_err(dtp, on_error, NULL) || dtrace_handle_drop(dtp, on_drop, NULL) ||
 	    dtrace_handle_proc(dtp, on_process, &tracing) ||
@@ -215,5 +212,5 @@ int tracing_run(struct session *session)
 		clearerr(session->out);
 		return 128 + SIGPIPE;
 	}
-	return tracing.status;
+	return dtrace_exited(dtp, &status) ? status & 0xff : 0;
 }

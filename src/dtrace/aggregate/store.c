@@ -259,11 +259,14 @@ static int make_room(dtrace_hdl_t *dtp, struct aggregate *aggregate)
 	return 0;
 }
 
-/* The pointers, a NULL, and the values are one allocation. */
+/*
+ * The pointers, a NULL, and the values are one allocation. Consumers index it up to and with
+ * sysconf(_SC_CPUID_MAX), which here is the number of CPUs.
+ */
 static int add_cpus(dtrace_hdl_t *dtp, struct entry *entry)
 {
 	const struct d_aggregator *aggregator = &entry->aggregate->source->aggregator;
-	size_t size = (aggregator->words + 1) * WORD, count = d_engine_cpu_count(dtp->engine);
+	size_t size = (aggregator->words + 1) * WORD, count = d_engine_cpu_count(dtp->engine) + 1;
 	caddr_t *cpus = calloc(count + 1, sizeof(*cpus) + size);
 
 	if (!cpus)

@@ -20,6 +20,8 @@ static_assert(offsetof(dtrace_aggdesc_t, dtagd_nrecs) == 32, "");
 static_assert(offsetof(dtrace_aggdesc_t, dtagd_rec) == 40, "");
 static_assert(offsetof(dtrace_probedata_t, dtpda_data) == 32, "");
 static_assert(offsetof(dtrace_aggdata_t, dtada_normal) == 40 && sizeof(dtrace_aggdata_t) == 96, "");
+static_assert(sizeof(dtrace_bufdesc_t) == 48 && sizeof(dtrace_status_t) == 88, "");
+static_assert(sizeof(dof_hdr_t) == 64 && sizeof(dtrace_probeinfo_t) == 24, "");
 static_assert(DTRACE_QUANTIZE_BUCKETVAL(0) == INT64_MIN / 2, "");
 static_assert(DTRACE_QUANTIZE_BUCKETVAL(62) == -1 && DTRACE_QUANTIZE_BUCKETVAL(63) == 0, "");
 static_assert(DTRACE_QUANTIZE_BUCKETVAL(64) == 1 && DTRACE_QUANTIZE_BUCKETVAL(74) == 1024, "");
