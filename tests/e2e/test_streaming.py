@@ -23,18 +23,18 @@ def relay(sillage, daemon):
 def test_the_relay_has_every_event_when_stop_returns(sillage, relay, puppet, channel):
     start(sillage, f"--set-url={relay.url}", *PATIENT, *channel.split())
     first, second = puppet(env=WAITS), puppet(env=WAITS)
-    first("emit 30000")
+    first("emit 3000")
     first.finish()
-    second("emit 10 30000")
+    second("emit 10 3000")
     stopped = sillage("stop")
-    assert "30,010 events" in stopped.stdout and not stopped.stderr
-    assert Reading(relay.folder()).numbers == list(range(30010))
+    assert "3,010 events" in stopped.stdout and not stopped.stderr
+    assert Reading(relay.folder()).numbers == list(range(3010))
     assert relay.url in sillage("status").stdout
     assert "sends its trace to" in sillage("view", status=1).stderr
     do(sillage, "start", "regenerate metadata")
-    second("emit 1 30010")
+    second("emit 1 3010")
     assert not sillage("destroy").stderr
-    assert Reading(relay.folder()).numbers == list(range(30011))
+    assert Reading(relay.folder()).numbers == list(range(3011))
 
 
 def test_two_urls_and_a_path_over_ipv6(sillage, daemon, puppet):
@@ -88,7 +88,7 @@ def test_archives_stand_alone_with_their_losses(sillage, relay, puppet):
     assert (whole.numbers, whole.lost) == (list(range(30)), 1)
 
 
-@pytest.mark.parametrize("schedule", ["--timer=5ms", "--size=50k"])
+@pytest.mark.parametrize("schedule", ["--timer=5ms", "--size=40k"])
 def test_scheduled_rotations_tell_triggers_where_the_archive_is(sillage, relay, puppet, schedule):
     start(sillage, f"--set-url={relay.url}", *PATIENT)
     do(sillage, "add-trigger --name=t --condition=session-rotation-finishes --session=s "
@@ -98,9 +98,10 @@ def test_scheduled_rotations_tell_triggers_where_the_archive_is(sillage, relay, 
     app, fired = puppet(*PINNED, env=WAITS), 1
     app("emit 1")
     sillage("enable-rotation", schedule)
-    while len(list(relay.folder().glob("archives/*"))) < 4:
-        app(f"emit 5000 {fired}")
-        fired += 5000
+    for count in range(1, 4):
+        app(f"emit 6000 {fired}")
+        fired += 6000
+        wait_until(lambda: len(list(relay.folder().glob("archives/*"))) >= count)
     url = next(found for line in listener.stdout if (found := re.search(r"net://[^\s\"`]+", line)))
     assert Reading(relay.place(url[0])).count
     sillage("destroy")

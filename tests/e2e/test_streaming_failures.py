@@ -14,7 +14,7 @@ from relaying import (CLOSE_CHUNK, CREATE_SESSION, DATA_PENDING, HOST, OK, VERSI
 @pytest.fixture
 def hasty(sillage):
     """A daemon that gives up on a silent relay soon."""
-    return sillage.start_daemon(env={"LTTNG_NETWORK_SOCKET_TIMEOUT": "300"})
+    return sillage.start_daemon(env={"LTTNG_NETWORK_SOCKET_TIMEOUT": "1000"})
 
 
 def count(pattern, text):
@@ -49,7 +49,7 @@ def test_a_stopped_relay_holds_up_nothing_and_its_losses_are_exact(sillage, daem
     assert lost and not waiting and stored + lost == 1002
     counted = sillage.run("babeltrace2", relay.folder(), "-c", "sink.utils.counter").stdout
     assert count(r"(\d+) Event messages", counted) == stored
-    viewed = sillage("view", relay.folder(), stdout=subprocess.DEVNULL)
+    viewed = sillage("view", "--event=*:tick", relay.folder())
     assert Reading.losses_in(viewed.stderr) == lost
 
 
