@@ -1,6 +1,7 @@
 /* D's subroutines, against the C library where it has the same. */
 #include <arpa/inet.h>
 #include <libgen.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -266,6 +267,52 @@ TEST(stack_is_found_without_frame_pointers)
 	assert_memory_equal(frames + 2, returns, sizeof(returns));
 }
 
+static void fire_in_handler(int signal UNUSED)
+{
+	rig_fire(0, 0, NULL);
+	__asm__ volatile("" ::: "memory");
+}
+
+TEST(stack_is_found_through_a_signal_handler)
+{
+	char wanted[32];
+
+	rig_start("fire { trace(ustackdepth); }");
+	rig_fire(0, 0, NULL);
+	snprintf(wanted, sizeof(wanted), "%s", rig_drain());
+	signal(SIGUSR1, fire_in_handler);
+	raise(SIGUSR1);
+	/* The handler, the return from it, and at least raise(). */
+	assert_true(strtol(rig_drain(), NULL, 10) >= strtol(wanted, NULL, 10) + 3);
+}
+
+TEST(signal_is_raised_after_the_clause)
+{
+	sigset_t awaited;
+
+	sigemptyset(&awaited);
+	sigaddset(&awaited, SIGUSR2);
+	sigprocmask(SIG_BLOCK, &awaited, NULL);
+	rig_start("fire { raise(arg0); trace(1); }");
+	rig_fire(SIGUSR2, 0, NULL);
+	assert_int_equal(sigtimedwait(&awaited, NULL, &(struct timespec){ 60 }), SIGUSR2);
+	rig_fire(1000, 0, NULL);
+	EXPECT("1 !3@0 ");
+}
+
+TEST(copies_go_out_to_the_process)
+{
+	char text[] = "........";
+
+	rig_start("fire { copyoutstr(\"abc\", arg0, arg1); copyout(\"xy\", arg0 + 5, 2); }");
+	rig_fire((intptr_t)text, 2, NULL);
+	assert_string_equal(text, "ab...xy.");
+	rig_fire((intptr_t)text, 8, NULL);
+	assert_memory_equal(text, "abc\0.xy.", sizeof(text));
+	rig_fire(8, 8, NULL);
+	assert_non_null(strstr(rig_drain(), "!1@8 "));
+}
+
 TEST(stack_strings_overflow)
 {
 	rig_start("fire { ustack(1, 64); } fire /arg0/ { ustack(1, 4); }");
@@ -292,6 +339,9 @@ int main(void)
 		ON_BOTH(firing_knows_its_thread_and_probe),
 		ON_BOTH(clauses_run_in_order_however_many),
 		ON_OWN(stack_is_found_without_frame_pointers),
+		ON_OWN(stack_is_found_through_a_signal_handler),
+		ON_BOTH(signal_is_raised_after_the_clause),
+		ON_BOTH(copies_go_out_to_the_process),
 		ON_BOTH(stack_strings_overflow),
 	};
 
