@@ -1,15 +1,8 @@
 /* Numbers and untrusted text, as statistics and exports write them. */
 #pragma once
 
-#include <string.h>
-
-#include "base/buffer.h"
+#include "base/text.h"
 #include "base/units.h"
-
-static inline struct bytes text_bytes(const char *text)
-{
-	return (struct bytes){ text, strlen(text) };
-}
 
 /*
  * Decimal text that reads back as the same number of `bits` bits, and never as an integer;

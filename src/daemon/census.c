@@ -1,14 +1,15 @@
 #include "daemon/census.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/mapped.h"
+#include "base/proc.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "protocol/instance.h"
 
 /* What naming a provider takes of its user's room, and how many one process may name. */
@@ -23,11 +24,6 @@ struct scan {
 	bool has_guest;		/* in the process that is being read */
 };
 
-static struct bytes id_key(const char *id)
-{
-	return (struct bytes){ id, strlen(id) };
-}
-
 bool is_provider_id(const char *name)
 {
 	return !strncmp(name, INSTANCE_CLASSES_PREFIX, strlen(INSTANCE_CLASSES_PREFIX)) &&
@@ -35,23 +31,20 @@ bool is_provider_id(const char *name)
 }
 
 /* The id of a provider in another user's folder is its path from ours. */
-static char *guest_provider(struct scan *scan, const char *line, char *path, struct stat *status)
+static char *guest_provider(struct scan *scan, char *line, char *path, struct stat *status)
 {
 	char *id = strrchr(path, '/'), *name = id + 1;
-	const char *inode = line;
+	uint64_t inode;
 
 	id = memrchr(path, '/', (size_t)(id - path));
 	if (geteuid() || !id || !is_provider_id(name) ||
 	    strncmp(id + 1, INSTANCE_FOLDER_PREFIX, strlen(INSTANCE_FOLDER_PREFIX)) != 0)
 		return NULL;
-	for (int field = 0; inode && field < 4; field++)
-		inode = strchr(inode + 1, ' ');
+	inode = mapped_parse(line).inode;
 	/* What comes before the path in the line is room enough. */
 	id = memcpy(id - 2, "..", 2);
-	/* The path is the one in the process's own mount namespace, and may be another instance's.
-	 */
-	if (!inode || lstat(path_join(scan->folder, id).text, status) ||
-	    status->st_ino != strtoull(inode, NULL, 10))
+	/* The path is that of the process's mount namespace, and may be another instance's. */
+	if (lstat(path_join(scan->folder, id).text, status) || status->st_ino != inode)
 		return NULL;
 	scan->has_guest = true;
 	return id;
@@ -61,7 +54,7 @@ static bool can_afford(struct scan *scan, const char *id, const struct stat *sta
 {
 	off_t *room = table_find(&scan->rooms, table_key(status->st_uid));
 	off_t cost =
-		table_find(&scan->providers, id_key(id)) ? 0 : MIN(status->st_size, GUEST_ROOM);
+		table_find(&scan->providers, text_bytes(id)) ? 0 : MIN(status->st_size, GUEST_ROOM);
 	struct error ignored;
 
 	if (!room) {
@@ -110,24 +103,15 @@ static int note_provider(struct scan *scan, struct application *application, cha
 			return 0;
 	if (schema_append_text(&application->provider_ids, id, err))
 		return -1;
-	if (table_find(&scan->providers, id_key(id)))
+	if (table_find(&scan->providers, text_bytes(id)))
 		return 0;
 	provider = schema_append(&provider_info_schema, &scan->inventory->providers, &wanted, err);
-	return provider ? table_add(&scan->providers, id_key(id), provider, err) : -1;
-}
-
-/* NULL for a process that has ended, or is not ours to see. */
-static FILE *open_of_process(pid_t pid, const char *name)
-{
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/%s", pid, name);
-	return fopen(path, "re");
+	return provider ? table_add(&scan->providers, text_bytes(id), provider, err) : -1;
 }
 
 static int read_maps(struct scan *scan, struct application *application, struct error *err)
 {
-	FILE *maps = open_of_process(application->pid, "maps");
+	FILE *maps = fopen(proc_path(application->pid, "maps").text, "re");
 	size_t capacity = 0;
 	char *line = NULL;
 	int result = 0;
@@ -148,7 +132,7 @@ static int read_maps(struct scan *scan, struct application *application, struct 
 /* The first word of the command line. */
 static void read_command(pid_t pid, char command[PATH_MAX])
 {
-	FILE *file = open_of_process(pid, "cmdline");
+	FILE *file = fopen(proc_path(pid, "cmdline").text, "re");
 
 	command[file ? fread(command, 1, PATH_MAX - 1, file) : 0] = '\0';
 	if (file)
@@ -158,11 +142,8 @@ static void read_command(pid_t pid, char command[PATH_MAX])
 /* A command line is in the process's memory, where its user could keep a reader waiting. */
 static void read_program(pid_t pid, char program[PATH_MAX])
 {
-	char path[64];
-	ssize_t length;
+	ssize_t length = readlink(proc_path(pid, "exe").text, program, PATH_MAX - 1);
 
-	snprintf(path, sizeof(path), "/proc/%d/exe", pid);
-	length = readlink(path, program, PATH_MAX - 1);
 	program[MAX(length, 0)] = '\0';
 }
 
@@ -188,17 +169,12 @@ int census_take(const char *folder, struct inventory *inventory, struct error *e
 {
 	struct scan scan = { folder, inventory };
 	DIR *processes = opendir("/proc");
-	const struct dirent *entry;
 	int result = 0;
 
 	if (!processes)
 		return error_errno(err, "cannot list the processes in /proc");
-	while (!result && (entry = readdir(processes))) {
-		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
-
-		if (pid > 0)
-			result = scan_process(&scan, pid, err);
-	}
+	for (pid_t pid; !result && (pid = proc_next_id(processes));)
+		result = scan_process(&scan, pid, err);
 	closedir(processes);
 	table_release(&scan.rooms, free);
 	table_release(&scan.providers, NULL);

@@ -6,62 +6,30 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/proc.h"
+#include "base/text.h"
 #include "daemon/census.h"
 #include "daemon/inventory.h"
 #include "protocol/instance.h"
 #include "protocol/plan.h"
 
-#define PROC_FILE_MAX_SIZE (256 << 20)
 #define REMOVED_MARK " (deleted)"
-
-static struct path proc_path(pid_t pid, const char *name)
-{
-	char folder[32];
-
-	snprintf(folder, sizeof(folder), "/proc/%d", pid);
-	return path_join(folder, name);
-}
 
 struct path patient_path(const struct patient *patient, const char *path)
 {
 	return path_join(proc_path(patient->pid, "root").text, path);
 }
 
-static int read_file(pid_t pid, const char *name, struct buffer *text, struct error *err)
-{
-	buffer_truncate(text, 0);
-	return file_read(proc_path(pid, name).text, PROC_FILE_MAX_SIZE, text, err);
-}
-
-/* What follows a heading of /proc/PID/status, such as "\nUid:\t". */
-static const char *status_field(const struct buffer *status, const char *heading)
-{
-	const char *found = status->size ? strstr(status->data, heading) : NULL;
-
-	return found ? found + strlen(heading) : "0";
-}
-
-/* Of the numbers on a line, that at `place`, or else the last. */
-static uint32_t number_at(const char *line, size_t place)
-{
-	char *end;
-	unsigned long number = strtoul(line, &end, 10);
-
-	while (place-- && *end == '\t')
-		number = strtoul(end, &end, 10);
-	return (uint32_t)number;
-}
-
 static bool says_stopped(const struct buffer *status)
 {
-	return *status_field(status, "\nState:\t") == 'T';
+	return *proc_status_text(status->data, "State") == 'T';
 }
 
 bool process_is_stopped(pid_t pid)
 {
 	struct buffer status = { 0 };
 	struct error ignored;
-	bool is_stopped = !read_file(pid, "status", &status, &ignored) && says_stopped(&status);
+	bool is_stopped = !proc_read(pid, "status", &status, &ignored) && says_stopped(&status);
 
 	buffer_release(&status);
 	return is_stopped;
@@ -71,23 +39,24 @@ static int read_status(pid_t pid, struct patient *patient, struct buffer *status
 {
 	uint32_t *ids = patient->ids;
 	const char *name;
+	long vpid;
 
-	if (read_file(pid, "status", status, err))
+	if (proc_read(pid, "status", status, err))
 		return err->code == ENOENT ? error_set(err, ESRCH, "there is no process %d", pid)
 					   : -1;
-	if (*status_field(status, "\nState:\t") == 'Z' &&
-	    number_at(status_field(status, "\nThreads:\t"), 0) <= 1)
+	if (*proc_status_text(status->data, "State") == 'Z' &&
+	    proc_status_number(status->data, "Threads", 0) <= 1)
 		return error_set(err, ESRCH, "process %d has ended", pid);
-	name = status_field(status, "Name:\t");
+	name = proc_status_text(status->data, "Name");
 	snprintf(patient->name, sizeof(patient->name), "%.*s", (int)strcspn(name, "\n"), name);
 	patient->is_stopped = says_stopped(status);
-	patient->has_seccomp = number_at(status_field(status, "\nSeccomp:\t"), 0);
-	patient->user = number_at(status_field(status, "\nUid:\t"), 1);
-	ids[TRACKED_PID] = number_at(status_field(status, "\nTgid:\t"), 0);
-	ids[TRACKED_VPID] =
-		number_at(status_field(status, "\nNStgid:\t"), SIZE_MAX) ?: ids[TRACKED_PID];
-	ids[TRACKED_UID] = ids[TRACKED_VUID] = number_at(status_field(status, "\nUid:\t"), 0);
-	ids[TRACKED_GID] = ids[TRACKED_VGID] = number_at(status_field(status, "\nGid:\t"), 0);
+	patient->has_seccomp = proc_status_number(status->data, "Seccomp", 0) > 0;
+	patient->user = proc_status_number(status->data, "Uid", 1);
+	ids[TRACKED_PID] = proc_status_number(status->data, "Tgid", 0);
+	vpid = proc_status_number(status->data, "NStgid", PROC_LAST_COLUMN);
+	ids[TRACKED_VPID] = vpid > 0 ? vpid : ids[TRACKED_PID];
+	ids[TRACKED_UID] = ids[TRACKED_VUID] = proc_status_number(status->data, "Uid", 0);
+	ids[TRACKED_GID] = ids[TRACKED_VGID] = proc_status_number(status->data, "Gid", 0);
 	patient->pid = (pid_t)ids[TRACKED_PID];
 	return 0;
 }
@@ -120,11 +89,6 @@ static void read_environment(struct patient *patient, const struct buffer *envir
 
 	snprintf(patient->home, sizeof(patient->home), "%s", home ?: "/dev/shm");
 	patient->has_recorder = variable(environment, RECORDER_VARIABLE "=") != NULL;
-}
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
 }
 
 const char *instance_path_split(char *path, uid_t *owner)
@@ -188,10 +152,10 @@ static int read_all(pid_t pid, struct patient *patient, struct buffer *text, str
 	patient->has_own_users = differs_from_ours(patient, "ns/user");
 	patient->has_own_files =
 		differs_from_ours(patient, "ns/mnt") || differs_from_ours(patient, "root");
-	if (read_file(patient->pid, "environ", text, err))
+	if (proc_read(patient->pid, "environ", text, err))
 		buffer_truncate(text, 0);
 	read_environment(patient, text);
-	if (read_file(patient->pid, "maps", text, err))
+	if (proc_read(patient->pid, "maps", text, err))
 		return err->code == EACCES || err->code == EPERM ? 0 : -1;
 	patient->is_readable = true;
 	return read_mappings(patient, text->data, err);

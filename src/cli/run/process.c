@@ -3,28 +3,15 @@
 #include <inttypes.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/pidfd.h>
 #include <sys/signalfd.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
-#include "base/file.h"
-
-static void read_name(struct process *process)
-{
-	struct buffer text = { 0 };
-	struct error ignored;
-	char path[64];
-
-	snprintf(path, sizeof(path), "/proc/%d/comm", process->pid);
-	if (!file_read(path, sizeof(path), &text, &ignored) && text.size)
-		snprintf(process->name, sizeof(process->name), "%.*s", (int)text.size - 1,
-			 text.data);
-	buffer_release(&text);
-}
+#include "base/proc.h"
 
 int process_open(struct process *process, uint64_t pid, struct error *err)
 {
-	int fd = pid <= INT_MAX ? (int)syscall(SYS_pidfd_open, (pid_t)pid, 0) : -1;
+	int fd = pid <= INT_MAX ? pidfd_open((pid_t)pid, 0) : -1;
 
 	if (pid > INT_MAX || (fd < 0 && errno == ESRCH))
 		return error_set(err, ESRCH, "there is no process %" PRIu64, pid);
@@ -40,7 +27,7 @@ int process_open(struct process *process, uint64_t pid, struct error *err)
 		return error_set(err, EINVAL, "the recorder cannot record itself");
 	if (poll(&(struct pollfd){ fd, POLLIN }, 1, 0) > 0)
 		return error_set(err, ESRCH, "process %d has ended", process->pid);
-	read_name(process);
+	proc_name(process->pid, process->name, sizeof(process->name));
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/timerfd.h>
 
+#include "base/proc.h"
 #include "base/raw.h"
 #include "dtrace/process/control.h"
 

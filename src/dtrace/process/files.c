@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/proc.h"
 #include "kernel/sources/binary.h"
 
 #define LARGEST_LISTING (16 << 20)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "dtrace/process/maps.h"
+#include "base/mapped.h"
 
 struct loaded_file {
 	uint64_t inode;

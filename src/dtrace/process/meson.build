@@ -3,7 +3,7 @@ process_needs = [binaries, broker, kernel, threads]
 dtrace_process = declare_dependency(
   dependencies: process_needs,
   link_with: static_library('dtrace-process',
-    'activity.c', 'files.c', 'kernel_symbols.c', 'launch.c', 'maps.c', 'names.c', 'processes.c',
+    'activity.c', 'files.c', 'kernel_symbols.c', 'launch.c', 'names.c', 'processes.c',
     'sideband.c', 'spaces.c', 'watcher.c',
     dependencies: process_needs,
   ),

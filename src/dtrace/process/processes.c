@@ -6,6 +6,7 @@
 #include <sys/pidfd.h>
 #include <sys/wait.h>
 
+#include "base/proc.h"
 #include "dtrace/process/control.h"
 
 /* In /proc/PID/stat. */

@@ -1,6 +1,5 @@
 #include "dtrace/process/sideband.h"
 
-#include <dirent.h>
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 
 #include "base/atomic.h"
 #include "base/list.h"
+#include "base/proc.h"
 #include "base/raw.h"
 
 #define RING_PAGES 32
@@ -150,11 +150,11 @@ static int open_event(pid_t thread, int cpu)
 static bool add_other_threads(struct sideband *sideband, pid_t pid, int cpu, int ring_fd)
 {
 	DIR *threads = pid < 0 ? NULL : opendir(proc_path(pid, "task").text);
-	const struct dirent *entry;
+	pid_t thread;
 
-	while (threads && sideband->other_count < MOST_DESCRIPTORS && (entry = readdir(threads))) {
-		pid_t thread = (pid_t)strtol(entry->d_name, NULL, 10);
-		int fd = thread && thread != pid ? open_event(thread, cpu) : -1;
+	while (threads && sideband->other_count < MOST_DESCRIPTORS &&
+	       (thread = proc_next_id(threads))) {
+		int fd = thread != pid ? open_event(thread, cpu) : -1;
 
 		if (fd < 0)
 			continue;

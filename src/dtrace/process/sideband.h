@@ -4,8 +4,8 @@
  */
 #pragma once
 
+#include "base/mapped.h"
 #include "broker/watch.h"
-#include "dtrace/process/maps.h"
 
 struct sideband;
 

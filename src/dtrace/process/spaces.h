@@ -5,8 +5,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/mapped.h"
 #include "base/table.h"
-#include "dtrace/process/maps.h"
 
 /* Past this, what processes map is no longer noted. */
 #define SPACES_MOST_REGIONS (1U << 20)

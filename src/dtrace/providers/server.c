@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include "base/atomic.h"
+#include "base/proc.h"
 #include "base/raw.h"
 #include "dtrace/providers/plans.h"
 #include "dtrace/providers/post.h"

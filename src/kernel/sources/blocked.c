@@ -3,12 +3,11 @@
  * sleeps in, and the mutex has its owner. Threads are read one after another, so only those count
  * that have not run by the time all have been read. Those were all asleep at one moment.
  */
-#include <dirent.h>
 #include <linux/futex.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/uio.h>
 
+#include "base/proc.h"
 #include "kernel/sources/flow.h"
 #include "kernel/sources/glibc.h"
 #include "kernel/sources/objects.h"
@@ -65,10 +64,8 @@ static void read_call(pid_t id, uint64_t call[CALL_COLUMNS])
 {
 	struct buffer text = { 0 };
 	struct error ignored;
-	char path[64], *rest;
+	char *rest = proc_read(id, "syscall", &text, &ignored) ? NULL : text.data;
 
-	snprintf(path, sizeof(path), "/proc/%d/syscall", id);
-	rest = file_read(path, 1024, &text, &ignored) ? NULL : text.data;
 	for (size_t i = 0; i < CALL_COLUMNS; i++)
 		call[i] = rest ? strtoull(rest, &rest, 0) : 0;
 	buffer_release(&text);
@@ -97,21 +94,16 @@ static uint32_t owner_of(const struct sleeper *sleeper)
 
 static int read_threads(pid_t pid, struct buffer *all, struct error *err)
 {
-	const long vpid = task_status(pid, "NStgid");
-	char path[64];
-	DIR *threads;
+	const long vpid = proc_status(pid, "NStgid", PROC_LAST_COLUMN);
+	DIR *threads = opendir(proc_path(pid, "task").text);
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	threads = opendir(path);
 	if (!threads)
 		return 0; /* it has ended */
-	for (const struct dirent *entry; (entry = readdir(threads));) {
-		struct sleeper thread = { vpid, .id = (pid_t)strtol(entry->d_name, NULL, 10) };
+	for (pid_t id; (id = proc_next_id(threads));) {
+		struct sleeper thread = { vpid, .id = id };
 
-		if (!thread.id)
-			continue;
-		thread.vtid = task_status(thread.id, "NSpid");
-		thread.sleeps = task_status(thread.id, SLEEPS);
+		thread.vtid = proc_status(thread.id, "NSpid", PROC_LAST_COLUMN);
+		thread.sleeps = proc_status(thread.id, SLEEPS, 0);
 		read_call(thread.id, thread.call);
 		thread.mutex = thread.call[CALL_FUTEX_ADDRESS];
 		buffer_append(all, &thread, sizeof(thread));
@@ -126,7 +118,7 @@ static bool is_unmoved(const struct sleeper *sleeper)
 
 	read_call(sleeper->id, call);
 	return !memcmp(call, sleeper->call, sizeof(call)) &&
-	       task_status(sleeper->id, SLEEPS) == sleeper->sleeps;
+	       proc_status(sleeper->id, SLEEPS, 0) == sleeper->sleeps;
 }
 
 struct unwinder {

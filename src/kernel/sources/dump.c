@@ -1,13 +1,12 @@
 #include "kernel/sources/dump.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/proc.h"
 #include "kernel/catalog.h"
+#include "kernel/sources/objects.h"
 
-#define MOST_FILE_SIZE (1 << 20)
 #define MOST_ANCESTORS 4096
 #define PF_KTHREAD 0x200000
 #define UNMAPPED_ID 65534
@@ -24,7 +23,6 @@ enum {
 
 /* Of /proc/PID/stat, counted from 1 as its manual does. */
 enum {
-	STAT_STATE = 3,
 	STAT_PARENT = 4,
 	STAT_FLAGS = 9,
 	STAT_CPU = 39
@@ -45,11 +43,6 @@ struct thread {
 	{                                                                       \
 		VALUE(KERNEL_LOAD_USER, 4, true, offsetof(struct thread, name), \
 		      VALUE(KERNEL_ARGUMENT))                                   \
-	}
-#define EVENT(name, fields, found)                                                                \
-	{                                                                                         \
-		{ name, fields },                                                                 \
-			&(const struct kernel_site){ KERNEL_MANUAL, name, .fetches = (found) }, 1 \
 	}
 
 static const struct sillage_field no_fields[1], thread_fields[] = {
@@ -75,9 +68,9 @@ static const struct kernel_fetch thread_fetches[] = {
 };
 
 const struct kernel_event dump_events[] = {
-	[DUMP_START] = EVENT("lttng_statedump_start", no_fields, NULL),
-	[DUMP_THREAD] = EVENT("lttng_statedump_process_state", thread_fields, thread_fetches),
-	[DUMP_END] = EVENT("lttng_statedump_end", no_fields, NULL),
+	[DUMP_START] = OWN_EVENT("lttng_statedump_start", no_fields, NULL),
+	[DUMP_THREAD] = OWN_EVENT("lttng_statedump_process_state", thread_fields, thread_fetches),
+	[DUMP_END] = OWN_EVENT("lttng_statedump_end", no_fields, NULL),
 };
 
 struct dump {
@@ -93,11 +86,8 @@ static char *read_about(struct dump *dump, pid_t tid, const char *name)
 	struct error err;
 	char path[64];
 
-	snprintf(path, sizeof(path), "/proc/%d/task/%d/%s", tid, tid, name);
-	buffer_truncate(&dump->text, 0);
-	return file_read(path, MOST_FILE_SIZE, &dump->text, &err) || !dump->text.size
-		       ? NULL
-		       : dump->text.data;
+	snprintf(path, sizeof(path), "task/%d/%s", tid, name);
+	return proc_read(tid, path, &dump->text, &err) || !dump->text.size ? NULL : dump->text.data;
 }
 
 static int32_t status_of(char state)
@@ -127,18 +117,10 @@ static bool read_thread(struct dump *dump, struct thread *thread)
 	if (!rest || !rest[1])
 		return false;
 	snprintf(thread->name, sizeof(thread->name), "%.*s", (int)(rest - name - 1), name + 1);
-	rest += strlen(") ");
-	thread->status = status_of(*rest);
-	for (int column = STAT_STATE; rest && column <= STAT_CPU; column++) {
-		long value = strtol(strsep(&rest, " "), NULL, 10);
-
-		if (column == STAT_PARENT)
-			thread->ppid = (int32_t)value;
-		else if (column == STAT_FLAGS)
-			thread->type = !!(value & PF_KTHREAD);
-		else if (column == STAT_CPU)
-			thread->cpu = (int32_t)value;
-	}
+	thread->status = status_of(rest[strlen(") ")]);
+	thread->ppid = (int32_t)proc_stat_number(text, STAT_PARENT);
+	thread->type = !!(proc_stat_number(text, STAT_FLAGS) & PF_KTHREAD);
+	thread->cpu = (int32_t)proc_stat_number(text, STAT_CPU);
 	return true;
 }
 
@@ -150,19 +132,6 @@ static bool descends_from_root(struct dump *dump, pid_t pid)
 		pid = read_thread(dump, &thread) ? thread.ppid : 0;
 	}
 	return pid == dump->root;
-}
-
-/* The first or the last number of a line of /proc/PID/status. */
-static uint32_t status_number(const char *status, const char *label, bool is_last)
-{
-	const char *line = strstr(status, label);
-
-	if (!line)
-		return UINT32_MAX;
-	line += strlen(label);
-	return strtoul(is_last ? (const char *)memrchr(line - 1, '\t', strcspn(line, "\n") + 1)
-			       : line,
-		       NULL, 10);
 }
 
 /* An id as the thread's user namespace sees it. */
@@ -192,8 +161,8 @@ static uint32_t tracked_id(struct dump *dump, const struct thread *thread, enum 
 	if (!status)
 		return UINT32_MAX;
 	if (kind == KERNEL_TRACKED_VPID)
-		return status_number(status, "\nNStgid:\t", true);
-	id = status_number(status, is_user ? "\nUid:\t" : "\nGid:\t", false);
+		return proc_status_number(status, "NStgid", PROC_LAST_COLUMN);
+	id = proc_status_number(status, is_user ? "Uid" : "Gid", 0);
 	if (kind == KERNEL_TRACKED_UID || kind == KERNEL_TRACKED_GID)
 		return id;
 	return virtual_id(dump, thread->tid, is_user ? "uid_map" : "gid_map", id);
@@ -217,31 +186,16 @@ static bool is_tracked(struct dump *dump, const struct thread *thread)
 	return true;
 }
 
-/* The next name that is a number, or 0 at the end. */
-static pid_t next_id(DIR *folder)
-{
-	for (const struct dirent *entry; (entry = readdir(folder));) {
-		long id = strtol(entry->d_name, NULL, 10);
-
-		if (id > 0)
-			return (pid_t)id;
-	}
-	return 0;
-}
-
 static int dump_process(struct dump *dump, pid_t pid, struct error *err)
 {
-	char path[64];
-	DIR *threads;
+	DIR *threads = opendir(proc_path(pid, "task").text);
 	int result = 0;
 
-	snprintf(path, sizeof(path), "/proc/%d/task", pid);
-	threads = opendir(path);
 	if (!threads)
 		return errno == ENOENT || errno == ESRCH || errno == EACCES || errno == EPERM
 			       ? 0
-			       : error_errno(err, "cannot list %s", path);
-	for (pid_t tid; !result && (tid = next_id(threads));) {
+			       : error_errno(err, "cannot list /proc/%d/task", pid);
+	for (pid_t tid; !result && (tid = proc_next_id(threads));) {
 		struct thread thread = { tid, pid, .mode = MODE_UNKNOWN };
 
 		if (is_tracked(dump, &thread) && read_thread(dump, &thread))
@@ -262,7 +216,7 @@ int kernel_state_dump(struct kernel_probes *probes, const struct kernel_audience
 	if (!processes)
 		return error_errno(err, "cannot list /proc for the state dump");
 	result = kernel_probes_fire(probes, dump_events[DUMP_START].sites, NULL, err);
-	for (pid_t pid; !result && (pid = next_id(processes));)
+	for (pid_t pid; !result && (pid = proc_next_id(processes));)
 		if (!root || descends_from_root(&dump, pid))
 			result = dump_process(&dump, pid, err);
 	if (!result)

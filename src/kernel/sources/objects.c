@@ -5,48 +5,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/mapped.h"
+#include "base/proc.h"
 #include "kernel/sources/binary.h"
 #include "kernel/threads.h"
 
-#define LARGEST_MAPS (256 << 20)
-#define DELETED " (deleted)"
 #define PAGE_SIZE 4096
 
-/* A line of /proc/PID/maps. */
-struct mapping {
-	uint64_t start, end, offset;
-	bool is_code;
-	char *path;
-};
-
-static struct mapping parse_mapping(char *line)
-{
-	struct mapping mapping = { strtoull(line, &line, 16) };
-
-	if (*line != '-')
-		return mapping;
-	mapping.end = strtoull(line + 1, &line, 16);
-	if (strlen(line) < strlen(" r-xp "))
-		return mapping;
-	mapping.is_code = line[3] == 'x';
-	mapping.offset = strtoull(line + strlen(" r-xp "), &line, 16);
-	mapping.path = strchr(line, '/');
-	return mapping;
-}
-
-static struct object object_at(pid_t pid, const struct mapping *first)
+static struct object object_at(pid_t pid, const struct mapped *first)
 {
 	struct object object = { first->start, first->path };
-	char *end = first->path + strlen(first->path);
 
-	if (end - first->path > (ptrdiff_t)strlen(DELETED) &&
-	    !strcmp(end - strlen(DELETED), DELETED)) {
-		*(end - strlen(DELETED)) = '\0';
+	if (first->is_deleted)
 		snprintf(object.way.text, sizeof(object.way), "/proc/%d/map_files/%lx-%lx", pid,
 			 first->start, first->end);
-	} else {
+	else
 		snprintf(object.way.text, sizeof(object.way), "/proc/%d/root%s", pid, first->path);
-	}
 	return object;
 }
 
@@ -54,21 +28,18 @@ static struct object object_at(pid_t pid, const struct mapping *first)
 int objects_visit(pid_t pid, int (*visit)(const struct object *, void *context, struct error *),
 		  void *context, struct error *err)
 {
-	struct mapping first = { 0 };
+	struct mapped first = { 0 };
 	struct buffer maps = { 0 };
-	char path[64];
-	int result;
+	int result = proc_read(pid, "maps", &maps, err);
 
-	snprintf(path, sizeof(path), "/proc/%d/maps", pid);
-	result = file_read(path, LARGEST_MAPS, &maps, err);
 	for (char *rest = maps.data; !result && rest;) {
-		const struct mapping mapping = parse_mapping(strsep(&rest, "\n"));
+		const struct mapped mapped = mapped_parse(strsep(&rest, "\n"));
 		struct object object;
 
-		if (mapping.path && !mapping.offset)
-			first = mapping;
-		if (!mapping.is_code || !mapping.path || !first.path ||
-		    strcmp(first.path, mapping.path) != 0)
+		if (*mapped.path == '/' && !mapped.offset)
+			first = mapped;
+		if (!mapped.is_code || !first.path || strcmp(first.path, mapped.path) != 0 ||
+		    first.is_deleted != mapped.is_deleted)
 			continue;
 		object = object_at(pid, &first);
 		first.path = NULL;
@@ -170,27 +141,9 @@ static int dump_object(const struct object *object, void *dump, struct error *er
 	return result;
 }
 
-long task_status(pid_t id, const char *label)
-{
-	struct buffer status = { 0 };
-	struct error ignored;
-	char text[64], *line = NULL;
-	long number = 0;
-
-	snprintf(text, sizeof(text), "/proc/%d/status", id);
-	if (!file_read(text, LARGEST_MAPS, &status, &ignored) && status.size) {
-		snprintf(text, sizeof(text), "\n%s:\t", label);
-		line = strstr(status.data, text);
-	}
-	if (line++)
-		number = strtol(memrchr(line, '\t', strcspn(line, "\n")), NULL, 10);
-	buffer_release(&status);
-	return number;
-}
-
 int kernel_objects_dump(pid_t pid, kernel_firer *fire, void *context, struct error *err)
 {
-	struct dump dump = { (pid_t)task_status(pid, "NStgid"), fire, context };
+	struct dump dump = { (pid_t)proc_status(pid, "NStgid", PROC_LAST_COLUMN), fire, context };
 
 	return objects_visit(pid, dump_object, &dump, err) && err->code != ENOENT &&
 			       err->code != ESRCH

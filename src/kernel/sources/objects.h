@@ -13,8 +13,6 @@ struct object {
 /* Calls `visit` for each, until that gives other than 0; returns what it last gave. */
 int objects_visit(pid_t pid, int (*visit)(const struct object *, void *context, struct error *),
 		  void *context, struct error *err);
-/* The last number on a line of a thread's status, or 0. Of ids, that is in its own namespace. */
-long task_status(pid_t id, const char *label);
 
 /* For the events that tell of it, which we fire with a structure of ours. */
 #define OWN_WORD(type, member)                                                                    \

@@ -2,6 +2,8 @@
 
 #include "../unit.h"
 #include "base/glob.h"
+#include "base/mapped.h"
+#include "base/proc.h"
 #include "base/table.h"
 #include "base/units.h"
 
@@ -78,6 +80,34 @@ TEST(table_finds_what_was_added_and_not_removed)
 	table_release(&table, NULL);
 }
 
+TEST(no_name_of_a_process_passes_for_one_of_its_numbers)
+{
+	const char *status = "Name:\tUid:\t7\nUid:\t1\t4294967294\t3\nNStgid:\t90\t5\n"
+			     "VmLib:\t    2048 kB\nGroups:\t\n";
+
+	assert_int_equal(proc_status_number(status, "Uid", 0), 1);
+	assert_int_equal(proc_status_number(status, "Uid", 1), 4294967294);
+	assert_int_equal(proc_status_number(status, "NStgid", PROC_LAST_COLUMN), 5);
+	assert_int_equal(proc_status_number(status, "VmLib", 0), 2048);
+	assert_int_equal(proc_status_number(status, "Groups", 0), -1);
+	assert_int_equal(proc_status_number(status, "NS", 0), -1);
+	assert_memory_equal(proc_status_text(status, "Name"), "Uid:\t7\n", 7);
+	assert_int_equal(proc_stat_number("12 (a) S 9 (b) R 34 56\n", 4), 34);
+	assert_int_equal(proc_stat_number("12 (a) S 9 (b) R 34 56\n", 6), -1);
+}
+
+TEST(mapped_path_keeps_its_spaces_and_loses_its_mark)
+{
+	char line[] = "7f00-8f00 r-xp 00001000 08:01 4242     /my apps/a.so (deleted)\n",
+	     none[] = "";
+	const struct mapped mapped = mapped_parse(line);
+
+	assert_true(mapped.start == 0x7f00 && mapped.end == 0x8f00 && mapped.offset == 0x1000);
+	assert_true(mapped.inode == 4242 && mapped.is_code && mapped.is_deleted);
+	assert_string_equal(mapped.path, "/my apps/a.so");
+	assert_string_equal(mapped_parse(none).path, "");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -87,6 +117,8 @@ int main(void)
 		cmocka_unit_test(errors_gather_their_causes),
 		cmocka_unit_test(buffer_grows_around_formatted_text),
 		cmocka_unit_test(table_finds_what_was_added_and_not_removed),
+		cmocka_unit_test(no_name_of_a_process_passes_for_one_of_its_numbers),
+		cmocka_unit_test(mapped_path_keeps_its_spaces_and_loses_its_mark),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,24 +1,11 @@
 #include "daemon/tracer/maps/store.h"
-#include "base/rights.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/file.h"
+#include "base/proc.h"
+#include "base/rights.h"
 #include "daemon/tracer/rings.h"
-
-static void read_process_name(struct store *store)
-{
-	struct buffer name = { 0 };
-	struct error ignored;
-	char path[32];
-
-	snprintf(path, sizeof(path), "/proc/%d/comm", store->pid);
-	if (!file_read(path, 64, &name, &ignored) && name.size)
-		snprintf(store->process_name, sizeof(store->process_name), "%.*s",
-			 (int)name.size - 1, name.data);
-	buffer_release(&name);
-}
 
 static int make_counters(struct store *store, struct error *err)
 {
@@ -49,7 +36,7 @@ struct store *store_create(const struct store_owner *owner, pid_t pid, uint32_t 
 		return NULL;
 	}
 	if (owner->type == MAP_GROUP_PROCESS)
-		read_process_name(store);
+		proc_name(store->pid, store->process_name, sizeof(store->process_name));
 	return store;
 }
 

@@ -1,4 +1,4 @@
-/* What /proc tells of processes. One that has ended, or is not ours to see, has nothing. */
+/* What processes have mapped. One that has ended, or is not ours to see, has nothing. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,10 +10,14 @@
 struct mapped {
 	uint64_t start, end, offset, inode;
 	bool is_code;
-	const char *path; /* as the process knows it; or such as "[vdso]" */
+	const char *path; /* as the process knows it; or such as "[vdso]", or "" */
+	bool is_deleted;
 };
 
-/* These go on until the visitor gives other than 0, and return what it last gave. */
+/* A line of /proc/PID/maps, which keeps the path. */
+struct mapped mapped_parse(char *line);
+
+/* Visits those that have a path until the visitor gives other than 0; returns what it last gave. */
 int maps_visit(pid_t pid, int (*visit)(pid_t pid, const struct mapped *mapped, void *context),
 	       void *context);
 /* The same for every process. */
@@ -22,10 +26,3 @@ int maps_visit_all(int (*visit)(pid_t pid, const struct mapped *mapped, void *co
 
 /* A path that opens the file from here, even if the process has another root. */
 struct path mapped_file(pid_t pid, const struct mapped *mapped);
-
-/* /proc/PID/NAME */
-struct path proc_path(pid_t pid, const char *name);
-/* The number in a column of a line of /proc/PID/status, from 0; or -1. */
-long proc_status(pid_t pid, const char *key, int column);
-/* A field of /proc/PID/stat from the 4th on, numbered as in proc(5); or -1. */
-long long proc_stat(pid_t pid, int field);
