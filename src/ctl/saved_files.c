@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/glob.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "ctl/forms/forms.h"
 #include "ctl/paths.h"
 #include "ctl/saving.h"
@@ -29,11 +30,6 @@ struct search {
 	size_t folder;			 /* how many were searched before this one */
 };
 
-static struct bytes name_key(const char *name)
-{
-	return (struct bytes){ name, strlen(name) };
-}
-
 /* Takes over an object, which begins with its name, unless this fails. */
 static int keep(struct search *search, struct table *origins, struct list *list, void *object,
 		const struct element *element)
@@ -43,7 +39,7 @@ static int keep(struct search *search, struct table *origins, struct list *list,
 	struct error *err = search->reader.err;
 
 	if (!origin || list_reserve(list, err) ||
-	    table_add(origins, name_key(*(char **)object), origin, err)) {
+	    table_add(origins, text_bytes(*(char **)object), origin, err)) {
 		free(origin);
 		return error_no_memory(err);
 	}
@@ -58,7 +54,7 @@ static int take_session(struct search *search, struct element *element)
 	const struct element *name = element_find(element, "name");
 	const char *wanted = search->options->session;
 	const struct origin *first =
-		name ? table_find(&search->sessions, name_key(name->text)) : NULL;
+		name ? table_find(&search->sessions, text_bytes(name->text)) : NULL;
 	struct session *session;
 
 	/* A user's session hides the system's of that name. */
@@ -90,7 +86,7 @@ static int take_trigger(struct search *search, struct element *element)
 		return -1;
 	if (!trigger)
 		return 0;
-	first = table_find(&search->triggers, name_key(trigger->name));
+	first = table_find(&search->triggers, text_bytes(trigger->name));
 	if (!first) {
 		result = keep(search, &search->triggers, &search->request->triggers, trigger,
 			      element);
@@ -186,8 +182,7 @@ static int take_folder(struct search *search, const char *folder)
 		char *path = paths.items[i];
 		const char *name = basename(path);
 
-		if (!strncmp(name, wanted, strlen(wanted)) &&
-		    !strcmp(name + strlen(wanted), SAVED_SUFFIX)) {
+		if (starts_with(name, wanted) && !strcmp(name + strlen(wanted), SAVED_SUFFIX)) {
 			paths.items[i] = paths.items[0];
 			paths.items[0] = path;
 		}

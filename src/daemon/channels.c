@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/table.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "daemon/advice.h"
 #include "daemon/contexts.h"
@@ -208,11 +209,6 @@ int channels_enable_rules(struct call *call, struct error *err)
 	return result;
 }
 
-static struct bytes text_key(const char *text)
-{
-	return (struct bytes){ text, strlen(text) };
-}
-
 static bool is_meant(const struct call *call, const struct event_rule *rule)
 {
 	return !call->request.rule_kinds || call->request.rule_kinds & RULE_KIND_BIT(rule->kind);
@@ -227,19 +223,19 @@ static int disable_rules(struct call *call, struct channel *channel, struct tabl
 	char *pattern;
 
 	list_for_each(pattern, patterns)
-		if (!table_find(pending, text_key(pattern)) &&
-		    table_add(pending, text_key(pattern), pattern, err))
+		if (!table_find(pending, text_bytes(pattern)) &&
+		    table_add(pending, text_bytes(pattern), pattern, err))
 			return -1;
 	list_for_each(rule, &channel->rules)
 		if (is_meant(call, rule) &&
-		    (!patterns->count || table_find(pending, text_key(rule->pattern))) &&
+		    (!patterns->count || table_find(pending, text_bytes(rule->pattern))) &&
 		    change_set(&call->change, &rule->enabled, false, err))
 			return -1;
 	list_for_each(rule, &channel->rules)
 		if (is_meant(call, rule))
-			table_remove(pending, text_key(rule->pattern));
+			table_remove(pending, text_bytes(rule->pattern));
 	list_for_each(pattern, patterns)
-		if (table_find(pending, text_key(pattern)))
+		if (table_find(pending, text_bytes(pattern)))
 			return error_set(err, ENOENT,
 					 "channel `%s` of session `%s` has no rule `%.255s`%s\n"
 					 "Give the pattern just as `sillage status` shows it.",

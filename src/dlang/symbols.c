@@ -2,18 +2,14 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "dlang/kernel_types.h"
 #include "dlang/parse/parser.h"
 #include "dlang/predefined.h"
 
-static struct bytes key_of(const char *name)
-{
-	return (struct bytes){ name, strlen(name) };
-}
-
 struct d_symbol *d_symbol_find(struct d_compiler *compiler, const char *name)
 {
-	return table_find(&compiler->symbols, key_of(name));
+	return table_find(&compiler->symbols, text_bytes(name));
 }
 
 struct d_symbol *d_symbol_add(struct d_compiler *compiler, enum d_symbol_kind kind,
@@ -23,7 +19,7 @@ struct d_symbol *d_symbol_add(struct d_compiler *compiler, enum d_symbol_kind ki
 	struct error ignored;
 
 	*symbol = (struct d_symbol){ .kind = kind, .name = name, .type = type };
-	if (!compiler->failed && table_add(&compiler->symbols, key_of(name), symbol, &ignored))
+	if (!compiler->failed && table_add(&compiler->symbols, text_bytes(name), symbol, &ignored))
 		d_fail_for_memory(compiler);
 	return symbol;
 }

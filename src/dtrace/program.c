@@ -2,11 +2,11 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "dtrace/preprocess.h"
 #include "dtrace/providers/providers.h"
 #include "dtrace/statements.h"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define UNSUPPORTED_FLAGS \
 	(DTRACE_C_DIFV | DTRACE_C_EATTR | DTRACE_C_KNODEF | DTRACE_C_UNODEF | DTRACE_C_CTL)
 
@@ -91,7 +91,7 @@ static void blank_preamble(struct buffer *text)
 
 	if (!text->size)
 		return;
-	if (!strncmp(text->data, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+	if (starts_with(text->data, BYTE_ORDER_MARK))
 		length = strlen(BYTE_ORDER_MARK);
 	if (!strncmp(text->data + length, "#!", 2))
 		length = strcspn(text->data, "\n");

@@ -6,13 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "filter/caret.h"
 #include "filter/filter.h"
 
 #define DIGITS "0123456789"
 #define LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_"
 #define NAME_CHARACTERS LETTERS DIGITS ":"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define MAX_QUOTED 40 /* bytes of a token in a message */
 
 /* The longer of two that start alike comes first. */
@@ -81,11 +81,6 @@ int lexer_expected(const struct lexer *lexer, const char *wanted)
 static bool is_one_of(char character, const char *set)
 {
 	return character && strchr(set, character);
-}
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
 }
 
 static int accept_token(struct lexer *lexer, enum token_kind kind, const char *end)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/table.h"
+#include "base/text.h"
 #include "filter/caret.h"
 #include "filter/check.h"
 #include "filter/parse_path.h"
@@ -65,7 +66,7 @@ static int parse_field(struct parser *parser, struct node *node)
 
 	if (!path)
 		return -1;
-	key = (struct bytes){ path->text, strlen(path->text) };
+	key = text_bytes(path->text);
 	earlier = table_find(&parser->mentions, key);
 	node->value = earlier ? earlier->value : paths->count;
 	if (earlier || list_append(paths, path, parser->lexer.err)) {

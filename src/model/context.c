@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/glob.h"
+#include "base/text.h"
 #include "model/validate.h"
 
 #define PERF_PREFIX "perf:thread:"
@@ -90,11 +91,6 @@ static const struct {
 	{ "perf:cpu:", "it counts for a CPU; user space has `perf:thread:`" },
 	{ "$app.", "it belongs to LTTng's Java agents" },
 };
-
-static bool starts_with(const char *text, const char *start)
-{
-	return !strncmp(text, start, strlen(start));
-}
 
 static bool parse_counter(const char *type, struct perf_counter *counter)
 {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/glob.h"
+#include "base/text.h"
 #include "event/class.h"
 
 #define MOST_BUILD_ID 64
@@ -110,8 +111,8 @@ int symbols_find_source(struct symbols *symbols, const struct ctf_event *event,
 	const struct ctf_setting *host = ctf_environment_find(event->stream->metadata, "hostname");
 	const struct ctf_setting *pid = ctf_environment_find(event->stream->metadata, "vpid");
 	const char *name = host && host->text ? host->text : "";
-	uint64_t *number = entry_for(symbols, &symbols->hosts, (struct bytes){ name, strlen(name) },
-				     sizeof(*number), err);
+	uint64_t *number =
+		entry_for(symbols, &symbols->hosts, text_bytes(name), sizeof(*number), err);
 
 	if (!number)
 		return -1;

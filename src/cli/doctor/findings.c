@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/report.h"
 
 void finding(struct findings *findings, enum severity severity, const char *format, ...)
@@ -22,7 +23,7 @@ void finding(struct findings *findings, enum severity severity, const char *form
 	va_end(arguments);
 	for (char *rest = text, *line; (line = strsep(&rest, "\n")); heading = "") {
 		buffer_printf(&out, "%-9s", heading);
-		report_escape(&out, (struct bytes){ line, strlen(line) });
+		report_escape(&out, text_bytes(line));
 		buffer_puts(&out, "\n");
 	}
 	if (text && !out.failed)

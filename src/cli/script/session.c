@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "cli/report.h"
 
 bool session_option(const struct session *session, const char *name)
@@ -24,7 +25,7 @@ static void say_with_cause(const char *cause, const char *format, va_list argume
 		snprintf(text + length, sizeof(text) - length, "%s%s", length ? ": " : "", cause);
 	buffer_printf(&out, "%s: ", program_invocation_short_name);
 	for (char *rest = text, *line; rest && *rest && (line = strsep(&rest, "\n"));) {
-		report_escape(&out, (struct bytes){ line, strlen(line) });
+		report_escape(&out, text_bytes(line));
 		buffer_puts(&out, "\n");
 	}
 	fflush(stdout);

@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/trim.h"
+#include "base/text.h"
 #include "cli/report.h"
 #include "ctl/client.h"
 #include "ctl/locate.h"

@@ -7,13 +7,12 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/trim.h"
+#include "base/text.h"
 #include "ctl/client.h"
 
 #define FILE_NAME ".sillagerc"
 #define FILE_MAX_SIZE (1 << 20)
 #define KEY "session"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define WAY_OUT "Name a session, or choose one with `sillage create` or `sillage set-session`."
 
 static int file_path(char path[PATH_MAX], struct error *err)
@@ -33,7 +32,7 @@ static const char *parse(char *content, const char *path, struct error *err)
 	const char *name = NULL;
 	char *line;
 
-	if (!strncmp(content, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)))
+	if (starts_with(content, BYTE_ORDER_MARK))
 		content += strlen(BYTE_ORDER_MARK);
 	while ((line = strsep(&content, "\r\n"))) {
 		const char *key = text_trim(strsep(&line, "="));

@@ -6,7 +6,7 @@
 
 #include "base/file.h"
 #include "base/glob.h"
-#include "base/trim.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/session/current.h"
 #include "event/level.h"

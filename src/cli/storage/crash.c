@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/trim.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cli/report.h"
 #include "cli/session/commands.h"

@@ -3,6 +3,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/text.h"
+
 void *build_check(struct ctf_builder *builder, void *memory)
 {
 	if (!memory)
@@ -166,7 +168,7 @@ const struct ctf_clock *build_clock(struct ctf_builder *builder, const char *nam
 		return NULL;
 	if (!frequency)
 		return build_fail_null(builder, "the clock `%s` has a frequency of 0", name);
-	if (table_find(&builder->clocks, text_key(name)))
+	if (table_find(&builder->clocks, text_bytes(name)))
 		return build_fail_null(builder, "there are two clocks named `%s`", name);
 	clock->frequency = frequency;
 	if (__builtin_add_overflow(seconds, cycles / frequency, &seconds) ||
@@ -175,7 +177,7 @@ const struct ctf_clock *build_clock(struct ctf_builder *builder, const char *nam
 				   &clock->offset))
 		return build_fail_null(builder, "the clock `%s` is over 292 years from its origin",
 				       name);
-	return table_add(&builder->clocks, text_key(name), clock, builder->err) ? NULL : clock;
+	return table_add(&builder->clocks, text_bytes(name), clock, builder->err) ? NULL : clock;
 }
 
 int build_setting(struct ctf_builder *builder, const char *name, const char *text, int64_t number)

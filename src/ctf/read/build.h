@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "base/text.h"
 #include "ctf/read/metadata.h"
 
 struct ctf_builder {
@@ -33,11 +34,6 @@ struct ctf_location {
 
 #define build_fail(builder, ...) error_set((builder)->err, EINVAL, __VA_ARGS__)
 #define build_fail_null(builder, ...) (error_format((builder)->err, EINVAL, __VA_ARGS__), NULL)
-
-static inline struct bytes text_key(const char *text)
-{
-	return (struct bytes){ text, __builtin_strlen(text) };
-}
 
 /* Passes on the result of an allocation, and fills in the error if it is NULL. */
 void *build_check(struct ctf_builder *builder, void *memory);

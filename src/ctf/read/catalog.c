@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ctf/read/build.h"
 #include "ctf/read/index.h"
 
@@ -61,12 +62,12 @@ static int adopt(struct catalog *catalog, struct trace *trace, struct ctf_metada
 
 static struct trace *trace_for(struct catalog *catalog, const char *uid, struct error *err)
 {
-	struct trace *trace = uid ? table_find(&catalog->traces_by_uid, text_key(uid)) : NULL;
+	struct trace *trace = uid ? table_find(&catalog->traces_by_uid, text_bytes(uid)) : NULL;
 
 	if (trace)
 		return trace;
 	trace = add_new(&catalog->traces, sizeof(*trace), err);
-	return trace && uid && table_add(&catalog->traces_by_uid, text_key(uid), trace, err)
+	return trace && uid && table_add(&catalog->traces_by_uid, text_bytes(uid), trace, err)
 		       ? NULL
 		       : trace;
 }

@@ -4,12 +4,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "ctf/read/json/fragments.h"
 #include "ctf/read/link.h"
 #include "ctf/read/tsdl/blocks.h"
 
 #define METADATA_MAGIC 0x75d11d57
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* What precedes each piece of packetized metadata. */
 struct piece_header {

@@ -1,6 +1,7 @@
 /* The events that the kernel and running programs can fire, and their fields. */
 #include "base/buffer.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "ctl/api/values.h"
 #include "ctl/client.h"
 
@@ -41,11 +42,6 @@ static void export_fields(const struct event_info *event, const struct lttng_eve
 	}
 }
 
-static struct bytes text_key(const char *text)
-{
-	return (struct bytes){ text, strlen(text) };
-}
-
 static void export_application(const struct application *application, const struct table *providers,
 			       exporter *export, struct buffer *out)
 {
@@ -54,7 +50,7 @@ static void export_application(const struct application *application, const stru
 	const char *id;
 
 	list_for_each(id, &application->provider_ids) {
-		const struct provider_info *provider = table_find(providers, text_key(id));
+		const struct provider_info *provider = table_find(providers, text_bytes(id));
 
 		if (!provider)
 			continue;
@@ -75,7 +71,7 @@ static int export_inventory(const struct inventory *inventory, exporter *export,
 	int result = 0;
 
 	list_for_each(provider, &inventory->providers)
-		result = result ?: table_add(&providers, text_key(provider->id), provider, err);
+		result = result ?: table_add(&providers, text_bytes(provider->id), provider, err);
 	list_for_each(application, &inventory->applications)
 		export_application(application, &providers, export, out);
 	table_release(&providers, NULL);

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "base/trim.h"
+#include "base/text.h"
 #include "ctl/forms/forms.h"
 #include "model/validate.h"
 

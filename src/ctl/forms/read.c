@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "base/table.h"
-#include "base/trim.h"
+#include "base/text.h"
 #include "ctl/forms/form.h"
 #include "ctl/paths.h"
 

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/trim.h"
+#include "base/text.h"
 #include "ctl/forms/forms.h"
 #include "event/level.h"
 #include "filter/rule.h"

@@ -1,7 +1,7 @@
 /* Sessions, with where and when their traces are written. */
 #include <stdlib.h>
 
-#include "base/trim.h"
+#include "base/text.h"
 #include "ctl/forms/forms.h"
 #include "model/validate.h"
 

@@ -3,11 +3,9 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/trim.h"
+#include "base/text.h"
 #include "ctl/markup/libxml.h"
 #include "ctl/markup/markup.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 struct builder {
 	xmlParserCtxt *parser;

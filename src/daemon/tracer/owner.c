@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "model/validate.h"
 
 /* A process chooses its own name, which must neither leave its folder nor hide it. */
@@ -39,10 +40,9 @@ struct trace_folder *owner_name_process(struct recent_names *recent, struct trac
 	length += strftime(name + length, sizeof(name) - length, "%Y%m%d-%H%M%S",
 			   localtime_r(&process.date, &local));
 	/* A program that runs itself again keeps its name and its pid. */
-	for (unsigned number = 1; table_find(&recent->names, (struct bytes){ name, strlen(name) });
-	     number++)
+	for (unsigned number = 1; table_find(&recent->names, text_bytes(name)); number++)
 		snprintf(name + length, sizeof(name) - length, ".%u", number);
-	if (table_add(&recent->names, (struct bytes){ name, strlen(name) }, recent, err))
+	if (table_add(&recent->names, text_bytes(name), recent, err))
 		return NULL;
 	return trace_folder_create_process(store, name, &process, err);
 }

@@ -4,11 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "dlang/parse/directives.h"
 #include "dlang/parse/macros.h"
 #include "dlang/types.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* The longest first. */
 static const char *const signs[] = {

@@ -2,6 +2,7 @@
  * The probes whose arguments have the kernel's own types: rawtp:::NAME, a tracepoint as the kernel
  * calls it, and fbt::FUNCTION:entry and :return.
  */
+#include "base/text.h"
 #include "dtrace/providers/registry.h"
 #include "dtrace/providers/tracefs.h"
 #include "kernel/engine/member.h"
@@ -185,9 +186,7 @@ int fbt_discover(struct providers *providers, const struct query *query, struct 
 	for (uint32_t id = 1; !result && id < btf__type_cnt(types); id++) {
 		const struct btf_type *type = btf__type_by_id(types, id);
 		const char *name = btf__name_by_offset(types, type->name_off);
-		const char *mark =
-			btf_is_func(type) ? table_find(&names, (struct bytes){ name, strlen(name) })
-					  : NULL;
+		const char *mark = btf_is_func(type) ? table_find(&names, text_bytes(name)) : NULL;
 
 		if (mark && *mark)
 			result = add_function(providers, query, name,

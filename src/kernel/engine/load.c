@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "kernel/engine/builder.h"
 
 #define LOG_SIZE ((16U << 20) - 1)
@@ -27,7 +28,7 @@ static int save_log(const char *folder, const char *log, struct path *path)
 	fd = mkostemps(path->text, strlen(".log"), O_CLOEXEC);
 	if (fd < 0)
 		return -1;
-	result = fd_write_all(fd, (struct bytes){ log, strlen(log) });
+	result = fd_write_all(fd, text_bytes(log));
 	close(fd);
 	return result;
 }

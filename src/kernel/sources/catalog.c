@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/glob.h"
+#include "base/text.h"
 #include "kernel/sources/check.h"
 #include "kernel/sources/dump.h"
 #include "kernel/sources/syscalls.h"
@@ -78,11 +79,6 @@ int kernel_catalog_syscalls(struct kernel_catalog *catalog, const char *pattern,
 	return 0;
 }
 
-static struct bytes text_key(const char *text)
-{
-	return (struct bytes){ text, strlen(text) };
-}
-
 static struct listed *add_listed(struct kernel_catalog *catalog, const char *line,
 				 struct error *err)
 {
@@ -94,7 +90,7 @@ static struct listed *add_listed(struct kernel_catalog *catalog, const char *lin
 	char text[CLASS_MAX_NAME + 1];
 
 	tracepoint_lttng_name(system, name, text, sizeof(text));
-	event_name = table_find(&catalog->names, text_key(text))
+	event_name = table_find(&catalog->names, text_bytes(text))
 			     ? draft_text(&draft, "%s_%s", system, text)
 			     : draft_text(&draft, "%s", text);
 	if (draft.failed) {
@@ -102,10 +98,10 @@ static struct listed *add_listed(struct kernel_catalog *catalog, const char *lin
 		return NULL;
 	}
 	*listed = (struct listed){ system, name, event_name };
-	if (!table_find(&catalog->names, text_key(event_name)) &&
-	    table_add(&catalog->names, text_key(event_name), listed, err))
+	if (!table_find(&catalog->names, text_bytes(event_name)) &&
+	    table_add(&catalog->names, text_bytes(event_name), listed, err))
 		return NULL;
-	return table_add(&catalog->tracepoints, text_key(line), listed, err) ? NULL : listed;
+	return table_add(&catalog->tracepoints, text_bytes(line), listed, err) ? NULL : listed;
 }
 
 static int describe(struct kernel_catalog *catalog, struct listed *listed, struct error *err)
@@ -143,7 +139,7 @@ static int consider(struct kernel_catalog *catalog, const char *line, const char
 
 	if (!strchr(line, ':') || !strncmp(line, "syscalls:", strlen("syscalls:")))
 		return 0;
-	listed = table_find(&catalog->tracepoints, text_key(line));
+	listed = table_find(&catalog->tracepoints, text_bytes(line));
 	if (!listed)
 		listed = add_listed(catalog, line, err);
 	if (!listed)

@@ -5,17 +5,13 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "kernel/engine/member.h"
 #include "kernel/sources/check.h"
 #include "kernel/sources/tracepoint.h"
 
 #define MOST_FORMAT_SIZE (1 << 20)
 #define PRINT_FORMAT "\nprint fmt: "
-
-static struct bytes text_key(const char *text)
-{
-	return (struct bytes){ text, strlen(text) };
-}
 
 int type_index_load(struct type_index *index, struct error *err)
 {
@@ -29,8 +25,8 @@ int type_index_load(struct type_index *index, struct error *err)
 			continue;
 		snprintf(name, sizeof(name), "%s%s", btf_is_enum(type) ? "enum " : "",
 			 btf__name_by_offset(index->types, type->name_off));
-		if (!table_find(&index->by_name, text_key(name)) &&
-		    table_add(&index->by_name, text_key(name), (void *)type, err))
+		if (!table_find(&index->by_name, text_bytes(name)) &&
+		    table_add(&index->by_name, text_bytes(name), (void *)type, err))
 			type_index_release(index);
 	}
 	return index->types ? 0 : -1;

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/glob.h"
+#include "base/text.h"
 #include "kernel/engine/member.h"
 #include "kernel/sources/tracepoint.h"
 
@@ -59,7 +60,7 @@ static int argument_type(const struct tracepoint *tracepoint, int argument)
 	char name[CLASS_MAX_NAME];
 
 	snprintf(name, sizeof(name), "btf_trace_%s", tracepoint->name);
-	type = table_find(&tracepoint->index->by_name, (struct bytes){ name, strlen(name) });
+	type = table_find(&tracepoint->index->by_name, text_bytes(name));
 	if (!type)
 		return 0;
 	type = btf__type_by_id(types, type_resolve(types, (int)type->type)->type);
@@ -114,7 +115,7 @@ static const struct kernel_value *find_field(struct tracepoint *tracepoint, cons
 					     const char *name)
 {
 	for (const char *at = paths; *at; at += strcspn(at, " "), at += *at == ' ')
-		if (!strncmp(at, name, strlen(name)) && at[strlen(name)] == '=')
+		if (starts_with(at, name) && at[strlen(name)] == '=')
 			return tracepoint_path(tracepoint, at + strlen(name) + 1);
 	return NULL;
 }

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/table.h"
+#include "base/text.h"
 #include "kernel/sources/operand.h"
 
 #define NOTE_OWNER "stapsdt"
@@ -100,9 +101,8 @@ static int list_note(const struct note *note, struct table *seen, struct list *n
 
 	if (!name)
 		return error_no_memory(err);
-	if (!table_find(seen, (struct bytes){ name, strlen(name) })) {
-		if (!list_reserve(names, err) &&
-		    !table_add(seen, (struct bytes){ name, strlen(name) }, name, err))
+	if (!table_find(seen, text_bytes(name))) {
+		if (!list_reserve(names, err) && !table_add(seen, text_bytes(name), name, err))
 			return list_append(names, name, err);
 		result = -1;
 	}

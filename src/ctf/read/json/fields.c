@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 /* In the order of enum ctf_scope. */
 static const char *const origins[] = {
 	"packet-header",
@@ -315,7 +317,7 @@ struct ctf_type *json_field_class(struct json_parser *parser, json_object *objec
 		struct ctf_type *alias;
 
 		text = json_object_get_string(json);
-		alias = table_find(&parser->aliases, text_key(text));
+		alias = table_find(&parser->aliases, text_bytes(text));
 		return alias ? alias
 			     : build_fail_null(parser->builder, "unknown alias `%.80s`", text);
 	}

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/text.h"
 #include "ctf/read/json/fields.h"
 #include "event/level.h"
 
@@ -72,10 +73,11 @@ static int read_alias(struct json_parser *parser, json_object *json)
 
 	if (property_text(parser->builder, json, "name", REQUIRED, &name))
 		return -1;
-	if (table_find(&parser->aliases, text_key(name)))
+	if (table_find(&parser->aliases, text_bytes(name)))
 		return build_fail(parser->builder, "the alias `%.80s` is declared twice", name);
 	pattern = json_field_class(parser, json, "field-class");
-	return pattern ? table_add(&parser->aliases, text_key(name), pattern, parser->builder->err)
+	return pattern ? table_add(&parser->aliases, text_bytes(name), pattern,
+				   parser->builder->err)
 		       : -1;
 }
 
@@ -156,7 +158,7 @@ static int read_stream_class(struct json_parser *parser, json_object *json)
 	    property_text(builder, json, "default-clock-class-id", OPTIONAL, &clock) ||
 	    read_scopes(parser, json, class->scopes, CTF_PACKET_CONTEXT, CTF_STREAM_EVENT_CONTEXT))
 		return -1;
-	class->clock = clock ? table_find(&builder->clocks, text_key(clock)) : NULL;
+	class->clock = clock ? table_find(&builder->clocks, text_bytes(clock)) : NULL;
 	if (clock && !class->clock)
 		return build_fail(builder, "unknown clock `%.80s`", clock);
 	return build_add_stream_class(builder, class);

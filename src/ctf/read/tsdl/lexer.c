@@ -6,13 +6,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
+
 #define OUR_BLOB_MARK "/* sillage:blob \""
 #define LTTNG_BLOB_MARK " length BLOB field"
-
-static bool starts_with(const char *text, const char *prefix)
-{
-	return !strncmp(text, prefix, strlen(prefix));
-}
 
 /* Reads at most `most` digits, and at least one. */
 static int scan_digits(struct tsdl_lexer *lexer, int base, size_t most)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 /* `uuid` is not checked: in some sound traces, packets and metadata disagree on it. */
 static const struct {
 	const char *name;
@@ -44,7 +46,7 @@ static const struct ctf_clock *clock_of(const struct walk *walk, const struct ct
 	const struct ctf_clock *clock;
 
 	if (type->clock) {
-		clock = table_find(&walk->builder->clocks, text_key(type->clock));
+		clock = table_find(&walk->builder->clocks, text_bytes(type->clock));
 		return clock ? clock
 			     : build_fail_null(walk->builder, "unknown clock `%s`", type->clock);
 	}

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 /* A type while its attributes are read. */
 struct scalar {
 	struct ctf_builder *builder;
@@ -201,7 +203,7 @@ static int read_range(struct tsdl_lexer *lexer, const struct ctf_type *type,
 static struct ctf_mapping *mapping_for(struct ctf_builder *builder, struct ctf_type *type,
 				       struct table *places, const char *label)
 {
-	size_t *place = table_find(places, text_key(label));
+	size_t *place = table_find(places, text_bytes(label));
 
 	if (place)
 		return &type->mappings[*place];
@@ -211,7 +213,7 @@ static struct ctf_mapping *mapping_for(struct ctf_builder *builder, struct ctf_t
 	type->mappings = build_grow(builder, &builder->metadata->arena, type->mappings,
 				    type->mapping_count, sizeof(*type->mappings));
 	if (!place || !label || !type->mappings ||
-	    table_add(places, text_key(label), place, builder->err))
+	    table_add(places, text_bytes(label), place, builder->err))
 		return NULL;
 	type->mappings[type->mapping_count].label = label;
 	return &type->mappings[type->mapping_count++];
