@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/background.h"
 #include "base/rights.h"
 #include "ring/calibrator.h"
 
@@ -158,20 +159,16 @@ static void *run(void *argument)
 static int start_thread(struct consumer *consumer, struct error *err)
 {
 	struct rights *before = rights_assume(NULL);
-	pthread_attr_t attributes;
-	sigset_t all;
+	int result;
 
-	sigfillset(&all);
-	sigdelset(&all, SIGBUS); /* see stored_buffer.c */
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &all);
 	/* Until the thread says so itself: a writer must not take it for dead. */
 	consumer->hub->consumer_tid = (uint32_t)gettid();
-	errno = pthread_create(&consumer->thread, &attributes, run, consumer);
-	pthread_attr_destroy(&attributes);
+	result = background_start(&consumer->thread, run, consumer)
+			 ? error_errno(err, "cannot start a consumer")
+			 : 0;
 	rights_assume(before);
-	if (errno)
-		return error_errno(err, "cannot start a consumer");
+	if (result)
+		return -1;
 	pthread_setname_np(consumer->thread, "consumer");
 	return 0;
 }

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <strings.h>
 
+#include "base/background.h"
 #include "base/raw.h"
 #include "dtrace/engine/state.h"
 
@@ -101,10 +102,9 @@ static void *run(void *argument)
 
 int timers_start(struct d_engine *engine, struct error *err)
 {
-	uint64_t now = monotonic_ns(), signals;
+	uint64_t now = monotonic_ns();
 	struct enabled_probe *probe;
 	struct timers *timers;
-	int failure;
 
 	pthread_mutex_lock(&engine->lock);
 	timers = calloc(1, sizeof(*timers) + engine->probes.count * sizeof(struct timer));
@@ -120,14 +120,10 @@ int timers_start(struct d_engine *engine, struct error *err)
 		return 0;
 	}
 	engine->timers = timers;
-	signals = raw_block_signals(); /* they are for the consumer's own threads */
-	failure = pthread_create(&timers->thread, NULL, run, engine);
-	raw_restore_signals(signals);
-	if (!failure)
+	if (!background_start(&timers->thread, run, engine))
 		return 0;
 	engine->timers = NULL;
 	free(timers);
-	errno = failure;
 	return error_errno(err, "cannot start a thread for the timers");
 }
 

@@ -1,7 +1,8 @@
 #include "dtrace/process/watcher.h"
 
-#include <signal.h>
 #include <sys/eventfd.h>
+
+#include "base/background.h"
 
 static void *run(void *context)
 {
@@ -28,16 +29,8 @@ static void *run(void *context)
 
 static int start_thread(struct watcher *watcher)
 {
-	pthread_attr_t attributes;
-	sigset_t all;
-
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &all);
 	pthread_barrier_init(&watcher->started, NULL, 2);
-	errno = pthread_create(&watcher->thread, &attributes, run, watcher);
-	pthread_attr_destroy(&attributes);
-	if (errno)
+	if (background_start(&watcher->thread, run, watcher))
 		return -1;
 	pthread_barrier_wait(&watcher->started);
 	return 0;

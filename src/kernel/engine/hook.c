@@ -8,6 +8,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
+#include "base/background.h"
 #include "base/file.h"
 #include "base/raw.h"
 #include "kernel/engine/program.h"
@@ -236,16 +237,6 @@ static void *release_some(void *argument)
 	return NULL;
 }
 
-/* Signals are for the program's own threads. */
-static bool start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
-{
-	uint64_t signals = raw_block_signals();
-	bool is_started = !pthread_create(thread, NULL, run, argument);
-
-	raw_restore_signals(signals);
-	return is_started;
-}
-
 static void release_together(const struct list *hooks, size_t most_closers)
 {
 	struct closing closing = { hooks };
@@ -256,7 +247,7 @@ static void release_together(const struct list *hooks, size_t most_closers)
 	list_for_each(hook, hooks)
 		slow += hook->link >= 0 && is_perf_event(hook->kind); /* or a link in its place */
 	while (count + 1 < MIN(slow, most_closers) &&
-	       start_thread(&closers[count], release_some, &closing))
+	       !background_start(&closers[count], release_some, &closing))
 		count++;
 	release_some(&closing);
 	while (count)
@@ -290,7 +281,7 @@ static void release_tracepoints_later(const struct list *hooks)
 		*hook = HOOK_UNATTACHED;
 		list_append(copies, copy, &ignored);
 	}
-	if (start_thread(&thread, release_copies, copies))
+	if (!background_start(&thread, release_copies, copies))
 		pthread_detach(thread);
 	else
 		release_copies(copies);
