@@ -9,25 +9,8 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "base/file.h"
+#include "base/library.h"
 #include "cli/report.h"
-
-#define LIBRARY "lib/libsillage-pthread.so"
-
-static char *find_library(struct error *err)
-{
-	char *self = realpath("/proc/self/exe", NULL);
-	char *guess =
-		self ? text_format("%.*s../" LIBRARY, (int)(basename(self) - self), self) : NULL;
-	char *path = guess ? realpath(guess, NULL) : NULL;
-
-	if (!path)
-		error_format_errno(err, "cannot find the thread probes, %s",
-				   guess ? guess : LIBRARY);
-	free(self);
-	free(guess);
-	return path;
-}
 
 static const char *obstacle_in_elf(Elf *elf)
 {
@@ -69,7 +52,8 @@ static const char *obstacle_in(const char *path)
 	return obstacle;
 }
 
-static int append_to(const char *variable, const char *item, struct error *err)
+static int append_to(void *environment UNUSED, const char *variable, const char *item,
+		     struct error *err)
 {
 	const char *old = getenv(variable);
 	char *value = old && *old ? text_format("%s:%s", old, item) : strdup(item);
@@ -79,30 +63,16 @@ static int append_to(const char *variable, const char *item, struct error *err)
 	return result;
 }
 
-static int preload(const char *library, struct error *err)
-{
-	if (strpbrk(library, ": "))
-		return error_set(err, EINVAL,
-				 "%s cannot be preloaded: its path has a space or a colon\n"
-				 "Install Sillage in another folder.",
-				 library);
-	/* A program built with AddressSanitizer refuses to start behind any preloaded library. */
-	if (append_to("ASAN_OPTIONS", "verify_asan_link_order=0", err))
-		return -1;
-	return append_to("LD_PRELOAD", library, err);
-}
-
 int preload_thread_probes(const char *program, struct error *err)
 {
-	char *library = find_library(err), *path = program_find(program);
+	char *path = program_find(program);
 	const char *obstacle = path ? obstacle_in(path) : NULL;
-	int result = library ? preload(library, err) : -1;
+	int result = library_preload(THREAD_PROBES_LIBRARY, append_to, NULL, err);
 
 	if (!result && obstacle)
 		report_warning("`%s` %s, so its threads and locks cannot be seen\n"
 			       "The loader preloads no library into such a program.",
 			       program, obstacle);
-	free(library);
 	free(path);
 	return result;
 }

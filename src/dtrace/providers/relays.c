@@ -1,5 +1,6 @@
 #include <stdlib.h>
 
+#include "base/library.h"
 #include "dtrace/providers/tracepoints.h"
 #include "kernel/sources/draft.h"
 #include "protocol/plan.h"
@@ -57,7 +58,7 @@ int relays_prepare(struct providers *providers, struct error *err)
 	if (!providers_can_use(providers, KERNEL_SOURCE_USER_PROBES, false, err))
 		return 0;
 	providers->relay_base = arc4random();
-	result = files_add(installed_library(LIBRARY_NAME ".0").text, &own, err)
+	result = files_add(library_installed(LIBRARY_NAME ".0").text, &own, err)
 			 ? -1
 			 : add_files(providers, &own, err);
 	list_release(&own, free);

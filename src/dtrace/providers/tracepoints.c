@@ -1,17 +1,16 @@
 #include "dtrace/providers/tracepoints.h"
 
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "base/library.h"
 #include "dtrace/providers/declared.h"
 #include "event/encoding.h"
 #include "protocol/instance.h"
 #include "protocol/plan.h"
 
-#define THREAD_PROBES "libsillage-pthread.so"
 #define THREAD_PROVIDER "pthread"
 /* Of a class whose name has no colon. */
 #define DEFAULT_PROVIDER "app"
@@ -175,25 +174,9 @@ static int read_all(struct providers *providers, struct error *err)
 	return 0;
 }
 
-/* Beside libdtrace or, if that is part of a program, in the program's ../lib. */
-struct path installed_library(const char *name)
+static int extend_variable(void *launch, const char *name, const char *item, struct error *err)
 {
-	static const char *const folders[] = { "", "../lib/" };
-	char self[PATH_MAX], guess[2 * PATH_MAX];
-	struct path path = { "" };
-	Dl_info info;
-
-	if (!(dladdr(folders, &info) && strstr(info.dli_fname, ".so") &&
-	      realpath(info.dli_fname, self)) &&
-	    !realpath("/proc/self/exe", self))
-		return path;
-	*basename(self) = '\0';
-	for (size_t i = 0; i < ARRAY_SIZE(folders); i++) {
-		snprintf(guess, sizeof(guess), "%s%s%s", self, folders[i], name);
-		if (realpath(guess, path.text))
-			return path;
-	}
-	return (struct path){ "" };
+	return launch_extend_variable(launch, name, item, err);
 }
 
 /* A program that is linked statically has no loader to do it. */
@@ -201,7 +184,6 @@ static int preload_into(struct providers *providers, struct ps_prochandle *comma
 			struct error *err)
 {
 	const struct file_set *set = providers_files(providers, command->pid, err);
-	struct path library = installed_library(THREAD_PROBES);
 
 	if (!set || set->files.count < 2) {
 		providers_set_hint(providers,
@@ -210,17 +192,9 @@ static int preload_into(struct providers *providers, struct ps_prochandle *comma
 				   command->launch.program.text);
 		return set ? 0 : -1;
 	}
-	if (!library.text[0] || strpbrk(library.text, ": "))
-		return error_set(err, ENOENT,
-				 "cannot preload " THREAD_PROBES
-				 ": it is not installed, or its path has a space or a colon");
 	providers_forget_files(providers);
 	providers->targets_read = SIZE_MAX;
-	/* A program built with AddressSanitizer refuses to start behind any preloaded library. */
-	if (launch_extend_variable(&command->launch, "ASAN_OPTIONS", "verify_asan_link_order=0",
-				   err))
-		return -1;
-	return launch_extend_variable(&command->launch, "LD_PRELOAD", library.text, err);
+	return library_preload(THREAD_PROBES_LIBRARY, extend_variable, &command->launch, err);
 }
 
 static int preload_if_named(struct providers *providers, const struct query *query,
@@ -235,7 +209,7 @@ static int preload_if_named(struct providers *providers, const struct query *que
 		return 0;
 	list_for_each(target, &providers->processes->all)
 		if ((!pid || pid == target->pid) && process_is_held(target) &&
-		    providers_is_first(providers, THREAD_PROBES, (uint64_t)target->pid) &&
+		    providers_is_first(providers, THREAD_PROBES_LIBRARY, (uint64_t)target->pid) &&
 		    preload_into(providers, target, err))
 			return -1;
 	return 0;

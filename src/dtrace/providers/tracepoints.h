@@ -15,8 +15,6 @@ struct probe *tracepoint_register(struct providers *providers, const struct sill
 				  struct error *err);
 /* Sets the hint, for a description that no provider has matched. */
 void tracepoints_explain(struct providers *providers, const struct query *query);
-/* The path of a library that is installed with us; empty if it is not there. */
-struct path installed_library(const char *name);
 
 /* relays.c */
 
