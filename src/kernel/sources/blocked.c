@@ -8,6 +8,7 @@
 #include <sys/uio.h>
 
 #include "base/proc.h"
+#include "kernel/sources/fixed.h"
 #include "kernel/sources/flow.h"
 #include "kernel/sources/glibc.h"
 #include "kernel/sources/objects.h"

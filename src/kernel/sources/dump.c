@@ -5,7 +5,7 @@
 
 #include "base/proc.h"
 #include "kernel/catalog.h"
-#include "kernel/sources/objects.h"
+#include "kernel/sources/fixed.h"
 
 #define MOST_ANCESTORS 4096
 #define PF_KTHREAD 0x200000
@@ -34,7 +34,6 @@ struct thread {
 	int32_t type, mode, submode, status, cpu;
 };
 
-#define VALUE(...) (&(const struct kernel_value){ __VA_ARGS__ })
 #define FIELD(name)                                                 \
 	{                                                           \
 #name, SILLAGE_SHAPE_SCALAR, SILLAGE_TYPE_SIGNED, 4 \

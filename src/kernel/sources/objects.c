@@ -8,6 +8,7 @@
 #include "base/mapped.h"
 #include "base/proc.h"
 #include "kernel/sources/binary.h"
+#include "kernel/sources/fixed.h"
 #include "kernel/threads.h"
 
 #define PAGE_SIZE 4096

@@ -13,16 +13,3 @@ struct object {
 /* Calls `visit` for each, until that gives other than 0; returns what it last gave. */
 int objects_visit(pid_t pid, int (*visit)(const struct object *, void *context, struct error *),
 		  void *context, struct error *err);
-
-/* For the events that tell of it, which we fire with a structure of ours. */
-#define OWN_WORD(type, member)                                                                    \
-	{                                                                                         \
-		&(const struct kernel_value){ KERNEL_LOAD_USER, 8, false, offsetof(type, member), \
-					      &(const struct kernel_value){ KERNEL_ARGUMENT } },  \
-			true                                                                      \
-	}
-#define OWN_EVENT(name, fields, found)                                                            \
-	{                                                                                         \
-		{ name, fields },                                                                 \
-			&(const struct kernel_site){ KERNEL_MANUAL, name, .fetches = (found) }, 1 \
-	}

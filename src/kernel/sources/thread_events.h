@@ -1,4 +1,7 @@
-/* The events pthread:*, and the functions of glibc that fire them. */
+/*
+ * The events pthread:*, and the functions of glibc that fire them. src/pthread/events.c gives the
+ * preloaded probes the same names and fields, and a test compares the two.
+ */
 #pragma once
 
 #include "event/lock_how.h"

@@ -4,20 +4,18 @@
 
 #include "dtrace/engine/kernel/kernel.h"
 #include "kernel/engine/program.h"
+#include "kernel/sources/draft.h"
+#include "kernel/sources/fixed.h"
 
 /* The verifier takes no larger offset into a map. */
 #define MOST_STATE_SIZE ((1U << 29) - 2 * D_SLACK)
 #define MOST_TIMED_TASKS 32768
 
-/* Where struct pt_regs has these on x86-64. The low bits of the latter are 0 in the kernel. */
-#define PC_OFFSET 128
-#define SEGMENT_OFFSET 136
-
-#define VALUE(...) (&(const struct kernel_value){ __VA_ARGS__ })
-#define PC VALUE(KERNEL_REGISTER, .number = PC_OFFSET)
+#define PC VALUE(KERNEL_REGISTER, .number = 8L * PT_IP)
 #define NO_PC VALUE(KERNEL_CONSTANT)
-#define IS_IN_PROCESS                                                               \
-	VALUE(KERNEL_AND, .left = VALUE(KERNEL_REGISTER, .number = SEGMENT_OFFSET), \
+/* The low bits of the code segment are 0 in the kernel. */
+#define IS_IN_PROCESS                                                           \
+	VALUE(KERNEL_AND, .left = VALUE(KERNEL_REGISTER, .number = 8L * PT_CS), \
 	      .right = VALUE(KERNEL_CONSTANT, .number = 3))
 
 static const struct kernel_fetch sample_fetches[] = {
