@@ -1,4 +1,4 @@
 symbols = declare_dependency(
-  dependencies: [binaries, ctf_read],
-  link_with: static_library('symbols', 'symbols.c', dependencies: [binaries, ctf_read]),
+  dependencies: [symbol_files, ctf_read],
+  link_with: static_library('symbols', 'symbols.c', dependencies: [symbol_files, ctf_read]),
 )

@@ -16,7 +16,7 @@ struct stay {
 	const char *path;
 	struct bytes build_id;
 	bool is_pic;
-	struct binary *binary; /* NULL until it is needed */
+	struct symbol_file *binary; /* NULL until it is needed */
 };
 
 struct place {
@@ -74,7 +74,7 @@ void symbols_free(struct symbols *symbols)
 	ctf_reader_close(symbols->reader);
 	table_release(&symbols->hosts, NULL);
 	table_release(&symbols->processes, release_process);
-	table_release(&symbols->binaries, binary_free);
+	table_release(&symbols->binaries, symbol_file_free);
 	arena_release(&symbols->arena);
 	free(symbols);
 }
@@ -333,19 +333,19 @@ static struct stay *stay_after(const struct place *place, int64_t time)
 	return low < place->stays.count ? place->stays.items[low] : NULL;
 }
 
-static struct binary *binary_of(struct symbols *symbols, const struct stay *stay)
+static struct symbol_file *binary_of(struct symbols *symbols, const struct stay *stay)
 {
 	struct buffer key = { 0 };
-	struct binary *binary;
+	struct symbol_file *binary;
 	struct error err;
 
 	buffer_printf(&key, "%d%s%c", stay->is_pic, stay->path, '\0');
 	buffer_append(&key, stay->build_id.data, stay->build_id.size);
 	binary = key.failed ? NULL : table_find(&symbols->binaries, buffer_bytes(&key));
 	if (!binary && !key.failed &&
-	    (binary = binary_create(stay->path, stay->build_id, stay->is_pic)) &&
+	    (binary = symbol_file_create(stay->path, stay->build_id, stay->is_pic)) &&
 	    table_add(&symbols->binaries, buffer_bytes(&key), binary, &err)) {
-		binary_free(binary);
+		symbol_file_free(binary);
 		binary = NULL;
 	}
 	buffer_release(&key);
@@ -375,7 +375,7 @@ const struct location *symbols_locate(struct symbols *symbols, uint64_t process_
 	if (!best || (!best->binary && !(best->binary = binary_of(symbols, best))))
 		return NULL;
 	problem.code = 0;
-	location = binary_locate(best->binary, address - base, kind, &problem);
+	location = symbol_file_locate(best->binary, address - base, kind, &problem);
 	if (problem.code)
 		symbols->on_problem(symbols->context, &problem);
 	return location;

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "ctf/read/reader.h"
-#include "symbols/binary.h"
+#include "symbols/symbol_file.h"
 
 struct symbols;
 

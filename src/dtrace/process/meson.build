@@ -1,4 +1,4 @@
-process_needs = [binaries, broker, kernel, threads]
+process_needs = [symbol_files, broker, kernel, threads]
 
 dtrace_process = declare_dependency(
   dependencies: process_needs,

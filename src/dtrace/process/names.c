@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "dtrace/process/control.h"
-#include "symbols/binary.h"
+#include "symbols/symbol_file.h"
 
 static const struct region *find_region(struct processes *processes, pid_t pid, uint64_t address)
 {
@@ -22,15 +22,15 @@ static const struct region *find_region(struct processes *processes, pid_t pid, 
 	return region;
 }
 
-static struct binary *binary_of(pid_t pid, const struct region *region)
+static struct symbol_file *binary_of(pid_t pid, const struct region *region)
 {
 	struct mapped_object *object = region->object;
 	const struct mapped mapped = { region->start, region->end, region->offset,
 				       object->inode, true,	   object->path };
 
 	if (!object->binary && object->inode)
-		object->binary =
-			binary_create(mapped_file(pid, &mapped).text, (struct bytes){ "" }, false);
+		object->binary = symbol_file_create(mapped_file(pid, &mapped).text,
+						    (struct bytes){ "" }, false);
 	return object->binary;
 }
 
@@ -39,7 +39,7 @@ struct address_name name_user_address(struct processes *processes, pid_t pid, ui
 	const struct region *region = find_region(processes, pid, address);
 	struct address_name name = { .object_start = address, .symbol_start = address };
 	const struct location *location = NULL;
-	struct binary *binary;
+	struct symbol_file *binary;
 	struct error ignored;
 	uint64_t place = 0;
 
@@ -49,9 +49,10 @@ struct address_name name_user_address(struct processes *processes, pid_t pid, ui
 	name.object_start = region->start;
 	binary = binary_of(pid, region);
 	if (binary)
-		place = binary_place(binary, address - region->start + region->offset, &ignored);
+		place = symbol_file_place(binary, address - region->start + region->offset,
+					  &ignored);
 	if (place)
-		location = binary_locate(binary, place, ADDRESS_DATA, &ignored);
+		location = symbol_file_locate(binary, place, ADDRESS_DATA, &ignored);
 	if (location && location->symbol) {
 		name.symbol = location->symbol;
 		name.symbol_start = address - location->symbol_offset;

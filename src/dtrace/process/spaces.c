@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/raw.h"
-#include "symbols/binary.h"
+#include "symbols/symbol_file.h"
 
 #define READING_PERIOD_NS (100 * NS_PER_MS)
 
@@ -128,7 +128,7 @@ static void close_object(void *item)
 	struct mapped_object *object = item;
 
 	if (object->binary)
-		binary_free(object->binary);
+		symbol_file_free(object->binary);
 }
 
 void spaces_release(struct spaces *spaces)

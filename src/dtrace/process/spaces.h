@@ -14,7 +14,7 @@
 struct mapped_object {
 	const char *path;
 	uint64_t inode;
-	struct binary *binary; /* opened when it is first needed */
+	struct symbol_file *binary; /* opened when it is first needed */
 };
 
 struct region {

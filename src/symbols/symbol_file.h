@@ -3,7 +3,7 @@
 
 #include "base/buffer.h"
 
-struct binary;
+struct symbol_file;
 
 struct frame {
 	const char *function; /* demangled; NULL if unknown */
@@ -29,13 +29,13 @@ enum address_kind {
 };
 
 /* Opens nothing yet. The build id may be empty. NULL without memory. */
-struct binary *binary_create(const char *path, struct bytes build_id, bool is_pic);
-void binary_free(void *binary);
+struct symbol_file *symbol_file_create(const char *path, struct bytes build_id, bool is_pic);
+void symbol_file_free(void *binary);
 /*
  * `offset` is as in the result, which is NULL only without memory. The first call fills
  * `problem` if the file is gone or is not the one that ran; addresses then have no names.
  */
-const struct location *binary_locate(struct binary *binary, uint64_t offset, enum address_kind kind,
-				     struct error *problem);
+const struct location *symbol_file_locate(struct symbol_file *binary, uint64_t offset,
+					  enum address_kind kind, struct error *problem);
 /* The `offset` at which a byte of the file is loaded; 0 if it is not, or the file is gone. */
-uint64_t binary_place(struct binary *binary, uint64_t file_offset, struct error *problem);
+uint64_t symbol_file_place(struct symbol_file *binary, uint64_t file_offset, struct error *problem);

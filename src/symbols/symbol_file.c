@@ -1,4 +1,4 @@
-#include "symbols/binary.h"
+#include "symbols/symbol_file.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -14,7 +14,7 @@
 
 char *__cxa_demangle(const char *name, char *buffer, size_t *size, int *status);
 
-struct binary {
+struct symbol_file {
 	const char *path;
 	struct bytes build_id;
 	bool is_pic, was_opened;
@@ -25,9 +25,9 @@ struct binary {
 	struct arena arena;
 };
 
-struct binary *binary_create(const char *path, struct bytes build_id, bool is_pic)
+struct symbol_file *symbol_file_create(const char *path, struct bytes build_id, bool is_pic)
 {
-	struct binary *binary = calloc(1, sizeof(*binary));
+	struct symbol_file *binary = calloc(1, sizeof(*binary));
 
 	if (!binary)
 		return NULL;
@@ -37,13 +37,13 @@ struct binary *binary_create(const char *path, struct bytes build_id, bool is_pi
 					   build_id.size };
 	if (binary->path && binary->build_id.data)
 		return binary;
-	binary_free(binary);
+	symbol_file_free(binary);
 	return NULL;
 }
 
-void binary_free(void *item)
+void symbol_file_free(void *item)
 {
-	struct binary *binary = item;
+	struct symbol_file *binary = item;
 
 	dwfl_end(binary->session);
 	table_release(&binary->locations, NULL);
@@ -61,7 +61,7 @@ static bool has_build_id(Dwfl_Module *module, struct bytes wanted)
 		!memcmp(found, wanted.data, wanted.size));
 }
 
-static int open_file(struct binary *binary, const char *path, struct error *err)
+static int open_file(struct symbol_file *binary, const char *path, struct error *err)
 {
 	static const Dwfl_Callbacks callbacks = { .find_debuginfo = dwfl_standard_find_debuginfo };
 	Dwfl_Module *module;
@@ -87,7 +87,7 @@ static int open_file(struct binary *binary, const char *path, struct error *err)
 }
 
 /* The debug file of a binary that has been replaced may still be installed. */
-static void open_any_file(struct binary *binary, struct error *problem)
+static void open_any_file(struct symbol_file *binary, struct error *problem)
 {
 	const uint8_t *id = binary->build_id.data;
 	struct buffer path = { 0 };
@@ -106,7 +106,7 @@ static void open_any_file(struct binary *binary, struct error *problem)
 }
 
 /* Without the version that a symbol may have. */
-static const char *demangle(struct binary *binary, const char *name)
+static const char *demangle(struct symbol_file *binary, const char *name)
 {
 	const char *result = name ? arena_copy(&binary->arena, name, strcspn(name, "@")) : NULL;
 	char *plain = NULL;
@@ -132,7 +132,7 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
 	return unit;
 }
 
-static const char *function_name(struct binary *binary, Dwarf_Die *function)
+static const char *function_name(struct symbol_file *binary, Dwarf_Die *function)
 {
 	Dwarf_Attribute value;
 	const char *name =
@@ -191,7 +191,7 @@ static bool descend(struct scopes *scopes)
 }
 
 /* Fills in all but the name of the last frame, and returns how many there are. */
-static size_t find_frames(struct binary *binary, Dwarf_Addr address, struct frame *frames)
+static size_t find_frames(struct symbol_file *binary, Dwarf_Addr address, struct frame *frames)
 {
 	Dwarf_Addr bias = 0;
 	Dwarf_Die *unit = unit_at(binary->module, address, &bias);
@@ -217,7 +217,7 @@ static size_t find_frames(struct binary *binary, Dwarf_Addr address, struct fram
 	return count;
 }
 
-static void find_symbol(struct binary *binary, Dwarf_Addr address, struct location *location)
+static void find_symbol(struct symbol_file *binary, Dwarf_Addr address, struct location *location)
 {
 	GElf_Sym symbol;
 	const char *name = dwfl_module_addrinfo(binary->module, address, &location->symbol_offset,
@@ -228,7 +228,7 @@ static void find_symbol(struct binary *binary, Dwarf_Addr address, struct locati
 		location->symbol = demangle(binary, name);
 }
 
-static struct location *look_up(struct binary *binary, uint64_t offset, enum address_kind kind)
+static struct location *look_up(struct symbol_file *binary, uint64_t offset, enum address_kind kind)
 {
 	struct location found = { basename(binary->path), binary->is_pic, offset }, *location;
 	Dwarf_Addr address = binary->base + offset - (kind == ADDRESS_RETURN);
@@ -249,8 +249,8 @@ static struct location *look_up(struct binary *binary, uint64_t offset, enum add
 	return location;
 }
 
-const struct location *binary_locate(struct binary *binary, uint64_t offset, enum address_kind kind,
-				     struct error *problem)
+const struct location *symbol_file_locate(struct symbol_file *binary, uint64_t offset,
+					  enum address_kind kind, struct error *problem)
 {
 	const uint64_t key[] = { offset, kind };
 	struct location *location = table_find(&binary->locations, table_key(key));
@@ -266,7 +266,7 @@ const struct location *binary_locate(struct binary *binary, uint64_t offset, enu
 	return location;
 }
 
-uint64_t binary_place(struct binary *binary, uint64_t file_offset, struct error *problem)
+uint64_t symbol_file_place(struct symbol_file *binary, uint64_t file_offset, struct error *problem)
 {
 	Dwarf_Addr bias = 0;
 	GElf_Phdr segment;
