@@ -6,7 +6,9 @@
 #include <sys/auxv.h>
 #include <sys/uio.h>
 
+#include "base/hash.h"
 #include "base/raw.h"
+#include "base/text.h"
 
 #define PAGE 4096
 #define MOST_SEGMENTS 32
@@ -34,13 +36,6 @@ static void peek_text(char *to, const char *from, size_t room)
 	to[peek(to, (uintptr_t)from, room - 1)] = '\0';
 }
 
-static uint64_t hash(uint64_t value, const void *data, size_t size)
-{
-	for (size_t i = 0; i < size; i++)
-		value = (value ^ ((const unsigned char *)data)[i]) * 0x100000001b3;
-	return value;
-}
-
 const void *object_at(const void *address)
 {
 	struct dl_find_object found;
@@ -62,7 +57,7 @@ static bool walk(void (*visit)(const struct object *, void *), void *context)
 		if (object_at(map.l_ld) != at)
 			continue;
 		peek_text(name, map.l_name, sizeof(name));
-		visit(&(struct object){ at, map.l_ld, hash(1, name, strlen(name)) }, context);
+		visit(&(struct object){ at, map.l_ld, hash_bytes(1, text_bytes(name)) }, context);
 	}
 	return true;
 }
@@ -217,5 +212,5 @@ bool object_describe(const struct object *object, struct object_facts *facts)
 
 uint64_t object_fingerprint(const struct object_facts *facts)
 {
-	return hash(facts->size, facts->build_id, facts->build_id_size) | 1;
+	return hash_bytes(facts->size, (struct bytes){ facts->build_id, facts->build_id_size }) | 1;
 }

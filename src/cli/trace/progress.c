@@ -1,9 +1,9 @@
 #include "cli/trace/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "base/raw.h"
 #include "base/units.h"
 #include "cli/report.h"
 
@@ -46,15 +46,13 @@ static void draw(struct progress *progress)
 
 void progress_advance(struct progress *progress, uint64_t events)
 {
-	struct timespec clock;
 	uint64_t now;
 
 	progress->events += events;
 	if (!progress->enabled || progress->events < progress->next_look)
 		return;
 	progress->next_look = progress->events + EVENTS_PER_LOOK;
-	clock_gettime(CLOCK_MONOTONIC, &clock);
-	now = (uint64_t)clock.tv_sec * NS_PER_S + (uint64_t)clock.tv_nsec;
+	now = monotonic_ns();
 	if (progress->drawn_at && now - progress->drawn_at < REDRAW_PERIOD)
 		return;
 	progress->drawn_at = now;
