@@ -4,7 +4,7 @@ BUILD ?= build/default
 STAGE = $(abspath $(BUILD))/stage
 PYTHON = /usr/bin/python3
 
-.PHONY: all stage install demo test test-sanitizers test-clang lint format bench clean
+.PHONY: all stage install package demo test test-sanitizers test-clang lint format bench clean
 
 all: $(BUILD)/build.ninja
 	@meson compile -C $(BUILD)
@@ -18,9 +18,14 @@ stage: all
 	@meson install -C $(BUILD) --quiet --only-changed
 
 install:
-	@$(MAKE) --no-print-directory BUILD=build/install
+	@$(MAKE) --no-print-directory BUILD=build/install SETUP="-Dtests=false $(SETUP)"
 	meson configure build/install --prefix=$(abspath $(PREFIX))
 	meson install -C build/install
+
+package:
+	@scripts/install-packages build package
+	@packaging/build-packages build/package
+	@ls build/package/*.deb
 
 demo: stage
 	@examples/demo $(STAGE)

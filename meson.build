@@ -48,4 +48,6 @@ subdir('src/analysis')
 subdir('src/cli')
 
 subdir('packaging')
-subdir('tests/unit')
+if get_option('tests')
+  subdir('tests/unit')
+endif
