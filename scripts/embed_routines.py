@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""usage: embed_routines.py OUT.c OBJECT...
+"""usage: embed_routines.py [OBJECT...] OUT.c
 
 Turns the eBPF objects of src/druntime into the table of dtrace/engine/kernel/compiled.h. A call,
 or the address of a function, becomes that function's number in the table.
@@ -75,7 +75,7 @@ def instructions(function: Function, numbers: dict[str, int]) -> str:
 
 def main() -> None:
     functions: dict[str, Function] = {}
-    for path in sys.argv[2:]:
+    for path in sys.argv[1:-1]:
         functions |= read_object(Path(path))
     for function in list(functions.values()):
         for callee in function.callees.values():
@@ -87,7 +87,7 @@ def main() -> None:
         code += instructions(function, numbers)
         rows += f'\t{{ "{name}", {function.arguments}, {first}, {count} }},\n'
         first += count
-    Path(sys.argv[1]).write_text(
+    Path(sys.argv[-1]).write_text(
         '#include "dtrace/engine/kernel/compiled.h"\n\n'
         f"const struct bpf_insn compiled_code[] = {{\n{code}}};\n"
         f"const struct compiled_function compiled_functions[] = {{\n{rows}}};\n"

@@ -277,16 +277,6 @@ bool unwind_start(struct unwinder *unwinder, const void *frame, uint32_t tid)
 	return true;
 }
 
-const char *unwind_object_path(uint64_t address)
-{
-	struct dl_find_object object;
-
-	if (_dl_find_object((void *)(uintptr_t)address, &object))
-		return NULL;
-	return *object.dlfo_link_map->l_name ? object.dlfo_link_map->l_name
-					     : (const char *)getauxval(AT_EXECFN);
-}
-
 #else
 
 bool unwind_start(struct unwinder *unwinder UNUSED, const void *frame UNUSED, uint32_t tid UNUSED)
@@ -298,6 +288,22 @@ bool unwind_step(struct unwinder *unwinder UNUSED)
 {
 	return false;
 }
+
+#endif
+
+#ifdef DLFO_EH_SEGMENT_TYPE
+
+const char *unwind_object_path(uint64_t address)
+{
+	struct dl_find_object object;
+
+	if (_dl_find_object((void *)(uintptr_t)address, &object))
+		return NULL;
+	return *object.dlfo_link_map->l_name ? object.dlfo_link_map->l_name
+					     : (const char *)getauxval(AT_EXECFN);
+}
+
+#else
 
 const char *unwind_object_path(uint64_t address UNUSED)
 {

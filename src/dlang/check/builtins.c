@@ -4,6 +4,12 @@
 #include "dlang/check/parts.h"
 #include "dlang/parse/parser.h"
 
+#ifdef __x86_64__
+#define HAS_UNWINDER true
+#else
+#define HAS_UNWINDER false
+#endif
+
 static const struct builtin {
 	const char *name;
 	enum d_builtin number;
@@ -54,11 +60,19 @@ bool d_is_builtin_variable(const char *name)
 	return is_argument(name) || find(name);
 }
 
+void d_need_unwinding(struct d_compiler *compiler, const char *name)
+{
+	if (!HAS_UNWINDER)
+		d_fail(compiler, "D_FUNC_UNDEF", "%s is only for x86-64", name);
+}
+
 bool d_find_builtin_variable(struct d_compiler *compiler, const char *name, struct d_value *value)
 {
 	const struct builtin *builtin = find(name);
 
 	if (builtin) {
+		if (builtin->number == D_UCALLER || builtin->number == D_USTACKDEPTH)
+			d_need_unwinding(compiler, name);
 		*value = d_plain(d_parse_type_text(compiler, builtin->type),
 				 d_call(compiler, D_BUILTIN, d_number(compiler, builtin->number)));
 	} else if (!strcmp(name, "args")) {

@@ -50,6 +50,8 @@ const struct d_step *d_key(struct d_compiler *compiler, uint32_t number, bool is
 			   struct d_signature *signature, struct d_values keys, uint32_t *largest);
 
 /* builtins.c */
+/* Refuses `name` on a processor whose stacks cannot be walked. */
+void d_need_unwinding(struct d_compiler *compiler, const char *name);
 bool d_is_builtin_variable(const char *name);
 bool d_find_builtin_variable(struct d_compiler *compiler, const char *name, struct d_value *value);
 

@@ -186,6 +186,7 @@ static struct d_value check_ustack(struct d_compiler *compiler, struct d_invocat
 	const struct d_step *room =
 		d_reserve_work(compiler, (1 + frames) * WORD + ROUND_UP(strings, WORD));
 
+	d_need_unwinding(compiler, call->callee->name);
 	return opaque(compiler, call, room,
 		      d_call(compiler, D_USTACK, room, d_number(compiler, frames),
 			     d_number(compiler, strings)),

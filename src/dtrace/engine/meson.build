@@ -1,4 +1,5 @@
 # Clang finds the C library's headers as the compiler of this machine does.
+sysroot = meson.get_external_property('sys_root', '')
 multiarch = run_command(cc.cmd_array(), '-print-multiarch', check: false).stdout().strip()
 compile_for_kernel = generator(find_program('clang'),
   output: '@BASENAME@.bpf.o',
@@ -6,15 +7,20 @@ compile_for_kernel = generator(find_program('clang'),
   arguments: [
     '-target', 'bpfel', '-mcpu=v3', '-O2', '-std=gnu11', '-fno-stack-protector',
     '-Wall', '-Wextra', '-Wshadow', '-Wno-missing-field-initializers',
-    '-D__@0@__'.format(host_machine.cpu_family()), '-idirafter', '/usr/include' / multiarch,
+    '-D__x86_64__', '--sysroot=' + sysroot, '-idirafter', sysroot + '/usr/include' / multiarch,
     '-I' + meson.project_source_root() / 'src', '-MD', '-MF', '@DEPFILE@',
     '-c', '@INPUT@', '-o', '@OUTPUT@',
   ],
 )
+# Elsewhere the kernel's engine is refused, and the table of routines is empty.
+kernel_objects = []
+if host_machine.cpu_family() == 'x86_64'
+  kernel_objects = compile_for_kernel.process(druntime_routines, druntime_in_kernel)
+endif
 compiled_routines = custom_target('compiled-routines',
-  input: compile_for_kernel.process(druntime_routines, druntime_in_kernel),
+  input: [files('../../../scripts/embed_routines.py'), kernel_objects],
   output: 'compiled.c',
-  command: [files('../../../scripts/embed_routines.py'), '@OUTPUT@', '@INPUT@'],
+  command: [find_program('python3'), '@INPUT@', '@OUTPUT@'],
 )
 
 dtrace_engine = declare_dependency(

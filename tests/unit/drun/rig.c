@@ -10,7 +10,11 @@
 #include "kernel/engine.h"
 
 #define VALUE(...) (&(const struct kernel_value){ __VA_ARGS__ })
+#ifdef __x86_64__
 #define REGISTER(name) VALUE(KERNEL_REGISTER, .number = offsetof(struct user_regs_struct, name))
+#else
+#define REGISTER(name) VALUE(KERNEL_REGISTER) /* the kernel's engine is refused */
+#endif
 #define NAME_SPECIFIER 3
 #define MOST_THREADS 16
 
