@@ -24,14 +24,15 @@ struct rights *rights_of_peer(int socket_fd, struct error *err)
 {
 	struct rights *rights = NULL;
 	struct ucred peer;
-	socklen_t size = sizeof(peer), groups_size = 0;
+	gid_t first; /* qemu-user writes to the buffer even when there is no group */
+	socklen_t size = sizeof(peer), groups_size = sizeof(first);
 
 	if (!getsockopt(socket_fd, SOL_SOCKET, SO_PEERCRED, &peer, &size) &&
-	    (!getsockopt(socket_fd, SOL_SOCKET, SO_PEERGROUPS, NULL, &groups_size) ||
+	    (!getsockopt(socket_fd, SOL_SOCKET, SO_PEERGROUPS, &first, &groups_size) ||
 	     errno == ERANGE))
 		rights = create(peer.uid, peer.gid, groups_size / sizeof(gid_t));
-	if (rights &&
-	    !getsockopt(socket_fd, SOL_SOCKET, SO_PEERGROUPS, rights->groups, &groups_size))
+	if (rights && (!groups_size || !getsockopt(socket_fd, SOL_SOCKET, SO_PEERGROUPS,
+						   rights->groups, &groups_size)))
 		return rights;
 	error_errno(err, "cannot identify the client");
 	free(rights);

@@ -1,7 +1,7 @@
 """What is particular to a build for aarch64. The rest is in the usual end-to-end tests."""
 
 import pytest
-from harness import PREFIX, ROOT, Instance, compile_app, run
+from harness import APPS, PATIENCE, PREFIX, ROOT, SILLAGE, Instance, Puppet, compile_app, run
 
 STAGE = (PREFIX / "lib").resolve().parent
 
@@ -30,11 +30,19 @@ def test_threads_are_recorded_and_filtered(sillage, shop):
     assert sorted(trace.integers("id")) == list(range(100, 2000)) and not trace.lost
 
 
-def test_d_script_aggregates_a_program_s_events(sillage, shop):
-    done = sillage("script", "-q", "-c", shop, "-n", """
-        shop:::order_end /args->id < 1000/ { @n[probemod] = count(); @sum = sum(args->id); }
+def test_d_script_aggregates_the_events_of_a_running_program(sillage):
+    puppet = Puppet(sillage.spawn(compile_app(sillage.home / "puppet", "-D_GNU_SOURCE",
+                                              APPS / "puppet.c")))
+    puppet("emit 0")
+    script = sillage.spawn(SILLAGE, "script", "-q", "-p", puppet.pid, "-n", r"""
+        BEGIN { printf("ready\n"); }
+        test:::tick /args->n < 1000/ { @n[probemod] = count(); @sum = sum(args->n); }
         END { printa("%s %@d", @n); printa(" %@d", @sum); }""")
-    assert done.stdout.splitlines()[-1] == f"shop.aarch64 1000 {sum(range(1000))}"
+    assert script.stdout.readline() == "ready\n"
+    puppet("emit 2000")
+    puppet.finish()
+    assert script.communicate(timeout=PATIENCE)[0].split() == [
+        "puppet.aarch64", "1000", str(sum(range(1000)))]
 
 
 @pytest.mark.parametrize("words", [
