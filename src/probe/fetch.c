@@ -47,14 +47,21 @@ static bool script_is_running(void)
 	return name_end && name_end[1] && name_end[2] && strchr("RSD", name_end[2]);
 }
 
+static bool has_unreported(enum source_kind kind)
+{
+	return load_relaxed(&process.life->unplanned[kind].count) !=
+	       load_relaxed(&process.life->unplanned[kind].reported);
+}
+
 static uint64_t time_left(const struct exchange *exchange)
 {
 	uint64_t now = monotonic_ns();
 
 	if (now < exchange->deadline)
 		return exchange->deadline - now;
-	if (exchange->kind == SOURCE_SCRIPT && now < exchange->deadline + SCRIPT_PATIENCE_NS &&
-	    script_is_running())
+	/* A script that has let us down once gets no more than any daemon. */
+	if (exchange->kind == SOURCE_SCRIPT && !has_unreported(SOURCE_SCRIPT) &&
+	    now < exchange->deadline + SCRIPT_PATIENCE_NS && script_is_running())
 		return SCRIPT_CHECK_NS;
 	return 0;
 }
@@ -238,8 +245,7 @@ __attribute__((destructor)) static void report_unplanned(void)
 	for (enum source_kind kind = 0; kind < SOURCE_COUNT; kind++) {
 		struct reply *reply = NULL;
 
-		if (load_relaxed(&process.life->unplanned[kind].count) !=
-		    load_relaxed(&process.life->unplanned[kind].reported))
+		if (has_unreported(kind))
 			fetch(kind, NULL, 0, NULL, &reply);
 		reply_drop(reply);
 	}

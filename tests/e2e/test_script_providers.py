@@ -129,8 +129,8 @@ def test_kernel_stacks_and_symbols_have_names(d, plain):
 @needs_kprobes
 def test_kernel_functions(d, plain):
     program = f"""
-        fbt::do_sys_openat2:entry /{OURS}/ {{ self->flags = args[2]->flags + 1; }}
-        fbt::do_sys_openat2:return /self->flags == 1/ {{ trace(args[1]); }}"""
+        fbt::do_sys_openat2:entry /{OURS}/ {{ self->ours = !(args[2]->flags & {os.O_CLOEXEC}); }}
+        fbt::do_sys_openat2:return /self->ours/ {{ trace(args[1]); }}"""
     assert d.output(program, *command(plain, "open /nowhere")) == str(-errno.ENOENT)
 
 

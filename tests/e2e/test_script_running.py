@@ -111,3 +111,10 @@ def test_a_child_that_becomes_another_user_gets_no_state(machine):
     done = script_of(machine.root)("-qZ", "-n", TICKS, *command(puppet, "become 64001", "fork 5"))
     assert done.stdout.split()[2:] == []
     assert "has become user 64001" in done.stderr
+
+
+@needs_uprobes
+def test_the_kernels_engine_follows_a_child_that_becomes_another_user(machine):
+    script = script_of(machine.root, "-xengine=kernel")
+    words = machine.app("puppet"), "become 64001", "fork 5"
+    assert script.output(TICKS, *command(*words)).split()[2:] == ["5"]

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from harness import APPS, PREFIX, SANITIZE, Puppet, Trace, compile_app
+from harness import APPS, PREFIX, SANITIZE, Puppet, Trace, compile_app, freeze, thaw
 from script_targets import COUNT, Running, command, counts, script_of
 from users import needs_root
 
@@ -64,10 +64,17 @@ def test_the_classes_of_shared_libraries_are_known_beforehand(d, sillage, plugin
                     *command(host, plugin)) == "the plugin 42"
 
 
+def test_a_program_behind_a_wrapper_is_known_beforehand(d, app):
+    assert d.output('myapp:::error { printf("%d", code); }',
+                    *command("sh", "-c", f"true; {app('myapp')} 1")) == "500"
+
+
 def test_classes_that_appear_later_are_bound(each_engine, app, plugin):
     host = app("script/host")
     program = 'plugin:::ran { printf("%s %d", probename, arg0); }'
-    assert each_engine.output(program, "-Z", *command(host, "-", host, plugin)) == "ran 42"
+    words = "sh", "-c", f"{host} - {host} $PLUGIN"
+    assert each_engine.output(program, "-Z", *command(*words),
+                              env={"PLUGIN": str(plugin)}) == "ran 42"
 
 
 @pytest.mark.parametrize("flags", [[], ["-no-pie", "-s"], ["-Wl,-z,pack-relative-relocs"]])
@@ -141,6 +148,17 @@ def test_a_command_outlives_a_script_that_is_killed(d, sillage, app):
     script.process.kill()
     script.process.wait()
     assert puppet("threads 2 1000") == 2000
+
+
+def test_a_stopped_script_does_not_hold_its_command(d, impatient, app):
+    script = Running(d, f"test:::tick {COUNT}", *command(app("puppet")))
+    puppet = Puppet(script.process)
+    puppet("emit 3")
+    freeze(script.process)
+    assert puppet("fork 5") > 0 and puppet("threads 2 1000") == 2000
+    thaw(script.process)
+    script.process.stdin.close()
+    assert script.wait() == "1003"
 
 
 @needs_root

@@ -71,6 +71,8 @@ int launch_hold(struct launch *launch, const char *file, char *const *arguments,
 
 	if (!find_program(file, &launch->program))
 		return error_errno(err, "failed to execute %s", file);
+	for (size_t i = 1; arguments[0] && arguments[i]; i++)
+		buffer_printf(&launch->words, " %s", arguments[i]);
 	while (environ && environ[count])
 		count++;
 	launch->page_size = sizeof(*launch->page) + (count + SPARE_VARIABLES + 1) * sizeof(char *);
@@ -152,4 +154,5 @@ void launch_release(struct launch *launch)
 	if (launch->page)
 		munmap(launch->page, launch->page_size);
 	launch->page = NULL;
+	buffer_release(&launch->words);
 }

@@ -11,6 +11,7 @@
 struct launch {
 	pid_t pid;
 	struct path program;
+	struct buffer words; /* the arguments after the first, with a space before each */
 	struct launch_page *page;
 	size_t page_size;
 };

@@ -242,6 +242,19 @@ static void read_image(struct image *image, const char *list, struct declared *d
 	add_instances(image, instances, &declared->classes);
 }
 
+bool library_predates_scripts(const char *path)
+{
+	struct binary binary;
+	struct error ignored;
+	bool predates =
+		!binary_open(&binary, path, &ignored) &&
+		!symbol_search_next(&(struct symbol_search){
+			&binary, { SCRIPT_RELAY_FUNCTION, strlen(SCRIPT_RELAY_FUNCTION) } });
+
+	binary_close(&binary);
+	return predates;
+}
+
 int declared_read(const char *path, const char *list, struct declared *declared, struct error *err)
 {
 	struct image image = { 0 };

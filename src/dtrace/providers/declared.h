@@ -15,3 +15,5 @@ struct declared {
 
 /* Adds those of the section `list`, and of the file's LTTng providers. Other files have none. */
 int declared_read(const char *path, const char *list, struct declared *declared, struct error *err);
+/* Whether a libsillage is one that never asks a script for a plan. */
+bool library_predates_scripts(const char *path);

@@ -375,6 +375,8 @@ int providers_start(struct providers *providers, struct d_engine *engine, struct
 {
 	struct demand demand = demand_of(providers);
 
+	if (demand.has_tracepoints)
+		tracepoints_check_targets(providers);
 	providers->engine = engine;
 	providers->considered = providers->probes.count;
 	if (enable_from(providers, 0, err))

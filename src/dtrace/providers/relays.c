@@ -5,6 +5,9 @@
 #include "kernel/sources/draft.h"
 #include "protocol/plan.h"
 
+/* Any user's program may bring one, and each holds a descriptor. */
+#define MOST_RELAYS 64
+
 static void release_probe(void *probe)
 {
 	kernel_probe_destroy(probe);
@@ -21,6 +24,9 @@ static int add_file(struct providers *providers, const struct loaded_file *file,
 	if (strncmp(file->name, LIBRARY_NAME, strlen(LIBRARY_NAME)) != 0 ||
 	    !providers_is_first(providers, SCRIPT_RELAY_FUNCTION, file->inode))
 		return 0;
+	if (providers->relays.count == MOST_RELAYS)
+		return error_set(err, E2BIG, "more than %d copies of libsillage are in use",
+				 MOST_RELAYS);
 	relay = kernel_probe_create("relay", &location, &ignored);
 	if (!relay)
 		return 0;

@@ -15,6 +15,7 @@
 /* Of a class whose name has no colon. */
 #define DEFAULT_PROVIDER "app"
 #define MOST_NAMED_IN_HINT 8
+#define MOST_WORDS 64
 
 static const struct sillage_class *copy_class(struct providers *providers,
 					      const struct sillage_class *class, struct error *err)
@@ -87,9 +88,30 @@ static bool is_library(const struct loaded_file *file)
 	return !strncmp(file->name, LIBRARY_NAME, strlen(LIBRARY_NAME));
 }
 
-static int read_command(struct providers *providers, pid_t pid, struct error *err)
+/* As in `taskset 1 ./server`. They may be mere data, so their loaders are not asked for libraries.
+ */
+static int read_named_programs(const struct launch *launch, struct declared *declared,
+			       struct error *err)
 {
-	const struct file_set *set = providers_files(providers, pid, err);
+	char *words = launch->words.size ? strdup(launch->words.data) : NULL, *rest = words;
+	int result = 0;
+
+	for (int i = 0; !result && rest && i < MOST_WORDS; i++) {
+		char *path = program_find(strsep(&rest, " \t\n;&|()"));
+		struct stat status;
+
+		if (path && !stat(path, &status) && S_ISREG(status.st_mode))
+			result = declared_read(path, DECLARED_EVENTS, declared, err);
+		free(path);
+	}
+	free(words);
+	return result;
+}
+
+static int read_command(struct providers *providers, const struct ps_prochandle *command,
+			struct error *err)
+{
+	const struct file_set *set = providers_files(providers, command->pid, err);
 	struct declared declared = { 0 };
 	const struct loaded_file *file;
 	int result = 0;
@@ -106,6 +128,8 @@ static int read_command(struct providers *providers, pid_t pid, struct error *er
 		if (!result && is_library(file) && declared.uses_tracelog)
 			result = declared_read(file->path, DECLARED_TRACELOG, &declared, err);
 	}
+	if (!result)
+		result = read_named_programs(&command->launch, &declared, err);
 	if (!result)
 		result = register_encoded(providers, buffer_bytes(&declared.classes), false, err);
 	buffer_release(&declared.classes);
@@ -168,10 +192,30 @@ static int read_all(struct providers *providers, struct error *err)
 		return has_instance ? maps_visit_all(read_publication, &search) : 0;
 	list_for_each(target, targets)
 		if (process_is_held(target)
-			    ? read_command(providers, target->pid, err)
+			    ? read_command(providers, target, err)
 			    : has_instance && maps_visit(target->pid, read_publication, &search))
 			return -1;
 	return 0;
+}
+
+void tracepoints_check_targets(struct providers *providers)
+{
+	const struct ps_prochandle *target;
+	const struct loaded_file *file;
+	struct error ignored;
+
+	list_for_each(target, &providers->processes->all) {
+		const struct file_set *set = providers_files(providers, target->pid, &ignored);
+
+		if (!set)
+			continue;
+		list_for_each(file, &set->files)
+			if (is_library(file) && library_predates_scripts(file->path))
+				providers_warn(
+					providers,
+					"the tracepoints of pid %d will not fire: its libsillage is too old for scripts",
+					target->pid);
+	}
 }
 
 static int extend_variable(void *launch, const char *name, const char *item, struct error *err)
@@ -292,7 +336,7 @@ void tracepoints_explain(struct providers *providers, const struct query *query)
 			providers, "%s; %s",
 			providers->has_seen_library
 				? "No tracepoint could be read from the target's files"
-				: "The target has no tracepoints, or has another SILLAGE_HOME",
+				: "The target has no tracepoints yet, or has another SILLAGE_HOME",
 			later);
 	buffer_release(&names);
 }

@@ -15,6 +15,8 @@ struct probe *tracepoint_register(struct providers *providers, const struct sill
 				  struct error *err);
 /* Sets the hint, for a description that no provider has matched. */
 void tracepoints_explain(struct providers *providers, const struct query *query);
+/* Warns of those whose tracepoints cannot be reached. */
+void tracepoints_check_targets(struct providers *providers);
 
 /* relays.c */
 

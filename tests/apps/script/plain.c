@@ -95,7 +95,9 @@ static long spawn(void)
 	pid_t child = fork();
 
 	if (!child) {
-		execl("/nowhere", "nowhere", NULL);
+		char absent[] = "/nowhere"; /* in a page that the child has touched */
+
+		execl(absent, "nowhere", NULL);
 		execl(operand, "child", "one", "two", NULL);
 		_exit(1);
 	}
