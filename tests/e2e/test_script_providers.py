@@ -3,6 +3,7 @@
 import errno
 import os
 import re
+import shutil
 import signal
 from collections import Counter
 from pathlib import Path
@@ -172,6 +173,16 @@ def test_the_functions_of_a_library_that_is_loaded_later(d, sillage, plain):
 def test_usdt_notes(d, plain, description):
     assert counts(d.output(f"{description} {{ @[strlen(copyinstr(arg1))] = sum(arg0); }}",
                            *command(plain, "note 5"))) == {"5": -10}
+
+
+@needs_uprobes
+def test_usdt_notes_of_a_file_in_use_need_no_target(d, sillage, plain):
+    copy = shutil.copy(plain, sillage.home / f"plain-{os.getpid()}")
+    first = waiting(sillage, copy)
+    script = Running(d, f"plain:{copy.name}::job-done {COUNT}")
+    first("note 2")
+    waiting(sillage, copy)("note 3")
+    assert script.end() == "5"
 
 
 @needs_uprobes

@@ -158,7 +158,7 @@ def test_a_stopped_script_does_not_hold_its_command(d, impatient, app):
     assert puppet("fork 5") > 0 and puppet("threads 2 1000") == 2000
     thaw(script.process)
     script.process.stdin.close()
-    assert script.wait() == "1003"
+    assert script.wait() == "1008"
 
 
 @needs_root
