@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 from kernel_sessions import KernelTrace, do, start_caller
 from kernel_tracing import needs_kernel, needs_uprobes
@@ -67,6 +68,21 @@ def test_member_probes_only_files_that_it_can_read(machine):
         assert "Permission denied" in machine.ada(*command.split(), status=1).stderr
     os.chmod(program, 0o755)
     do(machine.ada, *commands, "start")
+
+
+@needs_uprobes
+def test_member_does_not_reach_a_file_through_the_daemons_descriptors(machine):
+    machine.start()
+    daemon, ada, public = machine.daemon, machine.ada, machine.app("caller")
+    hidden = shutil.copy(public, machine.eve.files / "hidden")
+    do(machine.root, "create r --no-output", f"enable-event -k --userspace-probe={hidden}:probed p")
+    do(ada, "create s --no-output", f"enable-event -k --userspace-probe={public}:probed p",
+       f"save s --output-path={ada.files}", "destroy s")
+    held, = (link.name for link in Path(f"/proc/{daemon.pid}/fd").iterdir()
+             if link.resolve() == Path(hidden))
+    saved = ada.files / "s.lttng"
+    saved.write_text(saved.read_text().replace(str(public), f"/proc/self/fd/{held}"))
+    assert f"cannot open /proc/self/fd/{held}" in ada("load", "-i", saved, status=1).stderr
 
 
 @needs_kernel

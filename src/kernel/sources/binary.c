@@ -1,17 +1,30 @@
 #include "kernel/sources/binary.h"
 
 #include <fcntl.h>
+#include <linux/openat2.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/hash.h"
+#include "base/rights.h"
+
+/* Whatever a thread's rights, /proc/self is the daemon's, and its links pass closed folders. */
+static int open_file(const char *path)
+{
+	const struct open_how how = { O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY,
+				      .resolve = RESOLVE_NO_MAGICLINKS };
+
+	return rights_of_thread() ? (int)syscall(SYS_openat2, AT_FDCWD, path, &how, sizeof(how))
+				  : open(path, (int)how.flags);
+}
 
 int binary_open(struct binary *binary, const char *path, struct error *err)
 {
 	struct stat status;
 
-	*binary = (struct binary){ path, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY) };
+	*binary = (struct binary){ path, open_file(path) };
 	if (binary->fd < 0 || fstat(binary->fd, &status))
 		return error_errno(err, "cannot open %s", path);
 	binary->identity =
