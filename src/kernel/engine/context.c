@@ -58,13 +58,17 @@ static void cpu(struct builder *builder, const void *unused UNUSED)
 			.stack_flags = (flags)                                            \
 	}
 
+static const struct pid_paths process_pid = { TASK_PROCESS_PID, "tgid" };
+static const struct pid_paths thread_pid = { "thread_pid", "pid" };
+static const struct pid_paths parent_pid = { "real_parent." TASK_PROCESS_PID, "real_parent.tgid" };
+
 static const struct context contexts[] = {
 	INTEGER("pid", SIGNED, task_member, "tgid"),
 	INTEGER("tid", SIGNED, task_member, "pid"),
 	INTEGER("ppid", SIGNED, task_member, "real_parent.tgid"),
-	INTEGER("vpid", SIGNED, task_virtual_pid, TASK_PROCESS_PID),
-	INTEGER("vtid", SIGNED, task_virtual_pid, "thread_pid"),
-	INTEGER("vppid", SIGNED, task_virtual_pid, "real_parent." TASK_PROCESS_PID),
+	INTEGER("vpid", SIGNED, task_virtual_pid, &process_pid),
+	INTEGER("vtid", SIGNED, task_virtual_pid, &thread_pid),
+	INTEGER("vppid", SIGNED, task_virtual_pid, &parent_pid),
 	TEXT("procname", 16, "comm"),
 	TEXT("hostname", 65, "nsproxy.uts_ns.name.nodename"),
 	INTEGER("prio", SIGNED, priority, "prio"),

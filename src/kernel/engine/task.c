@@ -143,12 +143,20 @@ static void emit_upid_namespace(struct builder *builder)
 	emit_peek_member(builder, R0, "pid_namespace", "ns.inum", 4);
 }
 
-void task_virtual_pid(struct builder *builder, const void *path)
+void task_virtual_pid(struct builder *builder, const void *subject)
 {
-	struct ebpf_label absent = begin(&builder->emitter);
+	const struct pid_paths *paths = subject;
+	struct ebpf_emitter *out = &builder->emitter;
+	struct ebpf_label absent = begin(out), is_nested = ebpf_label_create(out);
 
-	emit_task_load(builder, path, absent);
+	ebpf_alu(out, BPF_MOV, R6, R0);
+	emit_task_load(builder, paths->pid, absent);
 	emit_pid_level(builder, absent);
+	ebpf_jump_imm(out, BPF_JNE, R1, 0, is_nested);
+	ebpf_alu(out, BPF_MOV, R0, R6);
+	emit_task_load(builder, paths->on_host, absent);
+	ebpf_exit(out);
+	ebpf_label_place(out, is_nested);
 	emit_upid(builder);
 	emit_peek_member(builder, R6, "upid", "nr", 4);
 	end(&builder->emitter, absent);

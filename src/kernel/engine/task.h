@@ -14,13 +14,20 @@ void task_find_structures(struct kernel_engine *engine);
 /* The subject of each of these is a path. */
 void task_member(struct builder *builder, const void *path);
 void task_member_address(struct builder *builder, const void *path);
-/* The path leads to a pointer to a struct pid: its number in its own namespace, and in ours. */
-void task_virtual_pid(struct builder *builder, const void *path);
+/* The path leads to a pointer to a struct pid: its number in our namespace. */
 void task_visible_pid(struct builder *builder, const void *path);
 /* The path leads to an id in the credentials: its value in their user namespace. */
 void task_virtual_uid(struct builder *builder, const void *path);
 void task_virtual_gid(struct builder *builder, const void *path);
 void task_pid_namespace(struct builder *builder, const void *unused);
+
+/* The subject of task_virtual_pid(), which gives a number in its own namespace. */
+struct pid_paths {
+	const char *pid;     /* to a pointer to a struct pid */
+	const char *on_host; /* to its number in the initial namespace, which is quicker to read */
+};
+
+void task_virtual_pid(struct builder *builder, const void *paths);
 
 #define TASK_PROCESS_PID "group_leader.thread_pid"
 
