@@ -104,4 +104,5 @@ struct kernel_event {
 	struct sillage_class class;
 	const struct kernel_site *sites;
 	size_t site_count;
+	const char *provider; /* or NULL: its name up to any colon */
 };

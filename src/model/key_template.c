@@ -75,12 +75,15 @@ int key_template_validate(const char *text, bool has_event, struct error *err)
 	return 0;
 }
 
-void key_template_expand(const char *text, const char *event_name, struct buffer *key)
+void key_template_expand(const char *text, const char *event_name, const char *provider,
+			 struct buffer *key)
 {
 	for (struct piece piece; *text; text += piece.length) {
 		piece = first_piece(text);
 		if (piece.kind == PIECE_EVENT)
 			buffer_puts(key, event_name);
+		else if (piece.kind == PIECE_PROVIDER && provider)
+			buffer_puts(key, provider);
 		else if (piece.kind == PIECE_PROVIDER)
 			buffer_append(key, event_name, strcspn(event_name, ":"));
 		else

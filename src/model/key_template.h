@@ -10,5 +10,9 @@
 
 /* Without `has_event`, placeholders are an error. */
 int key_template_validate(const char *text, bool has_event, struct error *err);
-/* Appends the key that a valid template gives. `event_name` is NULL if there is no event. */
-void key_template_expand(const char *text, const char *event_name, struct buffer *key);
+/*
+ * Appends the key that a valid template gives. `event_name` is NULL if there is no event. Without
+ * a `provider`, that is the event's name up to its colon.
+ */
+void key_template_expand(const char *text, const char *event_name, const char *provider,
+			 struct buffer *key);

@@ -5,8 +5,8 @@ import re
 import sqlite3
 
 import pytest
-from counting import counts
-from harness import freeze, thaw, wait_until
+from counting import cells, counts
+from harness import SILLAGE, freeze, thaw, wait_until
 from kernel_sessions import KernelTrace, do, programs_of, start
 from kernel_tracing import needs_kernel
 from triggering import Listener, add, count_in, entries, is_active, totals
@@ -41,6 +41,31 @@ def test_table_of_system_calls(sillage, caller):
     database = sqlite3.connect(":memory:")
     database.executescript(sillage("export-maps").stdout)
     assert database.execute("SELECT SUM(value) FROM vmap").fetchone() >= (48201 + 3007,)
+
+
+def test_entry_and_exit_are_two_events_and_keys_have_providers(sillage, caller):
+    start(sillage, caller, "add-map-channel --type=kernel m")
+    for rule in "syscall --name=lseek", "kernel --name=sched_process_fork":
+        add(sillage, f"--condition=event-rule-matches --type={rule} "
+            f"{count('{provider_name}/{event_name}')}")
+    caller("seek 5")
+    caller("fork 3")
+    assert totals(sillage) == {"syscalls/lseek": 10, "sched/sched_process_fork": 3}
+
+
+def test_watch_follows_a_kernel_map(sillage, caller):
+    def next_row():
+        while "lseek" not in (line := watch.stdout.readline()):
+            assert line
+        return cells(line)[0]
+
+    start(sillage, caller, "add-map-channel --type=kernel m")
+    add(sillage, f"{ENTRY} --name=lseek {count()}")
+    caller("seek 5")
+    watch = sillage.spawn(SILLAGE, "watch", "-i", "20ms")
+    assert next_row() == ["lseek", "5", "0"]
+    caller("seek 2")
+    wait_until(lambda: next_row() == ["lseek", "7", "0"])
 
 
 def test_counting_follows_sessions_and_triggers(sillage, daemon, caller):

@@ -49,7 +49,7 @@ static int increment(const struct firing *firing, struct error *err)
 
 	if (!channel || !firing->session->active)
 		return channel ? 0 : -1;
-	key_template_expand(firing->action->key, NULL, &key);
+	key_template_expand(firing->action->key, NULL, NULL, &key);
 	result = tracer_increment(firing->state->tracer, firing->session, channel, &key, err);
 	buffer_release(&key);
 	return result;

@@ -116,8 +116,11 @@ static int describe(struct kernel_catalog *catalog, struct listed *listed, struc
 		return -1;
 	tracepoint_make_raw(&tracepoint);
 	tracepoint_follow_lttng(&tracepoint);
-	return draft_finish(&tracepoint.draft, listed->event_name, &tracepoint.site, 1,
-			    &listed->event, err);
+	if (draft_finish(&tracepoint.draft, listed->event_name, &tracepoint.site, 1, &listed->event,
+			 err))
+		return -1;
+	listed->event.provider = listed->system;
+	return 0;
 }
 
 /* Probes that other tools have defined are listed too, as "p:SYSTEM/NAME ...". */

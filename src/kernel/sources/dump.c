@@ -66,10 +66,13 @@ static const struct kernel_fetch thread_fetches[] = {
 	FETCH(cpu),
 };
 
+#define PROVIDER "lttng_statedump"
+
 const struct kernel_event dump_events[] = {
-	[DUMP_START] = OWN_EVENT("lttng_statedump_start", no_fields, NULL),
-	[DUMP_THREAD] = OWN_EVENT("lttng_statedump_process_state", thread_fields, thread_fetches),
-	[DUMP_END] = OWN_EVENT("lttng_statedump_end", no_fields, NULL),
+	[DUMP_START] = OWN_EVENT("lttng_statedump_start", no_fields, NULL, PROVIDER),
+	[DUMP_THREAD] =
+		OWN_EVENT("lttng_statedump_process_state", thread_fields, thread_fetches, PROVIDER),
+	[DUMP_END] = OWN_EVENT("lttng_statedump_end", no_fields, NULL, PROVIDER),
 };
 
 struct dump {

@@ -11,8 +11,9 @@
 		VALUE(KERNEL_LOAD_USER, 8, false, offsetof(type, member), VALUE(KERNEL_ARGUMENT)), \
 			true                                                                       \
 	}
-#define OWN_EVENT(name, fields, found)                                                            \
-	{                                                                                         \
-		{ name, fields },                                                                 \
-			&(const struct kernel_site){ KERNEL_MANUAL, name, .fetches = (found) }, 1 \
+#define OWN_EVENT(name, fields, found, ...)                                                        \
+	{                                                                                          \
+		{ name, fields },                                                                  \
+			&(const struct kernel_site){ KERNEL_MANUAL, name, .fetches = (found) }, 1, \
+			__VA_ARGS__                                                                \
 	}

@@ -24,7 +24,7 @@ TEST(template_gives_its_key)
 		struct buffer key = { 0 };
 
 		assert_int_equal(key_template_validate(cases[i][0], true, &err), 0);
-		key_template_expand(cases[i][0], "app:tick", &key);
+		key_template_expand(cases[i][0], "app:tick", NULL, &key);
 		assert_string_equal(key.data, cases[i][1]);
 		buffer_release(&key);
 	}

@@ -14,9 +14,10 @@ static int aim_event(struct map *map, const struct event_rule *rule, const char 
 	struct key key;
 	int result;
 
-	key_template_expand(
-		template,
-		rule->kind == RULE_SYSCALL ? kernel_syscall_name(event) : event->class.name, &text);
+	if (rule->kind == RULE_SYSCALL)
+		key_template_expand(template, kernel_syscall_name(event), "syscalls", &text);
+	else
+		key_template_expand(template, event->class.name, event->provider, &text);
 	result = keys_intern(&map->keys, &text, &key, err);
 	buffer_release(&text);
 	if (result)

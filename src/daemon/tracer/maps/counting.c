@@ -50,7 +50,7 @@ static int find_keys(struct map *map, const struct sillage_class *class, const s
 
 		increments[i].filter = match->rule->filter;
 		buffer_truncate(&text, 0);
-		key_template_expand(match->item, class->name, &text);
+		key_template_expand(match->item, class->name, NULL, &text);
 		result = keys_intern(&map->keys, &text, &increments[i].key, err);
 	}
 	buffer_release(&text);
