@@ -84,6 +84,8 @@ struct kernel_probe {
  */
 struct kernel_probe *kernel_probe_create(const char *name, const struct kernel_location *location,
 					 struct error *err);
+/* Lets go of the file. The classes of its events stay, but it can no longer be attached. */
+void kernel_probe_close(struct kernel_probe *probe);
 void kernel_probe_destroy(struct kernel_probe *probe);
 
 /* Appends "PROVIDER:NAME", for free(), once for each kind of USDT note in a file. */

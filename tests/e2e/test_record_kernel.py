@@ -13,7 +13,7 @@ from pathlib import Path
 import pytest
 from attaching import ask, attach, events_in, finish
 from counting import counts
-from harness import SILLAGE, Trace, wait_until
+from harness import APPS, SILLAGE, Trace, run, wait_until
 from kernel_tracing import needs_kernel, needs_uprobes
 
 # LTTng names these as the kernel does.
@@ -119,6 +119,30 @@ def test_function_has_its_arguments_and_result_and_all_sources_are_counted(silla
     said = sillage("record", "--count", function, function, "--syscall=getppid",
                    "--kernel=sched_process_exit", *between, 7).stderr
     assert counts(said) == {"twice": 7, "getppid": 7, "test:between": 7, "sched_process_exit": 1}
+
+
+@needs_uprobes
+def test_32_bit_program_has_its_own_calls_and_arguments(sillage):
+    program = sillage.home / "narrow"
+    run("gcc", "-m32", "-nostdlib", "-static", "-fno-pie", "-fno-stack-protector", "-Wl,-e,begin",
+        "-o", program, APPS / "narrow.c")
+    try:
+        run(program)
+    except OSError:
+        pytest.skip("this kernel runs no 32-bit programs")
+    done = record(sillage, "--syscall=open,write,exit", f"--function={program}:difference", program)
+    events = [(event.pop("name").replace("compat_syscall_", ""), event)
+              for event in events_in(sillage)]
+    expected = [("entry_open", {"filename": "/nowhere/32"}), ("exit_open", {"ret": -errno.ENOENT}),
+                ("difference_entry", {"arg0": 10, "arg1": 2}), ("difference_exit", {"ret": 8}),
+                ("entry_write", {"fd": 1, "count": 8}), ("exit_write", {"ret": 8}),
+                ("difference_entry", {"arg0": -1, "arg1": 2}), ("difference_exit", {"ret": -3}),
+                ("entry_exit", {"error_code": 0})]
+    assert done.stdout == "/nowhere" and len(events) == len(expected)
+    assert [(name, {key: event.get(key) for key in wanted})
+            for (name, event), (_, wanted) in zip(events, expected)] == expected
+    assert counts(sillage("record", "--count", "--syscall=*", program).stderr) == {
+        "open": 1, "write": 1, "exit": 1}
 
 
 @needs_kernel

@@ -123,7 +123,7 @@ static void add_call_arguments(struct draft *draft, const struct binary *binary)
 	for (int i = 0; i < CALL_ARGUMENTS; i++)
 		draft_add(draft, field_integer(draft_text(draft, "arg%d", i), 8, true),
 			  binary_is_32_bit(binary)
-				  ? value_of(draft, KERNEL_LOAD_USER, 4, false, 4L * (i + 1),
+				  ? value_of(draft, KERNEL_LOAD_USER, 4, true, 4L * (i + 1),
 					     value_register(draft, PT_SP))
 				  : value_register(draft, registers[i]));
 }
@@ -156,7 +156,10 @@ static int describe_function(struct kernel_probe *probe, const char *name,
 		return 0;
 	for (int i = 0; i < count; i++)
 		sites[i].kind = KERNEL_URETPROBE;
-	draft_add(&draft, field_integer("ret", 8, true), value_register(&draft, PT_AX));
+	draft_add(&draft, field_integer("ret", 8, true),
+		  binary_is_32_bit(binary)
+			  ? value_cast(&draft, 4, true, value_register(&draft, PT_AX))
+			  : value_register(&draft, PT_AX));
 	return add_event(probe, &draft, name, "_exit", sites, count, err);
 }
 
@@ -210,12 +213,18 @@ struct kernel_probe *kernel_probe_create(const char *name, const struct kernel_l
 	return NULL;
 }
 
+void kernel_probe_close(struct kernel_probe *probe)
+{
+	if (probe->binary_fd >= 0)
+		close(probe->binary_fd);
+	probe->binary_fd = -1;
+}
+
 void kernel_probe_destroy(struct kernel_probe *probe)
 {
 	if (!probe)
 		return;
-	if (probe->binary_fd >= 0)
-		close(probe->binary_fd);
+	kernel_probe_close(probe);
 	arena_release(&probe->arena);
 	free(probe);
 }

@@ -5,6 +5,26 @@
 #include "daemon/tracer/kernel/contexts.h"
 #include "daemon/tracer/state.h"
 
+static uint32_t *find_id(const struct kernel_channel *channel, const struct kernel_event *event)
+{
+	const uintptr_t address = (uintptr_t)event;
+
+	return table_find(&channel->ids, table_key(address));
+}
+
+/* For a rule that was taken back. A probe's events are its own, and must outlast their ids. */
+static int retire(struct kernel_channel *channel, struct selection *selection, struct error *err)
+{
+	if (!selection->probe || !find_id(channel, selection->probe->events)) {
+		selection_free(selection);
+		return 0;
+	}
+	if (list_append(&channel->spares, selection, err))
+		return -1;
+	kernel_probe_close(selection->probe);
+	return 0;
+}
+
 int kernel_channel_select(struct kernel_channel *channel, struct kernel_sources *sources,
 			  bool renews, struct error *err)
 {
@@ -13,7 +33,7 @@ int kernel_channel_select(struct kernel_channel *channel, struct kernel_sources 
 	struct selection *selection;
 
 	for (; selections->count > rules->count; selections->count--)
-		if (list_append(&channel->spares, selections->items[selections->count - 1], err))
+		if (retire(channel, selections->items[selections->count - 1], err))
 			return -1;
 	list_for_each(selection, selections)
 		if (renews && selection_renew(selection, sources, rules->items[selection_at], err))
@@ -58,7 +78,7 @@ static int event_id(struct kernel_channel *channel, struct kernel_event *event, 
 		    struct error *err)
 {
 	const uintptr_t address = (uintptr_t)event;
-	uint32_t *known = table_find(&channel->ids, table_key(address));
+	uint32_t *known = find_id(channel, event);
 
 	if (!known) {
 		known = malloc(sizeof(*known));

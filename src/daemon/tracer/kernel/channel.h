@@ -12,10 +12,10 @@ struct tracer;
 
 struct kernel_channel {
 	const struct channel *channel;
-	uint32_t class_id;	/* its place in the session */
-	struct list selections; /* one for each of its first rules */
-	struct list spares;	/* those of rules that were taken back, whose events may have ids */
-	struct kernel_rings *rings;    /* NULL until the session starts */
+	uint32_t class_id;	    /* its place in the session */
+	struct list selections;	    /* one for each of its first rules */
+	struct list spares;	    /* those of rules that were taken back, whose events have ids */
+	struct kernel_rings *rings; /* NULL until the session starts */
 	struct channel_buffer *buffer; /* the recording's; NULL until it has joined the trace */
 
 	struct list events; /* by their ids */
