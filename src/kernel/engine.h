@@ -44,6 +44,8 @@ void kernel_rings_destroy(struct kernel_rings *rings);
 void *kernel_rings_address(const struct kernel_rings *rings);
 /* The memory that they take, all of it from the start. */
 size_t kernel_rings_size(const struct kernel_rings *rings);
+/* See kernel_probes_collect_misses(). The owner may reset it. */
+uint64_t *kernel_rings_skipped(struct kernel_rings *rings);
 
 /* For counters_read(). With a `cpu_count` of 1, all CPUs add atomically to one plain array. */
 struct kernel_counters;
@@ -52,6 +54,8 @@ struct kernel_counters *kernel_counters_create(const struct counter_geometry *ge
 					       struct error *err);
 void kernel_counters_destroy(struct kernel_counters *counters);
 uint64_t *kernel_counters_address(const struct kernel_counters *counters);
+/* As for rings, of the targets that have this `loss_counter`. */
+uint64_t *kernel_counters_skipped(struct kernel_counters *counters, uint32_t loss_counter);
 
 /* Some processes, and all that they start from then on. */
 struct kernel_scope;
@@ -60,6 +64,8 @@ struct kernel_scope *kernel_scope_create(struct kernel_engine *engine, struct er
 void kernel_scope_destroy(struct kernel_scope *scope);
 /* `pid` is as we see it. With `from_exec`, it joins once its next execve() has loaded a program. */
 void kernel_scope_add(struct kernel_scope *scope, pid_t pid, bool from_exec);
+/* Whether a process has loaded another program since kernel_scope_add(). */
+bool kernel_scope_saw_exec(const struct kernel_scope *scope, pid_t pid);
 
 /* Contexts are numbered from 0, and named as `add-context` spells them. */
 size_t kernel_context_count(void);
@@ -128,6 +134,8 @@ struct kernel_audience {
 	 * children.
 	 */
 	pid_t probed_process;
+	/* No later targets will read strings that these do not, so nothing is hooked ahead. */
+	bool is_final;
 };
 
 /* What one owner (a session, a map, the triggers) has attached. Owners do not affect each other. */
@@ -142,8 +150,10 @@ struct kernel_probes *kernel_probes_create(struct kernel_engine *engine, struct 
 int kernel_probes_set(struct kernel_probes *probes, const struct kernel_target *targets,
 		      size_t count, const struct kernel_audience *audience, struct error *err);
 /*
- * The kernel skips a program that would interrupt itself. This adds the firings skipped since the
- * last call to the losses of each destination of that program. Call it before reading losses.
+ * The kernel skips a program that would interrupt itself, and tells only how often. This adds the
+ * firings skipped since the last call to the `skipped` of each destination of that program, which
+ * might not have wanted them. Rings that take every firing there count them as lost instead, so
+ * their trace shows it. Call it before reading either.
  */
 void kernel_probes_collect_misses(struct kernel_probes *probes);
 /* Fires a KERNEL_MANUAL site, if a target has it. Its argument 0 is `data`, in our memory. */

@@ -18,6 +18,7 @@ static const struct schema_field map_stats_fields[] = {
 	SCHEMA_FIELD(map_stats, key_count, SCHEMA_NUMBER),
 	SCHEMA_FIELD(map_stats, is_full, SCHEMA_BOOL),
 	SCHEMA_FIELD(map_stats, uncounted, SCHEMA_NUMBER),
+	SCHEMA_FIELD(map_stats, skipped, SCHEMA_NUMBER),
 };
 static const struct schema map_stats_schema = SCHEMA(map_stats);
 

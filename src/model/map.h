@@ -32,6 +32,7 @@ struct map_stats {
 	uint64_t key_count;
 	bool is_full;	    /* some key was refused */
 	uint64_t uncounted; /* increments of the keys that were refused */
+	uint64_t skipped;   /* events, as in struct channel_stats */
 };
 
 struct map_channel {

@@ -49,6 +49,7 @@ static const struct schema_field channel_stats_fields[] = {
 	SCHEMA_FIELD(channel_stats, unconfirmed, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, memory_used, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, memory_size, SCHEMA_NUMBER),
+	SCHEMA_FIELD(channel_stats, skipped, SCHEMA_NUMBER),
 };
 static const struct schema channel_stats_schema = SCHEMA(channel_stats);
 

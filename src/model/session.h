@@ -67,6 +67,7 @@ struct channel_stats {
 	uint64_t recorded;
 	uint64_t bytes_written;
 	struct losses lost;
+	uint64_t skipped; /* by the kernel, before filters and trackers: the most that was missed */
 	uint64_t removed_events, removed_bytes; /* of those, by the limits on disk */
 	uint64_t in_transit;  /* of the recorded, those that a relay has yet to confirm */
 	uint64_t unconfirmed; /* of the unwritable, those that a relay was sent, and may have */

@@ -68,6 +68,7 @@ static const struct schema_field trigger_fields[] = {
 	SCHEMA_FIELD(trigger, actions, SCHEMA_OBJECT, &action_schema, .is_list = true),
 	SCHEMA_FIELD(trigger, has_bare_action, SCHEMA_BOOL),
 	SCHEMA_FIELD(trigger, discarded, SCHEMA_NUMBER, .is_state = true),
+	SCHEMA_FIELD(trigger, skipped, SCHEMA_NUMBER, .is_state = true),
 };
 const struct schema trigger_schema = SCHEMA(trigger);
 

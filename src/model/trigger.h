@@ -75,6 +75,7 @@ struct trigger {
 	struct list actions;  /* of struct action, run in this order */
 	bool has_bare_action; /* its one action was not given as a list, which the C API shows */
 	uint64_t discarded;   /* matches that never reached the daemon, for lack of room */
+	uint64_t skipped;     /* events, as in struct channel_stats */
 };
 
 #define TRIGGER_MAX_NAME 255

@@ -96,6 +96,18 @@ def test_locks_ranks_the_contention_of_a_running_process(sillage, tmp_path, link
     assert (len(lengths), sum(lengths)) == (3, hot["wait_ns"])
 
 
+@pytest.mark.parametrize("linking, is_seen", [("-pie", True), ("-static", False)])
+def test_exec_is_told_of_and_followed_into_the_same_glibc(sillage, tmp_path, linking, is_seen):
+    planted = build(tmp_path / "planted", PLANTED, linking)
+    process = start(sillage, "sh", "-c", f"echo; read line; exec {planted} contention")
+    reporter = attach(sillage, process, "locks", "--format=json", "-o", sillage.output)
+    finish(process)
+    output, errors = finish(reporter)
+    assert f"process {process.pid} has run another program" in errors
+    seen = figures(json.loads(output)["locks"], "acquisitions", "contentions")
+    assert ((6, 3) in seen) == is_seen
+
+
 def test_deadlock_that_is_older_than_the_attach_is_found(sillage, tmp_path):
     process = sillage.spawn(build(tmp_path / "planted", PLANTED), "deadlock")
     main, helper = map(int, process.stdout.readline().split())

@@ -183,6 +183,12 @@ static uint64_t missed(const struct session_reading *reading UNUSED, const struc
 	return map->stats.uncounted;
 }
 
+static uint64_t map_skipped(const struct session_reading *reading UNUSED,
+			    const struct map_channel *map)
+{
+	return map->stats.skipped;
+}
+
 static uint64_t keys(const struct session_reading *reading UNUSED, const struct map_channel *map)
 {
 	return map->stats.key_count;
@@ -224,6 +230,11 @@ static void lost(struct writer *writer, const struct channel_stats *stats)
 	sample_with(writer, "cause", "unwritable", stats->lost.unwritable);
 }
 
+static void skipped(struct writer *writer, const struct channel_stats *stats)
+{
+	sample(writer, stats->skipped);
+}
+
 static void removed(struct writer *writer, const struct channel_stats *stats)
 {
 	sample(writer, stats->removed_events);
@@ -249,6 +260,11 @@ static uint64_t discarded(const struct trigger *trigger)
 	return trigger->discarded;
 }
 
+static uint64_t trigger_skipped(const struct trigger *trigger)
+{
+	return trigger->skipped;
+}
+
 static uint64_t failures(const struct trigger *trigger)
 {
 	const struct action *action;
@@ -259,11 +275,14 @@ static uint64_t failures(const struct trigger *trigger)
 	return sum;
 }
 
+#define SKIPPED "Events that the kernel skipped, wanted or not."
+
 static const struct metric all_metrics[] = {
 	{ "sillage_map_increments_total", "The counter of a key, over all CPUs and owners.",
 	  .of_contents = increments },
 	{ "sillage_map_missed_increments_total", "Increments that a map channel could not count.",
 	  .of_map = missed },
+	{ "sillage_map_skipped_events_total", SKIPPED, .of_map = map_skipped },
 	{ "sillage_map_keys", "Keys in a map channel.", .of_map = keys },
 	{ "sillage_map_max_keys", "Keys that fit in a map channel.", .of_map = max_keys },
 	{ "sillage_map_omitted", "1 if the counters of a map channel are too many to be served.",
@@ -274,6 +293,7 @@ static const struct metric all_metrics[] = {
 	  .of_channel = written },
 	{ "sillage_channel_lost_events_total", "Events that were fired and are not in the trace.",
 	  .of_channel = lost },
+	{ "sillage_channel_skipped_events_total", SKIPPED, .of_channel = skipped },
 	{ "sillage_channel_removed_events_total",
 	  "Recorded events that limits on disk have removed.", .of_channel = removed },
 	{ "sillage_session_active", "1 if a session is started.", .of_session = active },
@@ -284,6 +304,7 @@ static const struct metric all_metrics[] = {
 	  .of_session = output_failed },
 	{ "sillage_trigger_discarded_matches_total",
 	  "Matches that came faster than the daemon took them.", .of_trigger = discarded },
+	{ "sillage_trigger_skipped_events_total", SKIPPED, .of_trigger = trigger_skipped },
 	{ "sillage_trigger_failed_actions_total", "Actions of a trigger that failed.",
 	  .of_trigger = failures },
 };

@@ -133,6 +133,14 @@ static void put_summary(const struct frame *frame, struct buffer *out)
 	buffer_puts(out, "\n");
 }
 
+static void put_map_warning(const struct map_channel *map, const char *trouble, uint64_t count,
+			    struct buffer *out)
+{
+	buffer_puts(out, "Warning: map channel `");
+	render_printable(out, text_bytes(map->name), "");
+	buffer_printf(out, "` %s %s\n", trouble, format_count(count).text);
+}
+
 /* A warning on standard error would spoil the screen, so these are part of the picture. */
 static size_t put_warnings(const struct frame *frame, struct buffer *out)
 {
@@ -140,13 +148,13 @@ static size_t put_warnings(const struct frame *frame, struct buffer *out)
 	size_t count = 0;
 
 	list_for_each(contents, &frame->reading.maps) {
-		if (!contents->channel.stats.is_full)
-			continue;
-		buffer_puts(out, "Warning: map channel `");
-		render_printable(out, text_bytes(contents->channel.name), "");
-		buffer_printf(out, "` is full; not counted: %s\n",
-			      format_count(contents->channel.stats.uncounted).text);
-		count++;
+		const struct map_channel *map = &contents->channel;
+
+		if (map->stats.is_full)
+			put_map_warning(map, "is full; not counted:", map->stats.uncounted, out);
+		if (map->stats.skipped)
+			put_map_warning(map, "may have missed up to", map->stats.skipped, out);
+		count += map->stats.is_full + !!map->stats.skipped;
 	}
 	if (frame->session->unplanned) {
 		buffer_printf(out, "Warning: fired while the daemon was out of reach: %s\n",

@@ -53,6 +53,7 @@ struct channel_stats recorder_stats(const struct recorder *recorder)
 		if (!strcmp(channel->name, OBJECTS_CHANNEL_NAME))
 			continue;
 		sum.lost.buffer_full += losses_total(&stats->lost);
+		sum.skipped += stats->skipped;
 		/* The first speaks for all of a snapshot. */
 		if (channel_at && recorder->session->is_snapshot)
 			continue;
@@ -171,6 +172,21 @@ static bool wants_dumps(const struct recorder *recorder)
 	return recorder->threads && !recorder->triggers.count && !recorder->process.has_ended;
 }
 
+static int note_exec(const struct run *run, struct error *err)
+{
+	struct recorder *recorder = run->recorder;
+	const pid_t pid = recorder->process.pid;
+	struct error warning;
+
+	if (!recorder->probes_files || !tracer_saw_exec(run->tracer, recorder->session, pid))
+		return 0;
+	error_format(&warning, 0,
+		     "process %d has run another program, which may not have been seen\n"
+		     "The probes stayed on the files of the first. Attach after the exec.",
+		     pid);
+	return schema_append_text(&recorder->warnings, warning.message, err);
+}
+
 /* The second dump of objects has the libraries that were loaded in the meantime. */
 static int attach(struct run *run, uv_loop_t *loop, struct error *err)
 {
@@ -183,7 +199,8 @@ static int attach(struct run *run, uv_loop_t *loop, struct error *err)
 		return -1;
 	if (!report_quiet)
 		fprintf(stderr, "Attached to process %d, until it ends or Ctrl-C.\n", pid);
-	if (process_watch(&recorder->process, loop, recorder->child.signal_fd, err))
+	if (process_watch(&recorder->process, loop, recorder->child.signal_fd, err) ||
+	    note_exec(run, err))
 		return -1;
 	if (!wants_dumps(recorder))
 		return 0;

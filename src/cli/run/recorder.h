@@ -18,6 +18,7 @@ struct recorder {
 	bool preloads;			/* the thread probes */
 	struct kernel_threads *threads; /* or those of the running process */
 	bool uses_kernel;
+	bool probes_files;    /* with breakpoints */
 	struct list triggers; /* that feed the session's map channels, if it has those instead */
 
 	/* What came of it, beside the statistics in the session. */

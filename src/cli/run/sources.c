@@ -142,5 +142,7 @@ int sources_read_rules(const struct arguments *arguments, struct recorder *recor
 			"Add `--syscall`, `--kernel`, `--usdt`, `--function` or `--pthread`.",
 			pid);
 	recorder->uses_kernel = rules->count;
+	recorder->probes_files = recorder->threads || arguments_find(arguments, RECORD_USDT) ||
+				 arguments_find(arguments, RECORD_FUNCTION);
 	return 0;
 }

@@ -73,10 +73,11 @@ static void print_recorded(const struct recorder *recorder)
 	const uint64_t kept = stats.recorded - stats.removed_events;
 	uint64_t lost = losses_total(&stats.lost) + session->unplanned;
 
-	if (stats.recorded || lost)
-		fprintf(stderr, "Recorded %s event%s%s, %s lost: %s in %s\n",
-			format_count(kept).text, plural(kept), origin_of(recorder).text,
+	if (stats.recorded || lost || stats.skipped)
+		fprintf(stderr, "Recorded %s event%s%s, %s %s: %s in %s\n", format_count(kept).text,
+			plural(kept), origin_of(recorder).text,
 			lost ? format_count(lost).text : "none",
+			stats.skipped ? "known to be lost" : "lost",
 			format_size(stats.bytes_written - stats.removed_bytes).text,
 			session->output_path);
 	else

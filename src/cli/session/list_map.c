@@ -1,5 +1,6 @@
 #include "cli/map/tables.h"
 #include "cli/session/listing.h"
+#include "cli/session/losses.h"
 
 static const char *const ownerships[] = {
 	[MAP_PER_USER] = "One map of counters per CPU, per Unix user",
@@ -25,6 +26,7 @@ static const char *const value_types[] = {
 void list_map_channel(struct tree *tree, const struct map_channel *channel)
 {
 	const struct label missed = format_count(channel->stats.uncounted);
+	const struct label skipped = format_count(channel->stats.skipped);
 	const struct label most = format_counter((int64_t)channel->max_key_count);
 	const struct property properties[] = {
 		{ "Buffer configuration", channel->domain == DOMAIN_KERNEL
@@ -35,8 +37,8 @@ void list_map_channel(struct tree *tree, const struct map_channel *channel)
 						 : NULL },
 		{ "Key type", "String" },
 		{ "Max. key count", most.text },
-		{ "Missed increments",
-		  channel->stats.is_full || channel->stats.uncounted ? missed.text : NULL },
+		{ "Missed increments", channel->stats.is_full ? missed.text : NULL },
+		{ LOSSES_SKIPPED_LABEL, channel->stats.skipped ? skipped.text : NULL },
 		{ "Update policy", update_policies[channel->update_policy] },
 		{ "Value type", value_types[channel->value_type] },
 	};

@@ -6,6 +6,7 @@
 
 #include "base/units.h"
 #include "cli/session/listing.h"
+#include "cli/session/losses.h"
 #include "cli/storage/limits.h"
 #include "event/level.h"
 
@@ -174,11 +175,13 @@ static void list_memory(struct tree *tree, const struct channel_stats *stats)
 static void list_statistics(struct tree *tree, const struct channel_stats *stats)
 {
 	const struct label removed = format_count(stats->removed_events);
+	const struct label skipped = format_count(stats->skipped);
 	const struct label lost = format_count(losses_total(&stats->lost));
 	const struct property properties[] = {
 		{ "Discarded event records", lost.text },
 		{ "Memory usage", stats->memory_size ? NULL : "None" },
 		{ "Overwritten event records", stats->removed_events ? removed.text : NULL },
+		{ LOSSES_SKIPPED_LABEL, stats->skipped ? skipped.text : NULL },
 	};
 
 	buffer_puts(&tree->text, "Statistics:");

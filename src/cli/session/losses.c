@@ -8,6 +8,16 @@
 	"its buffers were full, or the kernel skipped them\n" \
 	"Use a larger `--subbuf-size` or `--num-subbuf`, or take fewer events."
 
+static void warn_of_skipped(const char *kind, const char *name, const struct session *session,
+			    uint64_t count)
+{
+	if (count)
+		report_warning("%schannel `%s` of session `%s` may have missed up to %s event%s\n"
+			       "The kernel skips an event that interrupts its own probe, "
+			       "before any filter or tracker has judged it.",
+			       kind, name, session->name, format_count(count).text, plural(count));
+}
+
 static void warn_of_channel(const struct session *session, const struct channel *channel,
 			    bool is_recorder)
 {
@@ -38,6 +48,8 @@ static void warn_of_channel(const struct session *session, const struct channel 
 		report_warning(
 			"the relay was sent %s of those and confirmed none, so it may have some",
 			format_count(channel->stats.unconfirmed).text);
+	warn_of_skipped(domain_adjective(channel->domain), channel->name, session,
+			channel->stats.skipped);
 }
 
 void losses_warn_of_map(const struct session *session, const struct map_channel *map)
@@ -50,11 +62,7 @@ void losses_warn_of_map(const struct session *session, const struct map_channel 
 			       plural(map->stats.key_count),
 			       format_count(map->stats.uncounted).text,
 			       plural(map->stats.uncounted));
-	else if (map->stats.uncounted)
-		report_warning("map channel `%s` of session `%s` may have missed %s increment%s: "
-			       "the kernel skips an event that interrupts its own probe",
-			       map->name, session->name, format_count(map->stats.uncounted).text,
-			       plural(map->stats.uncounted));
+	warn_of_skipped("map ", map->name, session, map->stats.skipped);
 }
 
 void losses_warn_of_unplanned(const struct session *session)

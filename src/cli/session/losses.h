@@ -4,6 +4,7 @@
 
 /* For the count, then "s were" or " was", of events that made way as the user had asked. */
 #define LOSSES_REMOVED_FORMAT "%s older event%s overwritten."
+#define LOSSES_SKIPPED_LABEL "Skipped by the kernel, at most"
 
 /* Warns of everything that was fired and is not in the trace or the counters, by cause, with the
  * way out. */

@@ -128,6 +128,9 @@ static void put_trigger(struct buffer *out, const struct trigger *trigger)
 	buffer_printf(out, "  owner uid: %" PRIu32 "\n", trigger->owner);
 	put_condition(out, &trigger->condition);
 	put_errors(out, 4, "discarded tracer messages", trigger->discarded);
+	if (trigger->skipped)
+		buffer_printf(out, "    skipped by the kernel: up to %" PRIu64 "\n",
+			      trigger->skipped);
 	buffer_puts(out, "  actions:\n");
 	list_for_each(action, &trigger->actions)
 		put_action(out, action);

@@ -38,6 +38,11 @@ int tracer_confine(struct tracer *tracer, const struct session *session,
 	return buffer_check(&kernel->roots, err);
 }
 
+bool tracer_saw_exec(struct tracer *tracer, const struct session *session, pid_t pid)
+{
+	return kernel_scope_saw_exec(tracer_recording(tracer, session)->kernel.scope, pid);
+}
+
 int tracer_offer_events(struct tracer *tracer, const struct kernel_event *events, size_t count,
 			struct error *err)
 {

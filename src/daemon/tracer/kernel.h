@@ -20,9 +20,12 @@ struct confinement {
 /*
  * Confines what a session records and counts in the kernel to a process and those that it starts;
  * each call adds one. The first, and any with `probes_it_alone`, come before the session starts.
+ * Its rules must not change once it has.
  */
 int tracer_confine(struct tracer *tracer, const struct session *session,
 		   const struct confinement *confinement, struct error *err);
+/* Whether a process of a confined session has loaded another program since it was added. */
+bool tracer_saw_exec(struct tracer *tracer, const struct session *session, pid_t pid);
 /*
  * Has rules that come later take these events for kernel tracepoints. They must stay as long as
  * the tracer. A pattern with a colon that matches one of them is not looked up in the kernel.

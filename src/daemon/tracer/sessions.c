@@ -162,6 +162,7 @@ static void read_stats(struct tracer *tracer, struct recording *recording)
 		channel->stats = (struct channel_stats){ 0 };
 	recording_hold(tracer, recording);
 	recording_visit(tracer, recording, read_buffer, &error);
+	kernel_session_read_skipped(recording);
 	for (uint32_t i = 0; i < session->channels.count; i++) {
 		struct legacy *legacy = recording_item(tracer, &recording->legacies, i);
 

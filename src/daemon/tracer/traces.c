@@ -193,6 +193,7 @@ static void forget_troubles(struct tracer *tracer, struct session *session)
 	recording->unplanned = 0;
 	recording->error.code = 0;
 	tracer_unlock(tracer);
+	kernel_session_forget_skipped(&recording->kernel);
 	free(session->output_error);
 	session->output_error = NULL;
 }

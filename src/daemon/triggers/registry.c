@@ -50,7 +50,7 @@ static int prepare(const struct call *call, struct trigger *trigger, struct erro
 	if (!trigger->has_owner)
 		trigger->owner = call->client;
 	trigger->has_owner = true;
-	trigger->discarded = 0;
+	trigger->discarded = trigger->skipped = 0;
 	list_for_each(action, &trigger->actions) {
 		free(action->stats.last_failure);
 		action->stats = (struct action_stats){ 0 };

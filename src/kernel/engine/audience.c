@@ -58,6 +58,14 @@ void gate_release(struct gate *gate, const struct gate *other)
 	}
 }
 
+bool gate_admits_all(const struct gate *gate)
+{
+	for (size_t i = 0; i < KERNEL_TRACKED_COUNT; i++)
+		if (gate->sets[i].restricts)
+			return false;
+	return !gate->scope;
+}
+
 /* For the id in R0. */
 static void emit_set_test(struct ebpf_emitter *out, const struct id_set *set,
 			  struct ebpf_label refused)

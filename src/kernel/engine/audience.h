@@ -22,6 +22,8 @@ int gate_init(struct gate *gate, const struct kernel_audience *audience,
 /* But for the maps that `other` shares. */
 void gate_release(struct gate *gate, const struct gate *other);
 
+bool gate_admits_all(const struct gate *gate);
+
 /* These use R0 to R5, and the top of the stack. */
 void emit_gate(struct builder *builder, const struct gate *gate, struct ebpf_label refused);
 void emit_scope_test(struct builder *builder, const struct kernel_scope *scope,

@@ -170,6 +170,11 @@ size_t kernel_rings_size(const struct kernel_rings *rings)
 	       rings->lanes.count * rings->lanes.element_size;
 }
 
+uint64_t *kernel_rings_skipped(struct kernel_rings *rings)
+{
+	return &rings->skipped;
+}
+
 /* Programs always add atomically, so each CPU has only its first row. */
 struct kernel_counters *kernel_counters_create(const struct counter_geometry *geometry,
 					       struct error *err)
@@ -182,7 +187,7 @@ struct kernel_counters *kernel_counters_create(const struct counter_geometry *ge
 			  format_size(KERNEL_MAX_BUFFER).text);
 		return NULL;
 	}
-	counters = calloc(1, sizeof(*counters));
+	counters = calloc(1, sizeof(*counters) + geometry->capacity * sizeof(*counters->skipped));
 	if (!counters) {
 		error_no_memory(err);
 		return NULL;
@@ -208,4 +213,9 @@ void kernel_counters_destroy(struct kernel_counters *counters)
 uint64_t *kernel_counters_address(const struct kernel_counters *counters)
 {
 	return (uint64_t *)counters->window.address;
+}
+
+uint64_t *kernel_counters_skipped(struct kernel_counters *counters, uint32_t loss_counter)
+{
+	return &counters->skipped[loss_counter];
 }

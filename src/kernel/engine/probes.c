@@ -10,10 +10,10 @@
 #include "kernel/engine/hook.h"
 #include "kernel/engine/program.h"
 
-/* Where a missed firing is counted: in rings, or else in a counter. */
+/* Where a missed firing is counted. */
 struct loser {
-	struct ring *ring;
-	uint64_t *counter;
+	uint64_t *count;
+	const struct ring *ring; /* if there is one, only while it is open */
 };
 
 /* What runs at a place. */
@@ -46,6 +46,7 @@ struct change {
 	struct kernel_probes *probes;
 	struct gate gate;
 	pid_t probed_process;
+	bool is_final;
 	struct table filters;
 };
 
@@ -118,24 +119,35 @@ static int add_use(const struct change *change, const struct use *use, bool only
 	return buffer_check(&place->uses, err);
 }
 
-static struct loser loser_of(const struct kernel_target *target)
+static bool takes_every_firing(const struct program_order *order, const struct use *use)
 {
-	if (target->action == KERNEL_ACTION_RECORD)
-		return (struct loser){ kernel_rings_address(target->rings) };
-	return (struct loser){ NULL,
-			       kernel_counters_address(target->counters) + target->loss_counter };
+	return gate_admits_all(order->gate) && !site_is_syscall(use->site) &&
+	       !use->site->condition && !use->site->keeps && !use->target->filters.size;
+}
+
+static struct loser loser_of(const struct program_order *order, const struct use *use)
+{
+	const struct kernel_target *target = use->target;
+	struct ring *ring;
+
+	if (target->action != KERNEL_ACTION_RECORD)
+		return (struct loser){ kernel_counters_skipped(target->counters,
+							       target->loss_counter) };
+	ring = kernel_rings_address(target->rings);
+	return (struct loser){ takes_every_firing(order, use) ? &ring->lost_full
+							      : kernel_rings_skipped(target->rings),
+			       ring };
 }
 
 /* Each once: nobody knows which of its events a skipped program would have found. */
 static void find_losers(const struct program_order *order, struct buffer *losers)
 {
 	for (size_t i = 0; i < order->use_count; i++) {
-		const struct loser loser = loser_of(order->uses[i].target),
+		const struct loser loser = loser_of(order, &order->uses[i]),
 				   *known = (void *)losers->data;
 		size_t count = losers->size / sizeof(loser);
 
-		while (count && (known[count - 1].ring != loser.ring ||
-				 known[count - 1].counter != loser.counter))
+		while (count && known[count - 1].count != loser.count)
 			count--;
 		if (!count)
 			buffer_append(losers, &loser, sizeof(loser));
@@ -186,13 +198,25 @@ static int prepare_place(struct change *change, struct place *place, struct erro
 	return buffer_check(&place->next.losers, err);
 }
 
+static bool has_user_string(const struct use *use)
+{
+	const struct sillage_class *class = &use->target->event->class;
+
+	class_for_each_field(field, class)
+		if (field->shape == SILLAGE_SHAPE_STRING && use->site->fetches &&
+		    use->site->fetches[field - class->fields].is_user)
+			return true;
+	return false;
+}
+
 /*
  * The place that touches has to be hooked first, so it is there as soon as strings may come to be
- * read. Plain counting is spared its cost.
+ * read. Every system call of the machine pays for a hook, so plain counting is spared this one.
  */
-static bool wants_touching(const struct use *use)
+static bool wants_touching(const struct change *change, const struct use *use)
 {
 	return use->site->kind == KERNEL_SYSCALL_ENTRY &&
+	       (!change->is_final || has_user_string(use)) &&
 	       (use->target->action != KERNEL_ACTION_COUNT || use->target->filters.size);
 }
 
@@ -212,7 +236,7 @@ static int add_uses(const struct change *change, const struct kernel_target *tar
 
 			if (use.site->keeps && ensure_kept_map(change->probes, err))
 				return -1;
-			if ((!only_touches || wants_touching(&use)) &&
+			if ((!only_touches || wants_touching(change, &use)) &&
 			    add_use(change, &use, only_touches, err))
 				return -1;
 		}
@@ -239,12 +263,9 @@ static void collect_misses(struct place *place)
 	const struct loser *losers = (const struct loser *)place->duty.losers.data;
 	uint64_t misses = hook_take_misses(&place->hook);
 
-	for (size_t i = 0; misses && i < place->duty.losers.size / sizeof(*losers); i++) {
-		if (!losers[i].ring)
-			fetch_add(losers[i].counter, misses);
-		else if (load_relaxed(&losers[i].ring->is_open))
-			fetch_add(&losers[i].ring->lost_full, misses);
-	}
+	for (size_t i = 0; misses && i < place->duty.losers.size / sizeof(*losers); i++)
+		if (!losers[i].ring || load_relaxed(&losers[i].ring->is_open))
+			fetch_add(losers[i].count, misses);
 }
 
 void kernel_probes_collect_misses(struct kernel_probes *probes)
@@ -318,7 +339,8 @@ static void free_filter(void *filter)
 int kernel_probes_set(struct kernel_probes *probes, const struct kernel_target *targets,
 		      size_t count, const struct kernel_audience *audience, struct error *err)
 {
-	struct change change = { probes, .probed_process = audience->probed_process };
+	struct change change = { probes, .probed_process = audience->probed_process,
+				 .is_final = audience->is_final };
 	int result = -1;
 
 	if (gate_init(&change.gate, audience, &probes->gate, err) ||

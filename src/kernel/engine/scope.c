@@ -13,7 +13,8 @@
 enum membership {
 	OUTSIDE,
 	AWAITS_EXEC,
-	INSIDE
+	INSIDE,
+	HAS_EXECUTED /* and is still inside */
 };
 
 static void on_fork(struct builder *builder, const void *scope);
@@ -68,7 +69,7 @@ void emit_scope_test(struct builder *builder, const struct kernel_scope *scope,
 		     struct ebpf_label refused)
 {
 	emit_membership(builder, scope);
-	ebpf_jump_imm(&builder->emitter, BPF_JNE, R0, INSIDE, refused);
+	ebpf_jump_imm(&builder->emitter, BPF_JLT, R0, INSIDE, refused);
 }
 
 static void on_fork(struct builder *builder, const void *scope)
@@ -95,8 +96,8 @@ static void on_exec(struct builder *builder, const void *scope)
 	struct ebpf_label done = ebpf_label_create(out);
 
 	emit_membership(builder, scope);
-	ebpf_jump_imm(out, BPF_JNE, R0, AWAITS_EXEC, done);
-	ebpf_store_imm(out, 1, R1, 0, INSIDE);
+	ebpf_jump_imm(out, BPF_JEQ, R0, OUTSIDE, done);
+	ebpf_store_imm(out, 1, R1, 0, HAS_EXECUTED);
 	ebpf_label_place(out, done);
 	emit_return(out, 0);
 }
@@ -161,4 +162,10 @@ void kernel_scope_add(struct kernel_scope *scope, pid_t pid, bool from_exec)
 {
 	if (pid > 0 && pid < PID_LIMIT)
 		exchange(&scope->members.address[pid], from_exec ? AWAITS_EXEC : INSIDE);
+}
+
+bool kernel_scope_saw_exec(const struct kernel_scope *scope, pid_t pid)
+{
+	return pid > 0 && pid < PID_LIMIT &&
+	       load_relaxed(&scope->members.address[pid]) == HAS_EXECUTED;
 }

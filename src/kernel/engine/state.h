@@ -67,12 +67,14 @@ struct kernel_rings {
 	struct window window;
 	int control_map; /* all that comes before the data */
 	struct ring_array own, lanes;
+	uint64_t skipped;
 };
 
 struct kernel_counters {
 	struct counter_geometry geometry;
 	struct window window;
 	int map;
+	uint64_t skipped[]; /* for each counter */
 };
 
 static inline bool site_is_syscall(const struct kernel_site *site)

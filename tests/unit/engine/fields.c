@@ -1,5 +1,6 @@
 /* What records and notices hold. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -136,6 +137,27 @@ TEST(string_in_untouched_pages_is_read_where_programs_may_sleep)
 		     rig.engine->can_sleep ? "hello" : "", 0, numbers);
 	if (!rig.engine->can_sleep)
 		skip();
+}
+
+static size_t open_descriptors(void)
+{
+	size_t count = 0;
+
+	for (int fd = 0; fd < 1024; fd++)
+		count += fcntl(fd, F_GETFD) >= 0;
+	return count;
+}
+
+TEST(final_targets_hook_nothing_for_strings_that_they_do_not_read)
+{
+	const struct kernel_target plain = recording(&carrier, 0), text = recording(&shapes, 0);
+	size_t held;
+
+	rig.audience.is_final = true;
+	rig_set(&plain, 1);
+	held = open_descriptors();
+	rig_set(&text, 1);
+	assert_int_equal(open_descriptors() > held, rig.engine->can_sleep);
 }
 
 TEST(too_large_a_record_is_counted)
@@ -317,6 +339,7 @@ int main(void)
 		RIG_TEST(values_are_computed),
 		RIG_TEST(long_data_is_cut_and_unreadable_data_is_empty),
 		RIG_TEST(string_in_untouched_pages_is_read_where_programs_may_sleep),
+		RIG_TEST(final_targets_hook_nothing_for_strings_that_they_do_not_read),
 		RIG_TEST(too_large_a_record_is_counted),
 		RIG_TEST(notices_hold_captures_and_count_their_losses),
 		RIG_TEST(contexts_are_what_the_process_knows),

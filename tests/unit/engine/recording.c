@@ -174,7 +174,7 @@ static void fault_in_the_kernel(void)
 }
 
 /* Its program faults too as it reads the field, and the kernel then skips it. */
-TEST(firings_that_the_kernel_skips_are_losses)
+TEST(firings_that_the_kernel_skips_are_kept_apart_from_losses)
 {
 	const struct kernel_event fault =
 		EVENT("fault", carrier.class.fields, KERNEL_RAW_TRACEPOINT, "page_fault_kernel",
@@ -185,10 +185,11 @@ TEST(firings_that_the_kernel_skips_are_losses)
 	rig_run(fault_in_the_kernel);
 	rig_read(targets, 2);
 	assert_true(rig.records.count >= 10);
-	assert_int_equal(lost_as_full(), 0);
+	assert_int_equal(rig_lost() + rig_count(0), 0);
 	/* Any other process's may be skipped too. */
-	assert_true(rig_lost() >= rig.records.count);
-	assert_int_equal(rig_count(0), lost_as_full());
+	assert_true(*kernel_rings_skipped(rig.rings) >= rig.records.count);
+	assert_int_equal(*kernel_counters_skipped(rig.counters, 0),
+			 *kernel_rings_skipped(rig.rings));
 	assert_int_equal(rig_count(1), rig.records.count);
 }
 
@@ -241,7 +242,7 @@ int main(void)
 		RIG_TEST(overwriting_ring_keeps_the_newest),
 		RIG_TEST(closed_ring_takes_and_loses_nothing),
 		RIG_TEST(nested_writers_take_lanes_until_there_are_none),
-		RIG_TEST(firings_that_the_kernel_skips_are_losses),
+		RIG_TEST(firings_that_the_kernel_skips_are_kept_apart_from_losses),
 		RIG_TEST(nothing_is_lost_or_doubled_as_things_change),
 	};
 

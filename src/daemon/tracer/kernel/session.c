@@ -31,7 +31,8 @@ static int audience_init(struct audience *audience, const struct recording *reco
 	const struct tracked_value *value;
 
 	*audience = (struct audience){ { recording->kernel.scope,
-					 .probed_process = recording->kernel.probed_process } };
+					 .probed_process = recording->kernel.probed_process,
+					 .is_final = recording->kernel.scope } };
 	list_for_each(tracker, &recording->session->kernel_trackers) {
 		const enum kernel_tracked kind = kinds[tracker->attribute];
 		struct buffer *ids = &audience->ids[kind];
@@ -194,6 +195,26 @@ void kernel_session_collect_misses(const struct kernel_session *session)
 	before = rights_assume(NULL);
 	kernel_probes_collect_misses(session->probes);
 	rights_assume(before);
+}
+
+void kernel_session_read_skipped(const struct recording *recording)
+{
+	const struct list *described = &recording->session->channels;
+	const struct kernel_channel *channel;
+
+	list_for_each(channel, &recording->kernel.channels)
+		if (channel->rings && !is_taken_back(channel, recording))
+			((struct channel *)described->items[channel->class_id])->stats.skipped =
+				*kernel_rings_skipped(channel->rings);
+}
+
+void kernel_session_forget_skipped(const struct kernel_session *session)
+{
+	const struct kernel_channel *channel;
+
+	list_for_each(channel, &session->channels)
+		if (channel->rings)
+			*kernel_rings_skipped(channel->rings) = 0;
 }
 
 void kernel_session_detach(const struct tracer *tracer, struct kernel_session *session)

@@ -37,6 +37,9 @@ int kernel_session_follow_triggers(struct tracer *tracer, struct recording *reco
 int kernel_session_dump_state(const struct recording *recording, struct error *err);
 /* Brings its losses up to date. */
 void kernel_session_collect_misses(const struct kernel_session *session);
+/* Sets `skipped` in the statistics of its channels. */
+void kernel_session_read_skipped(const struct recording *recording);
+void kernel_session_forget_skipped(const struct kernel_session *session);
 /* With its rings closed. */
 void kernel_session_detach(const struct tracer *tracer, struct kernel_session *session);
 /* After its buffers. */

@@ -54,11 +54,15 @@ static void update_stats(const struct reading *reading)
 	struct map_stats stats = reading->stats;
 	const struct store *store;
 
-	if (stats.is_full || reading->map->channel->domain == DOMAIN_KERNEL) {
+	if (stats.is_full) {
 		add_shared(reading->map, &stats.uncounted, 1);
 		list_for_each(store, &reading->stores)
 			store_add_all(store, &stats.uncounted, 1);
 	}
+	list_for_each(store, &reading->stores)
+		if (store->in_kernel)
+			stats.skipped +=
+				*kernel_counters_skipped(store->in_kernel, COUNTER_UNCOUNTED);
 	reading->map->channel->stats = stats;
 }
 

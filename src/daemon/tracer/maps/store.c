@@ -107,6 +107,8 @@ int store_clear(struct store *store, size_t count, struct error *err)
 		store->baselines = calloc(store->geometry.cpu_count, sizeof(*store->baselines));
 	if (!store->baselines)
 		return error_no_memory(err);
+	if (store->in_kernel)
+		*kernel_counters_skipped(store->in_kernel, COUNTER_UNCOUNTED) = 0;
 	for (uint32_t cpu = 0; cpu < store->geometry.cpu_count; cpu++) {
 		uint64_t *values = calloc(count, sizeof(*values));
 

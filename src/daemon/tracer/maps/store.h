@@ -6,7 +6,7 @@
 #include "kernel/engine.h"
 #include "model/map.h"
 
-/* The first counter takes the increments of every key that was refused, and those skipped. */
+/* The first counter takes the increments of every key that was refused. */
 #define COUNTER_UNCOUNTED 0
 #define COUNTER_OF_KEY(index) ((index) + 1)
 

@@ -282,3 +282,10 @@ uint64_t inbox_take_losses(struct inbox *inbox, uint32_t slot)
 
 	return load_relaxed(count) ? exchange(count, 0) : 0;
 }
+
+uint64_t inbox_take_skipped(struct inbox *inbox, uint32_t slot)
+{
+	return inbox->kernel_losses
+		       ? exchange(kernel_counters_skipped(inbox->kernel_losses, slot), 0)
+		       : 0;
+}

@@ -39,3 +39,5 @@ void inbox_begin_round(struct inbox *inbox);
 bool inbox_next(struct inbox *inbox, struct notice_record *record);
 /* How many notices found no room since this was last asked. */
 uint64_t inbox_take_losses(struct inbox *inbox, uint32_t slot);
+/* The same for its events that the kernel has skipped. */
+uint64_t inbox_take_skipped(struct inbox *inbox, uint32_t slot);

@@ -73,14 +73,14 @@ static int equip(struct notifier *notifier, struct sentry *sentry, struct error 
 	return table_add(&notifier->slots, table_key(sentry->slot), sentry, err);
 }
 
-static uint64_t take_losses(const struct notifier *notifier, const struct sentry *sentry)
+static void take_losses(const struct notifier *notifier, uint32_t slot, struct trigger *loser)
 {
 	struct inbox *inbox;
-	uint64_t count = 0;
 
-	list_for_each(inbox, &notifier->inboxes)
-		count += inbox_take_losses(inbox, sentry->slot);
-	return count;
+	list_for_each(inbox, &notifier->inboxes) {
+		loser->discarded += inbox_take_losses(inbox, slot);
+		loser->skipped += inbox_take_skipped(inbox, slot);
+	}
 }
 
 int notifier_add(struct notifier *notifier, struct trigger *trigger, struct error *err)
@@ -95,7 +95,8 @@ int notifier_add(struct notifier *notifier, struct trigger *trigger, struct erro
 		return error_no_memory(err);
 	sentry->trigger = trigger;
 	if (!equip(notifier, sentry, err)) {
-		take_losses(notifier, sentry);
+		/* What is there is of a trigger that has gone. */
+		take_losses(notifier, sentry->slot, &(struct trigger){ 0 });
 		if (!table_add(&notifier->sentries, table_key(address), sentry, err))
 			return 0;
 		table_remove(&notifier->slots, table_key(sentry->slot));
@@ -124,7 +125,7 @@ void notifier_collect_losses(const struct notifier *notifier, struct trigger *tr
 	const struct sentry *sentry = sentry_of(notifier, trigger);
 
 	if (sentry)
-		trigger->discarded += take_losses(notifier, sentry);
+		take_losses(notifier, sentry->slot, trigger);
 }
 
 static struct hook *hook_for(struct notifier *notifier, struct sentry *sentry,
