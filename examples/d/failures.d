@@ -11,7 +11,7 @@ shop:::order_begin
 	self->story = speculation();
 	self->failed = 0;
 	speculate(self->story);
-	printf("order %d, for the %s:", args->id, customer);
+	printf("order %d, for the %s:", id, customer);
 }
 
 shop:::cache_miss

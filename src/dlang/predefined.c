@@ -18,7 +18,7 @@ static const struct {
 	const char *names;
 } typedefs[] = {
 	{ D_TYPE_SCHAR, " int8_t s8 __s8 " },
-	{ D_TYPE_UCHAR, " uint8_t u8 __u8 uchar_t uchar u_char bool " },
+	{ D_TYPE_UCHAR, " uint8_t u8 __u8 uchar_t uchar u_char bool _Bool " },
 	{ D_TYPE_SHORT, " int16_t s16 __s16 " },
 	{ D_TYPE_USHORT, " uint16_t u16 __u16 __be16 __le16 ushort_t ushort u_short in_port_t " },
 	{ D_TYPE_INT, " int32_t s32 __s32 pid_t id_t processorid_t chipid_t pri_t boolean_t " },
@@ -28,6 +28,10 @@ static const struct {
 	{ D_TYPE_ULONG, " uint64_t uintptr_t size_t ulong_t ulong u_long ino_t " },
 	{ D_TYPE_LLONG, " s64 __s64 longlong_t hrtime_t offset_t loff_t " },
 	{ D_TYPE_ULLONG, " u64 __u64 __be64 __le64 u_longlong_t " },
+	/* The C compiler's own, which headers name. */
+	{ D_TYPE_FLOAT, " _Float32 " },
+	{ D_TYPE_DOUBLE, " _Float64 _Float32x " },
+	{ D_TYPE_LDOUBLE, " _Float128 _Float64x __int128_t __uint128_t " },
 };
 
 #define CONSTANT(name)      \
@@ -91,7 +95,7 @@ const struct d_type *d_predefined_type(struct d_compiler *compiler, const char *
 {
 	size_t length = strlen(name);
 
-	if (!strcmp(name, "caddr_t"))
+	if (!strcmp(name, "caddr_t") || !strcmp(name, "__builtin_va_list"))
 		return d_alias(compiler, name, d_pointer(compiler, d_basic(compiler, D_TYPE_CHAR)));
 	for (size_t i = 0; length && i < ARRAY_SIZE(typedefs); i++) {
 		for (const char *at = typedefs[i].names; (at = strstr(at + 1, name));) {

@@ -57,6 +57,38 @@ def test_integer_arithmetic_is_that_of_gcc(each_engine, tmp_path):
     assert each_engine("-qs", script).stdout.split() == run(tmp_path / "oracle").stdout.split()
 
 
+HEADERS = """errno fcntl pthread signal stddef stdint stdio stdlib string time unistd netinet/in
+    netinet/tcp sys/epoll sys/resource sys/socket sys/stat sys/time sys/un linux/perf_event"""
+MEASURES = """sizeof(struct epoll_event); offsetof(struct epoll_event, data); sizeof(struct stat);
+    offsetof(struct stat, st_mtim); sizeof(struct sockaddr_in6); sizeof(pthread_mutex_t);
+    sizeof(struct tcp_info); sizeof(struct perf_event_attr); sizeof(struct rusage); sizeof(FILE);
+    sizeof(siginfo_t); sizeof(struct cmsghdr); EPOLLET; S_IFDIR"""
+
+
+def test_system_headers_have_the_layouts_that_gcc_gives_them(d, tmp_path):
+    includes = "".join(f"#include <{header}.h>\n" for header in HEADERS.split())
+    statements = " ".join(f'printf("%ld ", (long)({size}));' for size in MEASURES.split(";"))
+    (tmp_path / "oracle.c").write_text(f"{includes}int main(void) {{ {statements} }}")
+    compile_app(tmp_path / "oracle", tmp_path / "oracle.c", link=False)
+    program = f"{includes}BEGIN {{ {statements} exit(0); }}"
+    assert d.output(program, "-C") == run(tmp_path / "oracle").stdout
+
+
+def test_floats_are_cast_to_integers_and_a_field_may_be_named_id(d, tmp_path):
+    numbers = [0.0, 0.99, -1.5, 1.0, 123456.75, -2.0**40, 1e30, -1e-30]
+    (tmp_path / "app.c").write_text(f"""#include <sillage/trace.h>
+        int main(void) {{
+            double all[] = {{ {str(numbers)[1:-1]} }};
+            for (int id = 0; id < {len(numbers)}; id++)
+                sillage_trace(app, real, id, (wide, all[id]), (narrow, (float)all[id]));
+        }}""")
+    compile_app(tmp_path / "app", tmp_path / "app.c")
+    said = d.output('app:::real { printf("%d %d %d,", id, (long)wide, (long)narrow); }',
+                    "-c", tmp_path / "app")
+    wholes = [min(int(number), 2**63 - 1) for number in numbers]
+    assert said == "".join(f"{at} {whole} {whole}," for at, whole in enumerate(wholes))
+
+
 def test_a_fault_ends_its_clause_and_every_branch_of_it(each_engine):
     done = each_engine("-qn", """
         int a[2];

@@ -121,6 +121,31 @@ static struct d_value check_member(struct d_compiler *compiler, const struct d_n
 	return d_member(compiler, whole, &member);
 }
 
+/* Towards zero, with integer operations on its bits. What does not fit is the nearest that does. */
+static const struct d_step *truncate_float(struct d_compiler *compiler, struct d_value value)
+{
+	unsigned spare = 64 - 8 * value.type->size, exponent_bits = spare ? 8 : 11;
+	const struct d_step *setup = NULL, *power, *digits, *size;
+	const struct d_step *bits =
+		d_keep(compiler, d_alu_with(compiler, BPF_LSH, value.step, spare), &setup);
+
+	power = d_alu_with(compiler, BPF_RSH, d_alu_with(compiler, BPF_LSH, bits, 1),
+			   64 - exponent_bits);
+	power = d_keep(compiler,
+		       d_alu_with(compiler, BPF_SUB, power, (1U << (exponent_bits - 1)) - 1),
+		       &setup);
+	digits = d_alu_with(compiler, BPF_OR, d_alu_with(compiler, BPF_LSH, bits, exponent_bits),
+			    1ULL << 63);
+	size = d_choose(compiler, d_compare(compiler, BPF_JLT, power, d_number(compiler, 63)),
+			d_alu(compiler, BPF_RSH, digits, d_alu_with(compiler, BPF_XOR, power, 63)),
+			d_choose(compiler, d_alu_with(compiler, BPF_RSH, power, 63),
+				 d_number(compiler, 0), d_number(compiler, INT64_MAX)));
+	return d_then(
+		compiler, setup,
+		d_alu(compiler, BPF_MUL, size,
+		      d_alu_with(compiler, BPF_OR, d_alu_with(compiler, BPF_ARSH, bits, 63), 1)));
+}
+
 static struct d_value check_cast(struct d_compiler *compiler, const struct d_node *node)
 {
 	const struct d_type *type = node->type;
@@ -132,6 +157,8 @@ static struct d_value check_cast(struct d_compiler *compiler, const struct d_nod
 	value = d_read(compiler, value);
 	if (type->kind == D_VOID)
 		return d_void(compiler, value.step);
+	if (d_is_integer(type) && value.type->kind == D_FLOAT && d_is_word(value.type))
+		value = d_plain(d_basic(compiler, D_TYPE_LONG), truncate_float(compiler, value));
 	if (is_translation ||
 	    !(d_same_type(type, value.type) || ((d_is_scalar(type) || d_points(type)) &&
 						(d_is_scalar(value.type) || d_points(value.type)))))

@@ -25,8 +25,11 @@ static const struct operation {
 static struct d_value incompatible(struct d_compiler *compiler, const char *sign,
 				   struct d_value left, struct d_value right)
 {
-	d_fail(compiler, "D_OP_INCOMPAT", "operands have incompatible types: \"%s\" %s \"%s\"",
-	       left.type->name, sign, right.type->name);
+	bool has_float = left.type->kind == D_FLOAT || right.type->kind == D_FLOAT;
+
+	d_fail(compiler, "D_OP_INCOMPAT", "operands have incompatible types: \"%s\" %s \"%s\"%s",
+	       left.type->name, sign, right.type->name,
+	       has_float ? "; D computes only on integers, so cast to one" : "");
 	return d_zero(compiler);
 }
 

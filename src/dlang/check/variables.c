@@ -146,7 +146,9 @@ static struct d_value use_symbol(struct d_compiler *compiler, struct d_symbol *s
 	if (symbol->kind == D_SYMBOL_TYPE)
 		d_fail(compiler, "D_SYNTAX", "syntax error near \"%s\": it is a type",
 		       symbol->name);
-	return d_plain(d_basic(compiler, D_TYPE_INT), d_number(compiler, (uint64_t)symbol->value));
+	return d_plain(d_basic(compiler,
+			       symbol->value == (int32_t)symbol->value ? D_TYPE_INT : D_TYPE_LONG),
+		       d_number(compiler, (uint64_t)symbol->value));
 }
 
 struct d_value d_check_name(struct d_compiler *compiler, const struct d_node *name,
@@ -164,6 +166,9 @@ struct d_value d_check_name(struct d_compiler *compiler, const struct d_node *na
 		return use_kernel_symbol(compiler, strrchr(name->text, '`'));
 	if (is_global && keys && !strcmp(name->text, "args"))
 		return d_typed_argument(compiler, values);
+	/* Many events have an `id`, and the probe's own is rarely the one that is meant. */
+	if (is_global && !strcmp(name->text, "id") && d_find_field(compiler, name->text, &value))
+		return value;
 	if (is_global && d_find_builtin_variable(compiler, name->text, &value))
 		return value;
 	symbol = find_symbol(compiler, name);

@@ -158,7 +158,8 @@ static struct d_node *parse_translator(struct d_lexer *lexer)
 	return node;
 }
 
-static void parse_declarators(struct d_lexer *lexer)
+/* Returns false after a function with its body, which has no semicolon. */
+static bool parse_declarators(struct d_lexer *lexer)
 {
 	struct d_declaration declaration;
 
@@ -167,15 +168,21 @@ static void parse_declarators(struct d_lexer *lexer)
 		if (!d_is_record(declaration.base) && declaration.base->kind != D_ENUM)
 			d_fail(lexer->compiler, "D_DECL_USELESS",
 			       "the declaration declares nothing");
-		return;
+		return true;
 	}
 	do {
 		d_parse_declarator(lexer, &declaration);
+		if (declaration.type->kind == D_FUNCTION && d_is(lexer, "{") &&
+		    d_is_in_header(lexer)) {
+			d_skip_group(lexer, "{", "}");
+			return false;
+		}
 		if (!declaration.name || (!d_is(lexer, ",") && !d_is(lexer, ";")))
 			d_unexpected(lexer, declaration.name ? "\";\"" : "a name");
 		else
 			declare(lexer->compiler, &declaration);
 	} while (d_accept(lexer, ","));
+	return true;
 }
 
 struct d_node *d_parse_declaration(struct d_lexer *lexer)
@@ -186,8 +193,8 @@ struct d_node *d_parse_declaration(struct d_lexer *lexer)
 		node = parse_inline(lexer);
 	else if (d_accept(lexer, "translator"))
 		node = parse_translator(lexer);
-	else
-		parse_declarators(lexer);
+	else if (!parse_declarators(lexer))
+		return NULL;
 	d_expect(lexer, ";");
 	return node;
 }

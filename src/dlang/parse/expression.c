@@ -110,7 +110,7 @@ static struct d_node *parse_primary(struct d_lexer *lexer)
 	struct d_token token = lexer->token;
 	struct d_node *node;
 
-	if (d_accept(lexer, "offsetof"))
+	if (d_accept(lexer, "offsetof") || d_accept(lexer, "__builtin_offsetof"))
 		return parse_offsetof(lexer);
 	if (d_accept(lexer, "xlate"))
 		return parse_xlate(lexer);

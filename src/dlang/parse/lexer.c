@@ -9,6 +9,8 @@
 #include "dlang/parse/macros.h"
 #include "dlang/types.h"
 
+#define MOST_ALIGNED 4096
+
 /* The longest first. */
 static const char *const signs[] = {
 	"<<=", ">>=", "...", "->", "++", "--", "<<", ">>", "<=", ">=", "==", "!=",
@@ -274,7 +276,7 @@ static void read_token(struct d_lexer *lexer)
 	}
 }
 
-void d_advance(struct d_lexer *lexer)
+static void next_token(struct d_lexer *lexer)
 {
 	skip_blanks(lexer);
 	lexer->token = (struct d_token){ .start = lexer->at, .text = "" };
@@ -283,6 +285,63 @@ void d_advance(struct d_lexer *lexer)
 		read_token(lexer);
 	if (lexer->compiler->failed)
 		lexer->token.kind = D_TOKEN_END;
+}
+
+static bool is_gnu_word(const struct d_lexer *lexer, const char *word)
+{
+	const char *text = lexer->token.text;
+	size_t length = strlen(word);
+
+	return d_is(lexer, word) ||
+	       (lexer->token.kind == D_TOKEN_WORD && !strncmp(text, "__", 2) &&
+		!strncmp(text + 2, word, length) && !strcmp(text + 2 + length, "__"));
+}
+
+static void pass_group(struct d_lexer *lexer, const char *opening, const char *closing)
+{
+	bool follows_aligned = false;
+	size_t depth = 0;
+
+	do {
+		depth += d_is(lexer, opening);
+		depth -= d_is(lexer, closing);
+		lexer->attributes.is_packed |= is_gnu_word(lexer, "packed");
+		if (follows_aligned && !d_is(lexer, "("))
+			lexer->attributes.alignment =
+				lexer->token.kind == D_TOKEN_NUMBER
+					? (uint32_t)MIN(lexer->token.number, MOST_ALIGNED)
+					: sizeof(uint64_t);
+		follows_aligned =
+			is_gnu_word(lexer, "aligned") || (follows_aligned && d_is(lexer, "("));
+		if (lexer->token.kind == D_TOKEN_END)
+			d_unexpected(lexer, d_text(lexer->compiler, "\"%s\"", closing));
+		next_token(lexer);
+	} while (depth && !lexer->compiler->failed);
+}
+
+/* GNU C's attributes and assembler names may stand almost anywhere in a declaration. */
+static void pass_extensions(struct d_lexer *lexer)
+{
+	while (d_is(lexer, "__attribute__") || d_is(lexer, "__asm__") ||
+	       d_is(lexer, "__extension__")) {
+		bool has_group = !d_is(lexer, "__extension__");
+
+		next_token(lexer);
+		if (has_group && d_is(lexer, "("))
+			pass_group(lexer, "(", ")");
+	}
+}
+
+void d_advance(struct d_lexer *lexer)
+{
+	next_token(lexer);
+	pass_extensions(lexer);
+}
+
+void d_skip_group(struct d_lexer *lexer, const char *opening, const char *closing)
+{
+	pass_group(lexer, opening, closing);
+	pass_extensions(lexer);
 }
 
 /* A copy in which each line ends with LF, not with CR LF or CR. */

@@ -22,6 +22,12 @@ struct d_token {
 	const struct d_type *type;
 };
 
+/* What the attributes of GNU C that were passed have said of a layout. */
+struct d_attributes {
+	bool is_packed;
+	uint32_t alignment;
+};
+
 struct d_lexer {
 	struct d_compiler *compiler;
 	const struct d_source *source;
@@ -30,12 +36,22 @@ struct d_lexer {
 	bool is_line_start;
 	struct d_token token;
 	bool *is_argument_used;
+	struct d_attributes attributes; /* for the parser to read and reset */
 };
 
 /* With a `first_line` of 0, errors keep the place that the compiler has. */
 void d_lexer_init(struct d_lexer *lexer, struct d_compiler *compiler, const struct d_source *source,
 		  uint32_t first_line);
 void d_advance(struct d_lexer *lexer);
+
+/* Passes the current token, an opening sign, and all up to the one that closes it. */
+void d_skip_group(struct d_lexer *lexer, const char *opening, const char *closing);
+
+/* Headers are written for C compilers, and are allowed a little more than D is. */
+static inline bool d_is_in_header(const struct d_lexer *lexer)
+{
+	return lexer->position.file;
+}
 
 /* These are for words and signs. */
 bool d_is(const struct d_lexer *lexer, const char *text);

@@ -134,6 +134,7 @@ static const struct d_node *parse_program(struct d_lexer *lexer)
 	while (lexer->token.kind != D_TOKEN_END && !lexer->compiler->failed) {
 		struct d_node *node;
 
+		lexer->attributes = (struct d_attributes){ 0 };
 		if (d_accept(lexer, ";"))
 			continue;
 		node = is_at_declaration(lexer) ? d_parse_declaration(lexer) : parse_clause(lexer);

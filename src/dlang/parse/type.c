@@ -12,7 +12,9 @@ static const char *const storage_words[] = {
 };
 
 /* Any address can be read through any pointer, so even `userland` changes nothing. */
-static const char *const qualifiers[] = { "const", "volatile", "restrict", "userland" };
+static const char *const qualifiers[] = { "const",	  "volatile", "restrict",   "userland",
+					  "inline",	  "__inline", "__inline__", "__restrict",
+					  "__restrict__", "_Noreturn" };
 
 enum modifier {
 	SHORT,
@@ -114,7 +116,8 @@ void d_parse_specifiers(struct d_lexer *lexer, struct d_declaration *declaration
 	*declaration = (struct d_declaration){ 0 };
 	for (; lexer->token.kind == D_TOKEN_WORD && !compiler->failed; has_any = true) {
 		int storage = FIND(storage_words, lexer->token.text);
-		int modifier = FIND(modifiers, lexer->token.text);
+		int modifier =
+			d_is(lexer, "__signed__") ? SIGNED : FIND(modifiers, lexer->token.text);
 
 		if (storage >= 0) {
 			if (declaration->storage)
@@ -192,7 +195,7 @@ static uint64_t parse_length(struct d_lexer *lexer)
 {
 	int64_t length = 1;
 
-	if (!d_parse_constant(lexer, &length) || length <= 0)
+	if (!d_parse_constant(lexer, &length) || length < !d_is_in_header(lexer))
 		d_fail(lexer->compiler, "D_DECL_ARRSUB",
 		       "the length of an array must be a positive integer constant");
 	return (uint64_t)length;
