@@ -4,11 +4,11 @@
 
 #include "dtrace/providers/registry.h"
 #include "kernel/sources/binary.h"
+#include "kernel/sources/conventions.h"
 #include "kernel/sources/draft.h"
 #include "kernel/sources/flow.h"
 #include "kernel/sources/returns.h"
 
-#define REGISTER_ARGUMENTS 6
 #define ARGUMENTS 10
 
 struct function {
@@ -75,21 +75,14 @@ static void list_table(const struct opened_file *opened, Elf_Scn *section, const
 
 static int describe_shapes(struct opened_file *opened, struct error *err)
 {
-	static const uint8_t registers[REGISTER_ARGUMENTS] = { PT_DI, PT_SI, PT_DX,
-							       PT_CX, PT_R8, PT_R9 };
 	struct draft draft = { &opened->providers->arena };
 	struct kernel_site site = { KERNEL_UPROBE,
 				    draft_text(&draft, "/proc/self/fd/%d", opened->binary->fd),
 				    opened->binary->identity };
-	bool is_32_bit = binary_is_32_bit(opened->binary);
-	const uint8_t word = is_32_bit ? 4 : 8, in_registers = is_32_bit ? 0 : REGISTER_ARGUMENTS;
 
 	for (int i = 0; i < ARGUMENTS; i++)
 		draft_add(&draft, field_integer(draft_text(&draft, "arg%d", i), 8, true),
-			  i < in_registers ? value_register(&draft, registers[i])
-					   : value_of(&draft, KERNEL_LOAD_USER, word, false,
-						      (int64_t)word * (1 + i - in_registers),
-						      value_register(&draft, PT_SP)));
+			  value_call_argument(&draft, binary_is_32_bit(opened->binary), i, false));
 	if (draft_finish(&draft, "entry", &site, 1, &opened->entry, err))
 		return -1;
 	site.kind = KERNEL_URETPROBE;

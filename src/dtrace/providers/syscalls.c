@@ -1,9 +1,9 @@
 /* syscall::NAME:entry and :return. Arguments are the registers, as in DTrace. */
 #include "kernel/sources/syscalls.h"
 #include "dtrace/providers/registry.h"
+#include "kernel/sources/conventions.h"
 #include "kernel/sources/draft.h"
 
-#define CALL_ARGUMENTS 6
 #define HIGHEST_ERRNO 4095
 
 /* The catalog has LTTng's names for these. */
@@ -17,15 +17,9 @@ static void release_catalog(void *catalog)
 static int describe_entry(struct draft *draft, bool is_compat, struct kernel_event *event,
 			  struct error *err)
 {
-	static const uint8_t registers[2][CALL_ARGUMENTS] = {
-		{ PT_DI, PT_SI, PT_DX, PT_R10, PT_R8, PT_R9 },
-		{ PT_BX, PT_CX, PT_DX, PT_SI, PT_DI, PT_BP },
-	};
-
-	for (int i = 0; i < CALL_ARGUMENTS; i++)
+	for (int i = 0; i < REGISTER_ARGUMENTS; i++)
 		draft_add(draft, field_integer(draft_text(draft, "arg%d", i), 8, true),
-			  value_of(draft, KERNEL_REGISTER, is_compat ? 4 : 8, false,
-				   8L * registers[is_compat][i]));
+			  value_syscall_argument(draft, is_compat, i, false));
 	return draft_finish(draft, "entry", &(struct kernel_site){ 0 }, 1, event, err);
 }
 

@@ -6,6 +6,7 @@
 #include "dtrace/providers/registry.h"
 #include "dtrace/providers/tracefs.h"
 #include "kernel/engine/member.h"
+#include "kernel/sources/conventions.h"
 #include "kernel/sources/tracepoint.h"
 
 #define RAW_PREFIX "btf_trace_"
@@ -123,16 +124,15 @@ int rawtp_discover(struct providers *providers, const struct query *query, struc
 static int add_function(struct providers *providers, const struct query *query, const char *name,
 			const struct btf_type *function, struct error *err)
 {
-	static const uint8_t registers[] = { PT_DI, PT_SI, PT_DX, PT_CX, PT_R8, PT_R9 };
 	struct probe model = { { 0, "fbt", KERNEL_OBJECT, name, "entry" },
 			       .module_alias = "kernel" };
 	struct making making = { providers, { &providers->arena } };
 	struct draft *draft = &making.draft;
 
 	if (is_wanted(providers, query, &model)) {
-		for (size_t i = 0; i < btf_vlen(function) && i < ARRAY_SIZE(registers); i++)
+		for (size_t i = 0; i < btf_vlen(function) && i < REGISTER_ARGUMENTS; i++)
 			add_argument(&making, (int)btf_params(function)[i].type,
-				     value_register(draft, registers[i]));
+				     value_call_argument(draft, false, i, false));
 		if (finish(&making, model, (struct kernel_site){ KERNEL_KPROBE, name }, err))
 			return -1;
 	}

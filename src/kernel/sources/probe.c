@@ -3,12 +3,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "kernel/sources/conventions.h"
 #include "kernel/sources/draft.h"
 #include "kernel/sources/returns.h"
 #include "kernel/sources/usdt.h"
 
 #define MOST_PLACES 256
-#define CALL_ARGUMENTS 6
 
 static int add_event(struct kernel_probe *probe, struct draft *draft, const char *name,
 		     const char *suffix, const struct kernel_site *sites, size_t count,
@@ -116,16 +116,9 @@ static int find_function(const struct binary *binary, const char *name, struct k
 
 static void add_call_arguments(struct draft *draft, const struct binary *binary)
 {
-	static const uint8_t registers[CALL_ARGUMENTS] = {
-		PT_DI, PT_SI, PT_DX, PT_CX, PT_R8, PT_R9
-	};
-
-	for (int i = 0; i < CALL_ARGUMENTS; i++)
+	for (int i = 0; i < REGISTER_ARGUMENTS; i++)
 		draft_add(draft, field_integer(draft_text(draft, "arg%d", i), 8, true),
-			  binary_is_32_bit(binary)
-				  ? value_of(draft, KERNEL_LOAD_USER, 4, true, 4L * (i + 1),
-					     value_register(draft, PT_SP))
-				  : value_register(draft, registers[i]));
+			  value_call_argument(draft, binary_is_32_bit(binary), i, true));
 }
 
 static int describe_function(struct kernel_probe *probe, const char *name,

@@ -4,9 +4,8 @@
 
 #include "kernel/catalog.h"
 #include "kernel/sources/calls.h"
+#include "kernel/sources/conventions.h"
 #include "kernel/sources/draft.h"
-
-#define MOST_ARGUMENTS 6
 
 struct side {
 	struct draft draft;
@@ -38,13 +37,8 @@ const char *kernel_syscall_name(const struct kernel_event *event)
 
 static const struct kernel_value *take_register(struct side *side, bool is_signed)
 {
-	static const uint8_t registers[2][MOST_ARGUMENTS] = {
-		{ PT_DI, PT_SI, PT_DX, PT_R10, PT_R8, PT_R9 },
-		{ PT_BX, PT_CX, PT_DX, PT_SI, PT_DI, PT_BP },
-	};
-
-	return value_of(&side->draft, KERNEL_REGISTER, side->is_compat ? 4 : 8, is_signed,
-			8L * registers[side->is_compat][side->next_register++]);
+	return value_syscall_argument(&side->draft, side->is_compat, side->next_register++,
+				      is_signed);
 }
 
 static const struct kernel_value *take_argument(struct side *side, char type)

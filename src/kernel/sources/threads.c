@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "kernel/sources/conventions.h"
 #include "kernel/sources/flow.h"
 #include "kernel/sources/glibc.h"
 #include "kernel/sources/thread_events.h"
@@ -142,11 +143,10 @@ static struct spot spot_at(struct making *making, uint64_t address)
 static void add_entry(struct making *making, const struct thread_function *function,
 		      uint64_t address)
 {
-	static const uint8_t registers[] = { PT_DI, PT_SI, PT_DX, PT_CX };
 	struct spot spot = spot_at(making, address);
 
-	for (size_t i = 0; i < ARRAY_SIZE(registers); i++)
-		spot.facts[FACT_ARG0 + i] = value_register(&making->draft, registers[i]);
+	for (size_t i = 0; i <= FACT_ARG3 - FACT_ARG0; i++)
+		spot.facts[FACT_ARG0 + i] = value_call_argument(&making->draft, false, i, false);
 	spot.facts[FACT_LOCK] = spot.facts[function->how == HOW_COND ? FACT_ARG1 : FACT_ARG0];
 	spot.facts[FACT_TIME] = spot.facts[FACT_ARG0 + function->time_argument];
 	spot.facts[FACT_HOW] = value_constant(&making->draft, function->how);
