@@ -49,20 +49,17 @@ static int compare_functions(const void *left, const void *right)
 	return strcmp(a->name, b->name);
 }
 
-static void list_table(const struct opened_file *opened, Elf_Scn *section, const GElf_Shdr *header,
-		       struct buffer *functions)
+static void list_functions(const struct opened_file *opened, struct buffer *functions)
 {
-	Elf_Data *table = elf_getdata(section, NULL);
-	GElf_Sym symbol;
-
-	for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
+	for (struct symbol_search search = { opened->binary }; symbol_search_next(&search);) {
+		const GElf_Sym symbol = search.symbol;
+		const char *name = search.found_name;
 		int type = GELF_ST_TYPE(symbol.st_info);
-		const char *name = elf_strptr(opened->binary->elf, header->sh_link, symbol.st_name);
 		char plain[CLASS_MAX_NAME * 16];
 
 		/* The cold part of a function is jumped to, never called. */
 		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF ||
-		    !name || strstr(name, ".cold"))
+		    strstr(name, ".cold"))
 			continue;
 		snprintf(plain, sizeof(plain), "%.*s", (int)strcspn(name, "@"), name);
 		if (part_matches(opened->query->description->function, plain))
@@ -238,17 +235,13 @@ int functions_discover_in(struct providers *providers, const struct query *query
 {
 	struct opened_file opened = { providers, query, file, pid };
 	struct buffer functions = { 0 };
-	GElf_Shdr header;
 	int result;
 
 	if (process_named(query) != pid || !module_matches(query->description->module, file) ||
 	    !(opened.binary = open_once(providers, file)))
 		return 0;
 	snprintf(opened.provider, sizeof(opened.provider), "pid%d", pid);
-	for (Elf_Scn *section = NULL; (section = elf_nextscn(opened.binary->elf, section));)
-		if (gelf_getshdr(section, &header) &&
-		    (header.sh_type == SHT_SYMTAB || header.sh_type == SHT_DYNSYM))
-			list_table(&opened, section, &header, &functions);
+	list_functions(&opened, &functions);
 	result = buffer_check(&functions, err);
 	if (!result && functions.size)
 		result = add_functions(&opened, &functions, err);

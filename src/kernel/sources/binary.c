@@ -101,16 +101,20 @@ static bool next_table(struct symbol_search *search)
 	return false;
 }
 
+static bool is_wanted(const char *name, struct bytes wanted)
+{
+	return !wanted.data || (!strncmp(name, wanted.data, wanted.size) &&
+				(!name[wanted.size] || name[wanted.size] == '@'));
+}
+
 bool symbol_search_next(struct symbol_search *search)
 {
 	do {
 		while (search->table &&
 		       gelf_getsym(search->table, search->next++, &search->symbol)) {
-			const char *name = elf_strptr(search->binary->elf, search->names,
-						      search->symbol.st_name);
-
-			if (name && !strncmp(name, search->name.data, search->name.size) &&
-			    (!name[search->name.size] || name[search->name.size] == '@'))
+			search->found_name = elf_strptr(search->binary->elf, search->names,
+							search->symbol.st_name);
+			if (search->found_name && is_wanted(search->found_name, search->name))
 				return true;
 		}
 	} while (next_table(search));

@@ -29,11 +29,12 @@ uint64_t binary_offset(const struct binary *binary, uint64_t address, uint32_t f
 /* How far below the thread pointer a program's thread-local variables start. */
 uint64_t binary_thread_block(const struct binary *binary);
 
-/* Goes through the symbols of one name, in any version, defined or not. */
+/* Goes through the symbols of one name, in any version, defined or not; or else through all. */
 struct symbol_search {
 	const struct binary *binary;
-	struct bytes name;
-	GElf_Sym symbol; /* the one found */
+	struct bytes name;	/* its data are NULL for all */
+	GElf_Sym symbol;	/* the one found */
+	const char *found_name; /* may have a version after an @ */
 
 	Elf_Scn *section;
 	Elf_Data *table;
