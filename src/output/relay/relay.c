@@ -1,11 +1,11 @@
 /* The side of a relay that faces the daemon: its queue. */
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "base/atomic.h"
+#include "base/background.h"
 #include "base/hash.h"
 #include "base/raw.h"
 #include "base/units.h"
@@ -49,21 +49,15 @@ static void destroy(struct relay *relay)
 static int start_sender(struct relay *relay, struct error *err)
 {
 	struct rights *before = rights_assume(NULL);
-	pthread_attr_t attributes;
 	pthread_t thread;
-	sigset_t all;
-	int failure;
+	int result = 0;
 
-	sigfillset(&all);
-	pthread_attr_init(&attributes);
-	pthread_attr_setsigmask_np(&attributes, &all);
-	/* Nobody may have to wait for it: it can be looking up a name. */
-	pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-	failure = pthread_create(&thread, &attributes, sender_run, relay);
-	pthread_attr_destroy(&attributes);
+	if (background_start(&thread, sender_run, relay))
+		result = error_errno(err, "cannot start a thread for the relay");
+	else /* Nobody may have to wait for it: it can be looking up a name. */
+		pthread_detach(thread);
 	rights_assume(before);
-	errno = failure;
-	return failure ? error_errno(err, "cannot start a thread for the relay") : 0;
+	return result;
 }
 
 /*
