@@ -14,6 +14,5 @@
 #define compare_and_swap(pointer, old, value) __sync_bool_compare_and_swap(pointer, old, value)
 
 #define fence_acquire() __atomic_thread_fence(__ATOMIC_ACQUIRE)
-#define fence_release() __atomic_thread_fence(__ATOMIC_RELEASE)
 #define fence_full() __atomic_thread_fence(__ATOMIC_SEQ_CST)
 #define compiler_barrier() __atomic_signal_fence(__ATOMIC_SEQ_CST)

@@ -42,7 +42,6 @@ struct d_aggregation {
 	struct d_aggregator aggregator;
 	const struct d_datum *keys;
 	uint32_t key_count;
-	bool is_printed; /* a printa() names it */
 };
 
 /* A statement. One that records nothing is a DTRACEACT_DIFEXPR, or its own kind, with no data. */
@@ -78,7 +77,6 @@ struct d_clause {
 	uint32_t action_count;
 	uint32_t record_size; /* 0 if it records nothing; the default action records a header */
 	struct list inputs;   /* struct d_input; clauses share those that are the same */
-	bool has_predicate;
 	bool is_destructive;
 	bool needs_kernel;		 /* it reads the kernel's memory, or its stack */
 	const struct ebpf_program *code; /* after d_link(); its helpers are enum d_routine */

@@ -139,17 +139,3 @@ int map_contents_validate(const struct map_contents *contents, struct error *err
 					 contents->channel.name);
 	return 0;
 }
-
-const char **map_keys(const struct map_contents *contents, struct error *err)
-{
-	size_t count = contents->channel.stats.key_count;
-	const char **keys = calloc(count + 1, sizeof(*keys)), *key = contents->keys.data;
-
-	if (!keys) {
-		error_no_memory(err);
-		return NULL;
-	}
-	for (size_t i = 0; i < count; i++, key += strlen(key) + 1)
-		keys[i] = key;
-	return keys;
-}

@@ -112,8 +112,6 @@ struct map_channel *map_channel_find(const struct list *channels, enum trace_dom
 
 /* Checks that there are `channel.stats.key_count` keys, and that every value has one. */
 int map_contents_validate(const struct map_contents *contents, struct error *err);
-/* The `channel.stats.key_count` keys, pointing into the contents, in an array for free(). */
-const char **map_keys(const struct map_contents *contents, struct error *err);
 
 static inline bool map_group_has_owner(const struct map_group *group)
 {

@@ -166,11 +166,6 @@ void channel_free(struct channel *channel)
 	schema_free(&channel_schema, channel);
 }
 
-void event_rule_free(struct event_rule *rule)
-{
-	schema_free(&event_rule_schema, rule);
-}
-
 struct channel *session_find_channel(const struct session *session, enum trace_domain domain,
 				     const char *name)
 {

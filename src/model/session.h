@@ -176,7 +176,6 @@ struct event_rule *event_rule_create(const char *pattern);
 /* These accept NULL. */
 void session_free(struct session *session);
 void channel_free(struct channel *channel);
-void event_rule_free(struct event_rule *rule);
 
 struct channel *session_find_channel(const struct session *session, enum trace_domain domain,
 				     const char *name);

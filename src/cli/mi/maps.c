@@ -10,9 +10,7 @@ struct report {
 
 static bool has_owner(const void *group)
 {
-	const enum map_group_type type = ((const struct map_group *)group)->type;
-
-	return type == MAP_GROUP_USER || type == MAP_GROUP_PROCESS;
+	return map_group_has_owner(group);
 }
 
 /* clang-format off */

@@ -23,6 +23,6 @@ struct lttng_event_rule {
 	bool has_return; /* a probe that was listed, and is also on its function's return */
 };
 
-/* Gives a rule for event_rule_free(), even on failure. */
+/* Gives a rule for schema_free(), even on failure. */
 enum lttng_error_code api_import_rule(const struct lttng_event_rule *rule, struct event_rule **out);
 struct lttng_event_rule *api_export_rule(const struct event_rule *rule);

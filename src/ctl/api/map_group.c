@@ -188,8 +188,7 @@ enum lttng_map_group_status lttng_map_group_get_type(const struct lttng_map_grou
 
 static bool has_owner(const struct lttng_map_group *group)
 {
-	return group &&
-	       (group->plain.type == MAP_GROUP_USER || group->plain.type == MAP_GROUP_PROCESS);
+	return group && map_group_has_owner(&group->plain);
 }
 
 enum lttng_map_group_status lttng_map_group_user_get_owner_id(const struct lttng_map_group *group,

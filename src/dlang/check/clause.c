@@ -81,7 +81,6 @@ static void cut(struct cutter *cutter, const struct d_step *chosen, uint64_t pie
 		   d_store(compiler, cutter->next_piece, word->size, chosen));
 	finish_piece(cutter);
 	body = d_body_start(compiler);
-	body->clause.has_predicate = true;
 	body->predicate = d_compare(compiler, BPF_JEQ, d_load(compiler, cutter->next_piece, word),
 				    d_number(compiler, piece));
 }
@@ -136,7 +135,6 @@ static void check_predicate(struct d_compiler *compiler, struct d_body *body,
 	compiler->body = body;
 	compiler->region = "in predicate";
 	d_move_to(compiler, predicate->position);
-	body->clause.has_predicate = true;
 	body->predicate = d_condition(compiler, predicate, "D_PRED_SCALAR", "a predicate");
 	if (body->misplaced)
 		d_fail(compiler, "D_CG_EXPR", "%s( ) cannot be used in a predicate",

@@ -190,7 +190,6 @@ struct d_value d_check_printa(struct d_compiler *compiler, struct d_invocation *
 		if (compiler->failed)
 			break;
 		match_aggregations(compiler, arguments[first].symbol, arguments[i].symbol);
-		arguments[i].symbol->aggregation->is_printed = true;
 		step = d_then(compiler, step, d_record(compiler, call, id));
 	}
 	if (first && !compiler->failed)

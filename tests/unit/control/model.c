@@ -22,7 +22,7 @@ TEST(rule_takes_its_pattern_less_its_exclusions)
 	assert_true(matches(rule, "app:request", 13));
 	assert_false(matches(rule, "app:ticket", 13));
 	assert_false(matches(rule, "lib:request", 13));
-	event_rule_free(rule);
+	schema_free(&event_rule_schema, rule);
 }
 
 TEST(lower_levels_are_more_severe)
@@ -49,8 +49,8 @@ TEST(rules_are_equal_whatever_their_state_and_order_of_exclusions)
 	}
 	other->enabled = false;
 	assert_true(schema_equal(&event_rule_schema, one, other));
-	event_rule_free(one);
-	event_rule_free(other);
+	schema_free(&event_rule_schema, one);
+	schema_free(&event_rule_schema, other);
 }
 
 TEST(copy_shares_nothing_with_its_original)
