@@ -15,8 +15,7 @@ struct library_symbol {
 int library_load(const char *soname, const struct library_symbol *symbols, size_t count,
 		 struct error *err);
 
-/* One that is installed with us: beside this code, or else in its ../lib. Empty if there is none.
- */
+/* One that is installed with us, beside this code or in its ../lib; empty if it is missing. */
 struct path library_installed(const char *name);
 
 #define THREAD_PROBES_LIBRARY "libsillage-pthread.so"

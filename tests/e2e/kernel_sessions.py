@@ -1,9 +1,7 @@
 """Sessions that trace, in the kernel, only a running tests/apps/caller.c."""
 
-import os
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 from flight import PINNED
@@ -51,15 +49,3 @@ class KernelTrace(Trace):
 def finish(sillage, output, name="s"):
     sillage("destroy", name)
     return KernelTrace(output)
-
-
-def programs_of(process):
-    """The ids of the eBPF programs that a process holds or has attached."""
-    ids = set()
-    for fd in os.listdir(f"/proc/{process.pid}/fdinfo"):
-        try:
-            text = Path(f"/proc/{process.pid}/fdinfo/{fd}").read_text()
-        except OSError:
-            continue
-        ids.update(map(int, re.findall(r"^prog_id:\s+(\d+)", text, re.MULTILINE)))
-    return ids

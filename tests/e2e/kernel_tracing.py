@@ -1,5 +1,6 @@
-"""What tests of the kernel domain need of the machine. They skip, and say why, without it."""
+"""What tests need of the kernel, without which they skip and say why; and what is loaded in it."""
 
+import ctypes
 import os
 import platform
 import re
@@ -31,3 +32,21 @@ def needs_probes(kind):
 needs_kernel = pytest.mark.skipif(bool(obstacle()), reason=obstacle() or "")
 needs_kprobes = needs_probes("kprobe")
 needs_uprobes = needs_probes("uprobe")
+
+
+def programs_of(process):
+    """The ids of the eBPF programs that a process holds or has attached."""
+    ids = set()
+    for fd in os.listdir(f"/proc/{process.pid}/fdinfo"):
+        try:
+            text = Path(f"/proc/{process.pid}/fdinfo/{fd}").read_text()
+        except OSError:
+            continue
+        ids.update(map(int, re.findall(r"^prog_id:\s+(\d+)", text, re.MULTILINE)))
+    return ids
+
+
+def is_loaded(program):
+    """Asks with BPF_PROG_GET_NEXT_ID, which holds nothing."""
+    request = (ctypes.c_uint32 * 3)(program - 1)
+    return not ctypes.CDLL(None).syscall(321, 11, request, 12) and request[1] == program

@@ -1,18 +1,16 @@
 """Kernel channels: their events, contexts and trackers."""
 
-import ctypes
 import errno
 import os
 import platform
 import re
 import signal
-import struct
 from collections import Counter
 
 import pytest
 from harness import PATIENCE, Puppet, wait_until
-from kernel_sessions import KernelTrace, do, finish, programs_of, start, start_caller
-from kernel_tracing import needs_kernel
+from kernel_sessions import KernelTrace, do, finish, start, start_caller
+from kernel_tracing import is_loaded, needs_kernel, programs_of
 
 pytestmark = needs_kernel
 SEEKS = "enable-event -k --syscall lseek"
@@ -178,12 +176,6 @@ def test_refused_change_leaves_the_session_recording(sillage, caller):
     caller("getppid 1")
     assert Counter(name.split("_")[-1] for name in finish(sillage, output).names) == {
         "lseek": 2, "getppid": 2}
-
-
-def is_loaded(program):
-    """BPF_PROG_GET_FD_BY_ID"""
-    fd = ctypes.CDLL(None).syscall(321, 13, struct.pack("III", program, 0, 0), 12)
-    return fd >= 0 and not os.close(fd)
 
 
 @pytest.mark.parametrize("end", ["stop", "destroy", "kill"])

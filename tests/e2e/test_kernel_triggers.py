@@ -7,8 +7,8 @@ import sqlite3
 import pytest
 from counting import cells, counts
 from harness import SILLAGE, freeze, thaw, wait_until
-from kernel_sessions import KernelTrace, do, programs_of, start
-from kernel_tracing import needs_kernel
+from kernel_sessions import KernelTrace, do, start
+from kernel_tracing import needs_kernel, programs_of
 from triggering import Listener, add, count_in, entries, is_active, totals
 
 pytestmark = needs_kernel

@@ -1,6 +1,5 @@
 """`record --syscall`, `--kernel`, `--function` and `-p`."""
 
-import ctypes
 import errno
 import json
 import os
@@ -8,13 +7,12 @@ import re
 import signal
 import subprocess
 from collections import Counter
-from pathlib import Path
 
 import pytest
 from attaching import ask, attach, events_in, finish
 from counting import counts
 from harness import APPS, SILLAGE, Trace, run, wait_until
-from kernel_tracing import needs_kernel, needs_uprobes
+from kernel_tracing import is_loaded, needs_kernel, needs_uprobes, programs_of
 
 # LTTng names these as the kernel does.
 RENAMED = {"stat": "newstat", "fstat": "newfstat", "lstat": "newlstat", "uname": "newuname"}
@@ -208,23 +206,12 @@ def test_running_process_and_its_new_children_are_recorded_and_go_on(sillage, en
     assert end == "exit" or ask(process, "alive") == "alive"
 
 
-def held_programs(pid):
-    infos = "".join(path.read_text() for path in Path(f"/proc/{pid}/fdinfo").iterdir())
-    return set(map(int, re.findall(r"^prog_id:\s*(\d+)", infos, re.MULTILINE)))
-
-
-def is_loaded(program):
-    """Asks with BPF_PROG_GET_NEXT_ID, which holds nothing."""
-    request = (ctypes.c_uint32 * 3)(program - 1)
-    return not ctypes.CDLL(None).syscall(321, 11, request, 12) and request[1] == program
-
-
 @needs_kernel
 def test_nothing_stays_attached_once_the_recorder_is_killed(sillage):
     recorder = sillage.spawn(SILLAGE, "record", "-o", sillage.output, "--syscall=*",
                              "--kernel=sched_process_exit", *ECHO, env={"TMPDIR": sillage.home})
     recorder.stdout.readline()
-    programs = held_programs(recorder.pid)
+    programs = programs_of(recorder)
     assert len(programs) > 3 and all(map(is_loaded, programs))
     recorder.kill()
     recorder.wait()
