@@ -277,22 +277,6 @@ bool unwind_start(struct unwinder *unwinder, const void *frame, uint32_t tid)
 	return true;
 }
 
-#else
-
-bool unwind_start(struct unwinder *unwinder UNUSED, const void *frame UNUSED, uint32_t tid UNUSED)
-{
-	return false;
-}
-
-bool unwind_step(struct unwinder *unwinder UNUSED)
-{
-	return false;
-}
-
-#endif
-
-#ifdef DLFO_EH_SEGMENT_TYPE
-
 const char *unwind_object_path(uint64_t address)
 {
 	struct dl_find_object object;
@@ -304,6 +288,16 @@ const char *unwind_object_path(uint64_t address)
 }
 
 #else
+
+bool unwind_start(struct unwinder *unwinder UNUSED, const void *frame UNUSED, uint32_t tid UNUSED)
+{
+	return false;
+}
+
+bool unwind_step(struct unwinder *unwinder UNUSED)
+{
+	return false;
+}
 
 const char *unwind_object_path(uint64_t address UNUSED)
 {

@@ -36,13 +36,13 @@ def test_d_script_aggregates_the_events_of_a_running_program(sillage):
     puppet("emit 0")
     script = sillage.spawn(SILLAGE, "script", "-q", "-p", puppet.pid, "-n", r"""
         BEGIN { printf("ready\n"); }
-        test:::tick /args->n < 1000/ { @n[probemod] = count(); @sum = sum(args->n); }
+        test:::tick /args->n < 1000/ { @n[probename] = count(); @sum = sum(args->n); }
         END { printa("%s %@d", @n); printa(" %@d", @sum); }""")
     assert script.stdout.readline() == "ready\n"
     puppet("emit 2000")
     puppet.finish()
     assert script.communicate(timeout=PATIENCE)[0].split() == [
-        "puppet.aarch64", "1000", str(sum(range(1000)))]
+        "tick", "1000", str(sum(range(1000)))]
 
 
 @pytest.mark.parametrize("words", [

@@ -145,10 +145,16 @@ int rig_try_start(const char *text)
 	bool fires;
 
 	end_program();
+	/* qemu-user lacks the system calls with which our own engine copies in and out. */
+	if ((strstr(text, "copyin") || strstr(text, "copyout")) &&
+	    syscall(SYS_process_vm_readv, getpid(), NULL, 0, NULL, 0, 0) && errno == ENOSYS)
+		skip();
 	host = (struct d_host){ match, .string_size = rig.string_size, 20, 20, 20, 256, 65536 };
 	compiler = d_compiler_create(&host, &err);
 	program = d_compile(compiler, &source, &diagnosis, &err);
 	image = program ? d_link(compiler, &diagnosis, &err) : NULL;
+	if (!image && strstr(err.message, "is only for x86-64"))
+		skip();
 	if (!image) {
 		fail_msg("%s: %s", text, err.message);
 		return EINVAL;

@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "rig.h"
@@ -30,20 +29,6 @@ static const char *random_text(char *text, size_t most, const char *alphabet)
 		assert_string_equal(rig_drain(), wanted);      \
 	} while (0)
 
-/* qemu-user lacks the system call with which our own engine reads the process. */
-static void need_copyin(void)
-{
-	if (syscall(SYS_process_vm_readv, getpid(), NULL, 0, NULL, 0, 0) && errno == ENOSYS)
-		skip();
-}
-
-static void need_ustack(void)
-{
-#ifndef __x86_64__
-	skip();
-#endif
-}
-
 static const char *last_match(const char *text, const char *part)
 {
 	const char *last = NULL;
@@ -58,7 +43,6 @@ static const char *last_match(const char *text, const char *part)
 
 TEST(searches_agree_with_libc)
 {
-	need_copyin();
 	srandom(1);
 	rig_start("fire { this->a = args[2]; this->b = copyinstr(arg0);"
 		  "trace(strlen(this->a)); trace((this->a > this->b) - (this->a < this->b));"
@@ -126,7 +110,6 @@ TEST(paths_are_cleaned)
 
 TEST(addresses_agree_with_libc)
 {
-	need_copyin();
 	srandom(3);
 	rig_start("fire { trace(inet_ntop(arg0, copyin(arg1, 16))); }");
 	for (int i = 0; i < 4 * ROUNDS; i++) {
@@ -188,7 +171,6 @@ TEST(string_may_end_where_memory_does)
 		mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 	char *text = memcpy(pages + page - 4, "abc", 4);
 
-	need_copyin();
 	mprotect(pages + page, page, PROT_NONE);
 	rig_start("fire { trace(copyinstr(arg0)); } fire { trace(copyinstr(arg0, 2)); }");
 	rig_fire((intptr_t)text, 0, NULL);
@@ -281,7 +263,6 @@ TEST(stack_is_found_without_frame_pointers)
 	uint64_t frames[6];
 	struct error err;
 
-	need_ustack();
 	rig_start("fire { ustack(5); }");
 	fire_from(returns, 3);
 	assert_int_equal(d_engine_drain(rig.engine, keep_stack, frames, &err), 0);
@@ -337,7 +318,6 @@ TEST(copies_go_out_to_the_process)
 
 TEST(stack_strings_overflow)
 {
-	need_ustack();
 	rig_start("fire { ustack(1, 64); } fire /arg0/ { ustack(1, 4); }");
 	rig_fire(0, 0, NULL);
 	assert_int_equal(rig_drops(D_DROP_STACK_STRINGS), 0);
