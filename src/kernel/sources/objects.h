@@ -1,4 +1,4 @@
-/* A running process, as /proc shows it. */
+/* The program and the libraries of a running process. */
 #pragma once
 
 #include "base/file.h"
