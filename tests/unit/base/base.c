@@ -1,6 +1,10 @@
+#include <signal.h>
 #include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "../unit.h"
+#include "base/background.h"
 #include "base/glob.h"
 #include "base/mapped.h"
 #include "base/proc.h"
@@ -108,6 +112,24 @@ TEST(mapped_path_keeps_its_spaces_and_loses_its_mark)
 	assert_string_equal(mapped_parse(none).path, "");
 }
 
+static void *read_blocked_signals(void *mask)
+{
+	syscall(SYS_rt_sigprocmask, SIG_BLOCK, NULL, mask, sizeof(uint64_t));
+	return NULL;
+}
+
+TEST(background_thread_takes_only_its_faults_and_the_signals_of_glibc)
+{
+	const int set_id_signal = 33;
+	uint64_t blocked = 0;
+	pthread_t thread;
+
+	assert_int_equal(background_start(&thread, read_blocked_signals, &blocked), 0);
+	pthread_join(thread, NULL);
+	assert_true(blocked >> (SIGINT - 1) & 1 && blocked >> (SIGPIPE - 1) & 1);
+	assert_false(blocked >> (SIGBUS - 1) & 1 || blocked >> (set_id_signal - 1) & 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -119,6 +141,7 @@ int main(void)
 		cmocka_unit_test(table_finds_what_was_added_and_not_removed),
 		cmocka_unit_test(no_name_of_a_process_passes_for_one_of_its_numbers),
 		cmocka_unit_test(mapped_path_keeps_its_spaces_and_loses_its_mark),
+		cmocka_unit_test(background_thread_takes_only_its_faults_and_the_signals_of_glibc),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
