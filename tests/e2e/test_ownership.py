@@ -148,6 +148,20 @@ def test_snapshot_has_the_processes_that_ended_last(sillage, daemon, app):
     assert "40 older events were overwritten" in sillage("stop").stdout
 
 
+def test_process_whose_request_outlives_it_ends_once(sillage, daemon, app, puppet):
+    sillage.start_session(PER_PROCESS, create=["--snapshot"])
+    late = puppet(env={"LTTNG_UST_REGISTER_TIMEOUT": "1000"})
+    wait_until(lambda: late("emit 1") >= 0 and buffers_of(daemon) == 1)
+    sillage("enable-event", "-u", "-c", "c", "other:*")
+    freeze(daemon)
+    late("emit 1")
+    late.finish()
+    thaw(daemon)
+    run_many(sillage, app("puppet"), 20, 10)
+    wait_until(lambda: buffers_of(daemon) == 16)
+    assert Reading(place_in(sillage("snapshot", "record").stdout)).numbers == list(range(40, 200))
+
+
 @pytest.mark.parametrize("option", [PER_PROCESS, PER_CHANNEL])
 def test_crash_recovers_every_kind_of_buffer(sillage, daemon, puppet, option):
     sillage.start_session(option, create=["--shm-path=shm"])

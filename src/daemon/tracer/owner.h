@@ -16,6 +16,7 @@ struct owner {
 	struct consumer *consumer;
 	struct trace_folder *folder; /* NULL if records are thrown away */
 	struct list buffers;	     /* at most one for each channel */
+	bool has_ended;
 	struct job departure;
 };
 

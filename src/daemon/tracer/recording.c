@@ -288,8 +288,10 @@ void recording_evict(struct recording *recording, const struct app *app)
 	key.app = app->number;
 	owner = table_find(&recording->owners, table_key(key));
 	/* Without the memory to note its end, an owner stays as long as the session. */
-	if (owner && !list_append(&recording->ended, owner, &ignored))
-		recording_dismiss_ended(recording);
+	if (!owner || owner->has_ended || list_append(&recording->ended, owner, &ignored))
+		return;
+	owner->has_ended = true;
+	recording_dismiss_ended(recording);
 }
 
 static void end_owner(void *item)

@@ -51,7 +51,7 @@ int recording_draft(struct recording *recording, const struct user *user,
 struct channel_buffer *recording_add_kernel_buffer(struct recording *recording,
 						   const struct user *user, uint32_t class_id,
 						   struct kernel_rings *rings, struct error *err);
-/* Undoes what an app may have died in the middle of, and sees to its own buffers. */
+/* Undoes what an app may have died in the middle of, and sees to its own buffers, once. */
 void recording_evict(struct recording *recording, const struct app *app);
 /* Has consumers free the buffers of the processes that have exited, unless it is held. */
 void recording_dismiss_ended(struct recording *recording);
