@@ -9,8 +9,11 @@
 #include <unistd.h>
 
 #include "base/proc.h"
+#include "base/text.h"
 #include "kernel/sources/binary.h"
 
+/* Compiled clauses and filters, which libsillage maps. */
+#define OUR_CODE "/memfd:sillage-"
 #define LARGEST_LISTING (16 << 20)
 /* These two are the kernel's. */
 #define SCRIPT_LINE_SIZE 256
@@ -61,7 +64,7 @@ int files_add_mapped(pid_t pid, const struct mapped *mapped, struct list *files,
 {
 	struct stat program;
 
-	if (!mapped->is_code || !mapped->inode)
+	if (!mapped->is_code || !mapped->inode || starts_with(mapped->path, OUR_CODE))
 		return 0;
 	return add(mapped_file(pid, mapped).text, mapped->path,
 		   !stat(proc_path(pid, "exe").text, &program) && program.st_ino == mapped->inode,
