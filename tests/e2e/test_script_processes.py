@@ -63,6 +63,19 @@ def test_execs_and_libraries_are_told(d, sillage, plain, before):
     assert script.communicate(timeout=PATIENCE)[1] == ""
 
 
+@pytest.mark.parametrize("before", [[], WITHOUT_PERF], ids=["perf", "proc"])
+def test_compiled_clauses_are_no_library(d, sillage, app, before):
+    done = sillage.run(*before, *d.command, "-qv", "-n", "test:::tick { @ = count(); }",
+                       *command(app("puppet"), "emit 100000"))
+    assert done.stdout.split()[-1] == "100000"
+    assert "memfd" not in done.stderr
+
+
+def test_the_zone_and_the_cpu_are_known_on_each_engine(each_engine):
+    assert each_engine.begin(
+        'printf("%s %d %d", zonename, curcpu->cpu_id == cpu, curcpu->cpu_pset);') == "global 1 0"
+
+
 @needs_kernel
 def test_symbols_are_looked_up(sillage):
     program = build_consumer(sillage.home, "symbols")

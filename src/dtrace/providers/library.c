@@ -19,6 +19,19 @@ static void write_constants(struct buffer *out)
 			 "inline int B_ASYNC = 0x400;");
 }
 
+/* This and the next use nothing of the kernel's, and so need no privileges. */
+static void write_zone(struct buffer *out)
+{
+	buffer_puts(out, "inline string zonename = \"global\";");
+}
+
+static void write_cpus(struct buffer *out)
+{
+	buffer_puts(out, "typedef struct cpuinfo { processorid_t cpu_id; int cpu_pset; } cpuinfo_t;"
+			 "translator cpuinfo_t < processorid_t C > { cpu_id = C; cpu_pset = 0; };"
+			 "inline cpuinfo_t *curcpu = xlate < cpuinfo_t * > (cpu);");
+}
+
 /* An id is given as our own PID namespace has it, like `pid`. */
 static void write_ids(struct buffer *out)
 {
@@ -187,6 +200,8 @@ static const struct {
 	void (*write)(struct buffer *out);
 } parts[LIBRARY_PARTS] = {
 	{ " SSLEEP SRUN SZOMB SSTOP SONPROC SWAIT B_READ B_WRITE B_ASYNC ", write_constants },
+	{ " zonename ", write_zone },
+	{ " cpuinfo_t curcpu ", write_cpus },
 	{ " psinfo_t lwpsinfo_t curpsinfo curlwpsinfo ", write_processes },
 	{ " fileinfo_t fds cwd ", write_files },
 	{ " bufinfo_t ", write_buffers },

@@ -1,9 +1,9 @@
-/* The declarations in D that go with the kernel's providers. */
+/* The declarations in D that go with the providers. */
 #pragma once
 
 #include "base/buffer.h"
 
-#define LIBRARY_PARTS 5
+#define LIBRARY_PARTS 7
 
 /* All zeros at first. */
 struct library {
