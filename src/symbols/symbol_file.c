@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/arena.h"
 #include "base/table.h"
@@ -266,18 +267,32 @@ const struct location *symbol_file_locate(struct symbol_file *binary, uint64_t o
 	return location;
 }
 
-uint64_t symbol_file_place(struct symbol_file *binary, uint64_t file_offset, struct error *problem)
+/* A mapping starts at a page, which may be before its segment does. */
+static bool find_code(Elf *elf, uint64_t file_offset, GElf_Phdr *segment)
 {
-	Dwarf_Addr bias = 0;
+	for (int i = 0; gelf_getphdr(elf, i, segment); i++)
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+		    file_offset + (uint64_t)getpagesize() > segment->p_offset &&
+		    file_offset < segment->p_offset + segment->p_filesz)
+			return true;
+	return false;
+}
+
+uint64_t symbol_file_place(struct symbol_file *binary, uint64_t code_offset, uint64_t distance,
+			   struct error *problem)
+{
+	Dwarf_Addr bias = 0, address;
 	GElf_Phdr segment;
 	Elf *elf;
 
 	if (!binary->was_opened)
 		open_any_file(binary, problem);
 	elf = dwfl_module_getelf(binary->module, &bias);
+	if (!find_code(elf, code_offset, &segment))
+		return 0;
+	address = code_offset - segment.p_offset + segment.p_vaddr + distance;
 	for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-		if (segment.p_type == PT_LOAD && file_offset - segment.p_offset < segment.p_filesz)
-			return file_offset - segment.p_offset + segment.p_vaddr + bias -
-			       binary->base;
+		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz)
+			return address + bias - binary->base;
 	return 0;
 }

@@ -37,5 +37,9 @@ void symbol_file_free(void *binary);
  */
 const struct location *symbol_file_locate(struct symbol_file *binary, uint64_t offset,
 					  enum address_kind kind, struct error *problem);
-/* The `offset` at which a byte of the file is loaded; 0 if it is not, or the file is gone. */
-uint64_t symbol_file_place(struct symbol_file *binary, uint64_t file_offset, struct error *problem);
+/*
+ * The `offset` of what is `distance` bytes, modulo 2^64, past a mapping of the file's code from
+ * `code_offset`. 0 if nothing of the file is loaded there, or the file is gone.
+ */
+uint64_t symbol_file_place(struct symbol_file *binary, uint64_t code_offset, uint64_t distance,
+			   struct error *problem);

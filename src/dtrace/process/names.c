@@ -22,16 +22,34 @@ static const struct region *find_region(struct processes *processes, pid_t pid, 
 	return region;
 }
 
-static struct symbol_file *binary_of(pid_t pid, const struct region *region)
+/* In the file of a region; or 0. */
+static uint64_t place_of(pid_t pid, const struct region *region, uint64_t address)
 {
 	struct mapped_object *object = region->object;
 	const struct mapped mapped = { region->start, region->end, region->offset,
 				       object->inode, true,	   object->path };
+	struct error ignored;
 
 	if (!object->binary && object->inode)
 		object->binary = symbol_file_create(mapped_file(pid, &mapped).text,
 						    (struct bytes){ "" }, false);
-	return object->binary;
+	return object->binary ? symbol_file_place(object->binary, region->offset,
+						  address - region->start, &ignored)
+			      : 0;
+}
+
+/* Only code is noted. The rest of an object, its zeroed variables too, is at a known distance. */
+static const struct region *find_owner(struct processes *processes, pid_t pid, uint64_t address)
+{
+	const struct region *around[2];
+
+	pthread_mutex_lock(&processes->lock);
+	spaces_find_around(&processes->spaces, pid, address, around);
+	pthread_mutex_unlock(&processes->lock);
+	for (size_t i = 0; i < ARRAY_SIZE(around); i++)
+		if (around[i] && place_of(pid, around[i], address))
+			return around[i];
+	return NULL;
 }
 
 struct address_name name_user_address(struct processes *processes, pid_t pid, uint64_t address)
@@ -39,20 +57,17 @@ struct address_name name_user_address(struct processes *processes, pid_t pid, ui
 	const struct region *region = find_region(processes, pid, address);
 	struct address_name name = { .object_start = address, .symbol_start = address };
 	const struct location *location = NULL;
-	struct symbol_file *binary;
 	struct error ignored;
-	uint64_t place = 0;
+	uint64_t place;
 
-	if (!region)
+	if (!region && !(region = find_owner(processes, pid, address)))
 		return name;
 	name.object = basename(region->object->path);
 	name.object_start = region->start;
-	binary = binary_of(pid, region);
-	if (binary)
-		place = symbol_file_place(binary, address - region->start + region->offset,
-					  &ignored);
+	place = place_of(pid, region, address);
 	if (place)
-		location = symbol_file_locate(binary, place, ADDRESS_DATA, &ignored);
+		location =
+			symbol_file_locate(region->object->binary, place, ADDRESS_DATA, &ignored);
 	if (location && location->symbol) {
 		name.symbol = location->symbol;
 		name.symbol_start = address - location->symbol_offset;

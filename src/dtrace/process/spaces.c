@@ -56,6 +56,22 @@ const struct region *spaces_find(const struct spaces *spaces, pid_t pid, uint64_
 	return region;
 }
 
+void spaces_find_around(const struct spaces *spaces, pid_t pid, uint64_t address,
+			const struct region *around[2])
+{
+	const struct space *space = table_find(&spaces->by_pid, table_key(pid));
+
+	around[0] = around[1] = NULL;
+	for (const struct region *at = space ? space->regions : NULL; at; at = at->next) {
+		bool is_above = at->start > address;
+		const struct region *best = around[is_above];
+
+		if (at->object->inode &&
+		    (!best || (is_above ? at->start < best->start : at->start > best->start)))
+			around[is_above] = at;
+	}
+}
+
 void spaces_add(struct spaces *spaces, pid_t pid, const struct mapped *mapped)
 {
 	const struct region *known = spaces_find(spaces, pid, mapped->start);
@@ -86,31 +102,19 @@ void spaces_fork(struct spaces *spaces, pid_t pid, pid_t parent)
 		space->regions = source->regions;
 }
 
-struct reading {
-	struct spaces *spaces;
-	uint64_t code_inode;
-};
-
-/* An object's variables follow its code; the files that a program maps as data may be many. */
-static int add_if_object(pid_t pid, const struct mapped *mapped, void *context)
+static int add_if_code(pid_t pid, const struct mapped *mapped, void *spaces)
 {
-	struct reading *reading = context;
-
 	if (mapped->is_code)
-		reading->code_inode = mapped->inode;
-	if (mapped->is_code || (mapped->inode && mapped->inode == reading->code_inode))
-		spaces_add(reading->spaces, pid, mapped);
+		spaces_add(spaces, pid, mapped);
 	return 0;
 }
 
 void spaces_read(struct spaces *spaces, pid_t pid)
 {
-	struct reading reading = { spaces };
-
 	if (pid < 0)
-		maps_visit_all(add_if_object, &reading);
+		maps_visit_all(add_if_code, spaces);
 	else
-		maps_visit(pid, add_if_object, &reading);
+		maps_visit(pid, add_if_code, spaces);
 }
 
 bool spaces_may_read_again(struct spaces *spaces, pid_t pid)

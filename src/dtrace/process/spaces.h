@@ -1,5 +1,5 @@
 /*
- * The files that each process has had in its memory, the latest first. Nothing is forgotten at an
+ * The code that each process has had in its memory, the latest first. Nothing is forgotten at an
  * exec() or an exit, since addresses are named later; a child shares its parent's list.
  */
 #pragma once
@@ -38,4 +38,7 @@ void spaces_read(struct spaces *spaces, pid_t pid);
 bool spaces_may_read_again(struct spaces *spaces, pid_t pid);
 /* NULL if nothing is known to have been there. */
 const struct region *spaces_find(const struct spaces *spaces, pid_t pid, uint64_t address);
+/* The nearest code of a file below an address, then above it. Either may be NULL. */
+void spaces_find_around(const struct spaces *spaces, pid_t pid, uint64_t address,
+			const struct region *around[2]);
 void spaces_release(struct spaces *spaces);
