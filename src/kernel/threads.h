@@ -41,3 +41,11 @@ extern const struct kernel_event kernel_blocked_event;
 
 /* Fires that for each such thread, however long ago it began to wait. `caller` may be 0. */
 int kernel_blocked_dump(pid_t pid, kernel_firer *fire, void *context, struct error *err);
+
+struct draft;
+
+/*
+ * For the sites of lock_failed and lll_lock_wait: 1 if the thread is in a function whose name has
+ * that word, else 0.
+ */
+const struct kernel_value *kernel_threads_is_in(struct draft *draft, const char *word);

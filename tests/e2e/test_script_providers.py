@@ -212,10 +212,40 @@ def test_locks_of_a_running_process(d, sillage, plain):
 
 
 @needs_uprobes
-def test_sleeps_for_locks(d, plain):
-    program = "plockstat$target:::*-block* { @[probename] = count(); }"
-    assert counts(d.output(program, *command(plain, "contend"))) == {
-        "mutex-block": 1, "mutex-blocked": 1, "rw-block": 1, "rw-blocked": 1}
+def test_sleeps_and_failures_of_locks(d, plain):
+    program = r"""
+        plockstat$target:::mutex-block*, plockstat$target:::mutex-sp*, plockstat$target:::*-error,
+        plockstat$target:::rw-block*, plockstat$target:::rw-release {
+            @[probename, usym(arg0), arg1, arg2] = count(); }
+        END { printa("%s %A %d %d %@d\n", @); }"""
+    output = d.output(program, *command(plain, "locks 0", "share", "hand", "contend"))
+    # The threads of "locks" may or may not meet.
+    assert {line for line in lines(output) if not re.match(r"rw-block\S* \S+ 1 ", line)} == {
+        "mutex-block plain`mutex 0 0 2", "mutex-blocked plain`mutex 1 0 1",
+        "mutex-blocked plain`mutex 0 0 1", f"mutex-error plain`mutex {errno.ETIMEDOUT} 0 1",
+        "rw-release plain`rwlock 1 0 3", "rw-release plain`rwlock 0 0 1",
+        "rw-block plain`rwlock 0 0 1", "rw-blocked plain`rwlock 0 0 1",
+        f"rw-error plain`rwlock 0 {errno.ETIMEDOUT} 1", f"rw-error plain`rwlock 1 {errno.EBUSY} 1",
+        f"rw-error plain`rwlock 1 {errno.ETIMEDOUT} 1"}
+    assert "rw-blocked plain`rwlock 1 0 1" in lines(output)
+
+
+@needs_uprobes
+def test_spins_can_be_enabled_and_never_fire(d, plain):
+    program = "plockstat$target:::mutex-spin, plockstat$target:::mutex-spun { trace(arg0); }"
+    assert d.output(program, *command(plain, "contend")) == ""
+
+
+@needs_uprobes
+def test_variables_have_names_after_the_process_has_ended(d, plain):
+    program = r"""
+        pid$target::weigh:entry { @[uaddr(arg0), uaddr(arg1), uaddr(arg2), usym(arg3), usym(arg4)] =
+            count(); }
+        END { printa("%A %A %A %A %A", @); }"""
+    *names, local = d.output(program, *command(plain, "show")).split()
+    assert names == ["plain`constant", "plain`plain_job__done_semaphore", "plain`zeros+0x7d00",
+                     "libc.so.6`_IO_2_1_stdout_"]
+    assert re.fullmatch("0x[0-9a-f]+", local)
 
 
 @needs_uprobes

@@ -8,29 +8,44 @@
 
 #define EVENT_PREFIX "pthread:"
 #define MOST_ARGUMENTS 3
+/* Where an rwlock has the id of the thread that holds it for writing, or 0. */
+#define RWLOCK_WRITER 24
+
+/* What an argument is, beyond the fields of the event. */
+enum finding {
+	AS_PICKED,
+	WANTS_TO_WRITE,
+	HOLDS_TO_WRITE,
+	HAS_WOKEN
+};
 
 /* clang-format off */
 #define MUTEX(source) { "mutex", source }
-#define RWLOCK(writes) { "rwlock", "rwlock" }, { "is_write", NULL, writes }
+#define RWLOCK(source, writes) { "rwlock", source }, { "is_write", NULL, writes }
 #define ACQUIRES { MUTEX("mutex"), { "is_recursive" }, { "spins" } }
+#define SUCCESS { "is_successful" }
 
 static const struct lock_probe {
 	const char *name, *event;
 	struct pick arguments[MOST_ARGUMENTS];
-	enum { ANY_LOCK, IN_MUTEX, IN_RWLOCK } sleeper;
-	bool is_waking;
+	enum { ANY_LOCK, IN_MUTEX, IN_RWLOCK, NEVER } fires;
+	enum finding findings[MOST_ARGUMENTS];
 } lock_probes[] = {
 	{ "mutex-acquire", "mutex_acquired", ACQUIRES },
 	{ "mutex-acquire", "mutex_timedlock_acquired", ACQUIRES },
 	{ "mutex-release", "mutex_release", { MUTEX("mutex"), { "is_recursive" } } },
 	{ "mutex-block", "lll_lock_wait", { MUTEX("futex") }, IN_MUTEX },
-	{ "mutex-blocked", "lll_lock_wait", { MUTEX("futex"), { "has_woken", NULL, 1 } }, IN_MUTEX, true },
-	{ "rw-block", "lll_lock_wait", { { "rwlock", "futex" } }, IN_RWLOCK },
-	{ "rw-blocked", "lll_lock_wait", { { "rwlock", "futex" } }, IN_RWLOCK, true },
-	{ "mutex-error", "lock_failed", { MUTEX("lock"), { "error", "result" } } },
-	{ "rw-acquire", "rdlock_acquire_read", { RWLOCK(0) } },
-	{ "rw-acquire", "wrlock_acquire_write", { RWLOCK(1) } },
-	{ "rw-release", "rwlock_unlock", { { "rwlock", "rwlock" } } },
+	{ "mutex-blocked", "lll_lock_wait", { MUTEX("futex"), SUCCESS }, IN_MUTEX, { [1] = HAS_WOKEN } },
+	/* Only an adaptive mutex spins, and nothing marks where. DTrace's scripts name these. */
+	{ "mutex-spin", "lll_lock_wait", { MUTEX("futex") }, NEVER },
+	{ "mutex-spun", "lll_lock_wait", { MUTEX("futex"), SUCCESS, { "spins" } }, NEVER },
+	{ "mutex-error", "lock_failed", { MUTEX("lock"), { "error", "result" } }, IN_MUTEX },
+	{ "rw-acquire", "rdlock_acquire_read", { RWLOCK("rwlock", 0) } },
+	{ "rw-acquire", "wrlock_acquire_write", { RWLOCK("rwlock", 1) } },
+	{ "rw-release", "rwlock_unlock", { RWLOCK("rwlock", 0) }, ANY_LOCK, { [1] = HOLDS_TO_WRITE } },
+	{ "rw-block", "lll_lock_wait", { RWLOCK("futex", 0) }, IN_RWLOCK, { [1] = WANTS_TO_WRITE } },
+	{ "rw-blocked", "lll_lock_wait", { RWLOCK("futex", 0), SUCCESS }, IN_RWLOCK, { [1] = WANTS_TO_WRITE, HAS_WOKEN } },
+	{ "rw-error", "lock_failed", { RWLOCK("lock", 0), { "error", "result" } }, IN_RWLOCK, { [1] = WANTS_TO_WRITE } },
 };
 /* clang-format on */
 
@@ -39,26 +54,58 @@ static void release_threads(void *threads)
 	kernel_threads_destroy(threads);
 }
 
-/* A mutex starts with its futex, and an rwlock has its own further on. */
-static bool narrow_sleeps(struct arena *arena, const struct lock_probe *row,
-			  struct kernel_event *event)
+static const struct kernel_value *is_not(struct draft *draft, const struct kernel_value *value,
+					 int64_t constant)
+{
+	return value_with(draft, KERNEL_EQUAL, value_with(draft, KERNEL_EQUAL, value, constant), 0);
+}
+
+static void add_finding(struct draft *draft, enum finding finding, struct kernel_site *site,
+			struct kernel_fetch *fetch)
+{
+	const struct kernel_value *lock = site->fetches->value;
+
+	switch (finding) {
+	case WANTS_TO_WRITE:
+		fetch->value = kernel_threads_is_in(draft, "wrlock");
+		break;
+	case HOLDS_TO_WRITE:
+		fetch->value = is_not(
+			draft, value_of(draft, KERNEL_LOAD_USER, 4, false, RWLOCK_WRITER, lock), 0);
+		break;
+	case HAS_WOKEN:
+		site->kind = KERNEL_SYSCALL_EXIT;
+		fetch->value =
+			is_not(draft, value_of(draft, KERNEL_ARGUMENT, .number = 1), -ETIMEDOUT);
+		break;
+	case AS_PICKED:
+		break;
+	}
+}
+
+/* The sites and fetches of a derived event are its own. */
+static bool refine(struct arena *arena, const struct lock_probe *row, struct kernel_event *event)
 {
 	struct kernel_site *sites = (struct kernel_site *)event->sites;
 	struct draft draft = { arena };
 
 	for (struct kernel_site *site = sites; site < sites + event->site_count; site++) {
-		const struct kernel_value *is_mutex;
+		const struct kernel_value *zero = value_constant(&draft, 0);
 
-		if (!row->sleeper || site->kind != KERNEL_SYSCALL_ENTRY)
+		if (!site->fetches)
 			continue;
-		is_mutex = value_pair(&draft, KERNEL_EQUAL, site->fetches->value,
-				      value_register(&draft, PT_DI));
-		site->condition = value_choose(
-			&draft, site->condition,
-			value_with(&draft, KERNEL_EQUAL, is_mutex, row->sleeper == IN_MUTEX),
-			value_constant(&draft, 0));
-		if (row->is_waking)
-			site->kind = KERNEL_SYSCALL_EXIT;
+		for (size_t i = 0; i < MOST_ARGUMENTS && row->arguments[i].name; i++)
+			add_finding(&draft, row->findings[i], site,
+				    (struct kernel_fetch *)&site->fetches[i]);
+		if (row->fires == NEVER)
+			site->condition = zero;
+		else if (row->fires != ANY_LOCK)
+			site->condition =
+				value_choose(&draft, site->condition,
+					     value_with(&draft, KERNEL_EQUAL,
+							kernel_threads_is_in(&draft, "rwlock"),
+							row->fires == IN_RWLOCK),
+					     zero);
 	}
 	return !draft.failed;
 }
@@ -80,7 +127,7 @@ static int add_lock_probes(struct providers *providers, const struct kernel_even
 		model.public.name = row->name;
 		if (event_derive(&providers->arena, source, row->arguments, count, &event, err))
 			return -1;
-		if (!narrow_sleeps(&providers->arena, row, &event))
+		if (!refine(&providers->arena, row, &event))
 			return error_no_memory(err);
 		if (probe_register_event(providers, &model, &event, err))
 			return -1;

@@ -8,6 +8,7 @@
 
 #include <linux/futex.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "kernel/sources/conventions.h"
@@ -26,6 +27,7 @@
 
 /* The words for one call are its facts up to FACT_HOW, then this. */
 #define WORD_FRAME (FACT_HOW + 1)
+#define FRAME_FUNCTION_SHIFT 56
 #define CALL_WORDS (WORD_FRAME + 1)
 _Static_assert(2 * CALL_WORDS <= KERNEL_KEPT_WORDS, "no room for a call within a call");
 
@@ -53,6 +55,14 @@ static const struct spot futex_call = { { KERNEL_SYSCALL_ENTRY, .first = CALL_FU
 #define is(draft, value, constant) value_with(draft, KERNEL_EQUAL, value, constant)
 #define is_not(draft, value, constant) is(draft, is(draft, value, constant), 0)
 #define both(draft, a, b) value_choose(draft, a, b, value_constant(draft, 0))
+
+static const struct kernel_value *is_in_set(struct draft *draft, const struct kernel_value *bit,
+					    int64_t set)
+{
+	return value_with(draft, KERNEL_AND,
+			  value_pair(draft, KERNEL_SHIFT_RIGHT, value_constant(draft, set), bit),
+			  1);
+}
 
 static void add_firing(struct making *making, enum thread_event event, const struct spot *spot,
 		       const struct kernel_value *condition)
@@ -104,7 +114,19 @@ static const struct kernel_value *frame_of(struct draft *draft,
 					   const struct thread_function *function)
 {
 	return value_with(draft, KERNEL_ADD, value_register(draft, PT_SP),
-			  (function - thread_functions) << 56);
+			  (function - thread_functions) << FRAME_FUNCTION_SHIFT);
+}
+
+const struct kernel_value *kernel_threads_is_in(struct draft *draft, const char *word)
+{
+	const struct kernel_value *index = value_with(
+		draft, KERNEL_SHIFT_RIGHT, kept(draft, WORD_FRAME), FRAME_FUNCTION_SHIFT);
+	int64_t set = 0;
+
+	for (const struct thread_function *function = thread_functions; function->name; function++)
+		if (strstr(function->name, word))
+			set |= BIT(function - thread_functions);
+	return is_in_set(draft, index, set);
 }
 
 static void keep_call(struct making *making, const struct thread_function *function,
@@ -313,12 +335,8 @@ static int add_function(struct making *making, const struct thread_function *fun
 
 static const struct kernel_value *is_operation(struct draft *draft, int64_t set)
 {
-	const struct kernel_value *operation =
-		value_with(draft, KERNEL_AND, value_register(draft, PT_SI), 63);
-
-	return value_with(
-		draft, KERNEL_AND,
-		value_pair(draft, KERNEL_SHIFT_RIGHT, value_constant(draft, set), operation), 1);
+	return is_in_set(draft, value_with(draft, KERNEL_AND, value_register(draft, PT_SI), 63),
+			 set);
 }
 
 static void add_futex(struct making *making)

@@ -147,6 +147,49 @@ static long contend(void)
 	return pthread_join(thread, NULL);
 }
 
+/* A writer that is turned away, by a try and after a sleep. */
+static long share(void)
+{
+	const struct timespec past = { 1, 0 };
+
+	pthread_rwlock_rdlock(&rwlock);
+	pthread_rwlock_trywrlock(&rwlock);
+	pthread_rwlock_timedwrlock(&rwlock, &past);
+	return pthread_rwlock_unlock(&rwlock);
+}
+
+static void *take_mutex(void *unused)
+{
+	pthread_mutex_lock(&mutex);
+	pthread_mutex_unlock(&mutex);
+	return unused;
+}
+
+/* A mutex that has a waiter is 2, and the waiter is then bound to call futex(). */
+static long hand_over(void)
+{
+	pthread_t thread;
+
+	pthread_mutex_lock(&mutex);
+	pthread_create(&thread, NULL, take_mutex, NULL);
+	while (__atomic_load_n(&mutex.__data.__lock, __ATOMIC_RELAXED) != 2)
+		usleep(100);
+	pthread_mutex_unlock(&mutex);
+	return pthread_join(thread, NULL);
+}
+
+const long constant = 1;
+long zeros[4096];
+
+/* Constants, data, zeros pages past the end of the file, a library's data, and no variable. */
+static long show(void)
+{
+	long local = 0;
+
+	return weigh((long)&constant, (long)&plain_job__done_semaphore, (long)&zeros[4000],
+		     (long)stdout, (long)&local, 0, 0, 0);
+}
+
 static long cube_root(void)
 {
 	double (*function)(double) =
@@ -162,7 +205,8 @@ static const struct order {
 	{ "call", call },      { "contend", contend },	   { "cbrt", cube_root },
 	{ "locks", locks },    { "naps", naps },	   { "note", note },
 	{ "open", open_file }, { "parents", parents },	   { "signals", signals },
-	{ "spawn", spawn },    { "write", write_through },
+	{ "spawn", spawn },    { "write", write_through }, { "share", share },
+	{ "hand", hand_over }, { "show", show },
 };
 
 static long obey(char *line)
