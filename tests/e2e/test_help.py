@@ -7,6 +7,7 @@ import signal
 
 import pytest
 from harness import PREFIX, SILLAGE, run, wait_until
+from manual import calls_in, check_options
 
 PAGES = PREFIX / "share/man/man1"
 UNIT = PREFIX / "lib/systemd/system/sillage.service"
@@ -30,14 +31,10 @@ def squeezed(text):
 def test_every_command_has_an_example_that_it_parses(helps):
     for name, text in helps.items():
         example = re.search(r"\nExample:\n(  .*(?:\n  .*)*)", text)[1].replace("\\\n", "")
-        lexer = shlex.shlex(example, posix=True, punctuation_chars=True)
-        lexer.whitespace_split = True
-        words = list(lexer)
-        start = words.index(name or "sillage", words.index("sillage")) + 1
-        assert words[start - 2:start] == ["sillage", name] or not name, example
-        end = next((at for at in range(start, len(words)) if words[at] in (";", "|", "&&")), None)
-        # The help is printed only once the whole line is parsed.
-        assert run(SILLAGE, *name.split(), "--help", *words[start:end]).stdout.startswith("Usage")
+        calls = [words for line in example.splitlines() for words in calls_in(line, "sillage")]
+        assert any(name in words or not name for words in calls), example
+        for words in calls:
+            check_options(words)
 
 
 def test_every_command_has_a_page_with_all_of_its_help(helps):
