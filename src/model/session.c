@@ -43,13 +43,13 @@ static const struct schema_field channel_stats_fields[] = {
 	SCHEMA_FIELD(channel_stats, recorded, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, bytes_written, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, lost, SCHEMA_INLINE, &losses_schema),
+	SCHEMA_FIELD(channel_stats, skipped, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, removed_events, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, removed_bytes, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, in_transit, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, unconfirmed, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, memory_used, SCHEMA_NUMBER),
 	SCHEMA_FIELD(channel_stats, memory_size, SCHEMA_NUMBER),
-	SCHEMA_FIELD(channel_stats, skipped, SCHEMA_NUMBER),
 };
 static const struct schema channel_stats_schema = SCHEMA(channel_stats);
 
