@@ -4,8 +4,8 @@
 #include <unistd.h>
 
 #include "dtrace/aggregate/store.h"
+#include "dtrace/compile/program.h"
 #include "dtrace/process/kernel_symbols.h"
-#include "dtrace/program.h"
 #include "dtrace/providers/providers.h"
 
 const char *const _dtrace_version = "Sun D 1.13";

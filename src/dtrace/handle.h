@@ -1,7 +1,7 @@
 /*
  * A consumer's handle, which every file of the library shares.
  *
- *   program.c ── compiler ── providers ── engine ─┬─ consume.c ───┬─ print/ ── FILE or handler
+ *   compile/ ─── compiler ── providers ── engine ─┬─ consume/ ────┬─ print/ ── FILE or handler
  *                                                 └─ aggregate/ ──┘
  *
  * A function that is given the handle and fails leaves the cause in `error`, whose code is what

@@ -4,11 +4,12 @@ subdir('providers')
 
 dtrace_dependencies = [base, dlang, dtrace_engine, dtrace_providers, threads]
 dtrace_archive = static_library('dtrace',
-  'actions.c', 'arguments.c', 'consume.c', 'driver.c', 'enablings.c', 'errors.c', 'handle.c',
-  'handlers.c', 'options.c', 'preprocess.c', 'probes.c', 'processes.c', 'program.c', 'run.c',
-  'stability.c', 'statements.c',
+  'driver.c', 'errors.c', 'handle.c', 'options.c', 'processes.c', 'run.c',
   'aggregate/join.c', 'aggregate/numbers.c', 'aggregate/order.c', 'aggregate/store.c',
   'aggregate/walk.c',
+  'compile/arguments.c', 'compile/preprocess.c', 'compile/probes.c', 'compile/program.c',
+  'compile/stability.c', 'compile/statements.c',
+  'consume/actions.c', 'consume/consume.c', 'consume/enablings.c', 'consume/handlers.c',
   'print/addresses.c', 'print/aggregations.c', 'print/conversion.c', 'print/format.c',
   'print/histogram.c', 'print/output.c', 'print/types.c', 'print/value.c',
   dtrace_process_api,

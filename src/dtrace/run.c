@@ -3,9 +3,9 @@
 
 #include "base/raw.h"
 #include "dtrace/aggregate/store.h"
-#include "dtrace/consume.h"
-#include "dtrace/handlers.h"
-#include "dtrace/program.h"
+#include "dtrace/compile/program.h"
+#include "dtrace/consume/consume.h"
+#include "dtrace/consume/handlers.h"
 #include "dtrace/providers/providers.h"
 
 /* No rate makes a consumer spin. */

@@ -6,7 +6,7 @@
 
 #include "base/hash.h"
 #include "dtrace/aggregate/numbers.h"
-#include "dtrace/handlers.h"
+#include "dtrace/consume/handlers.h"
 #include "dtrace/print/addresses.h"
 
 #define WORD sizeof(uint64_t)

@@ -1,4 +1,4 @@
-#include "dtrace/probes.h"
+#include "dtrace/compile/probes.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "dtrace/preprocess.h"
+#include "dtrace/compile/preprocess.h"
 
 #include <spawn.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* A program's statements, as the API shows them. */
 #pragma once
 
+#include "dtrace/compile/program.h"
 #include "dtrace/print/format.h"
-#include "dtrace/program.h"
 
 struct statement {
 	dtrace_stmtdesc_t desc; /* its address is the dtrd_uarg of the statement's records */

@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "dtrace/compile/probes.h"
+#include "dtrace/compile/stability.h"
 #include "dtrace/handle.h"
-#include "dtrace/probes.h"
-#include "dtrace/stability.h"
 
 /* Those of one probe. The id of a type is its argument's index, plus 1. */
 struct ctf_file {

@@ -1,12 +1,12 @@
-#include "dtrace/consume.h"
+#include "dtrace/consume/consume.h"
 
 #include <string.h>
 
-#include "dtrace/actions.h"
 #include "dtrace/aggregate/store.h"
-#include "dtrace/handlers.h"
+#include "dtrace/compile/statements.h"
+#include "dtrace/consume/actions.h"
+#include "dtrace/consume/handlers.h"
 #include "dtrace/print/output.h"
-#include "dtrace/statements.h"
 
 struct consumer {
 	dtrace_hdl_t *dtp;

@@ -1,4 +1,4 @@
-#include "dtrace/actions.h"
+#include "dtrace/consume/actions.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "dtrace/aggregate/walk.h"
-#include "dtrace/handlers.h"
+#include "dtrace/consume/handlers.h"
 #include "dtrace/print/output.h"
 #include "dtrace/print/types.h"
 

@@ -1,7 +1,7 @@
 /* Telling the consumer's handlers. Each of these fails if the handler aborts. */
 #pragma once
 
-#include "dtrace/enablings.h"
+#include "dtrace/consume/enablings.h"
 
 int handlers_tell_fault(dtrace_hdl_t *dtp, struct enabling *enabling,
 			const struct d_record *record);

@@ -1,4 +1,4 @@
-#include "dtrace/handlers.h"
+#include "dtrace/consume/handlers.h"
 
 #include <inttypes.h>
 

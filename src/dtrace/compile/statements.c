@@ -1,7 +1,7 @@
-#include "dtrace/statements.h"
+#include "dtrace/compile/statements.h"
 
-#include "dtrace/probes.h"
-#include "dtrace/stability.h"
+#include "dtrace/compile/probes.h"
+#include "dtrace/compile/stability.h"
 
 /* The default action is a statement too. */
 static size_t count_statements(const struct d_clause *clause)

@@ -1,7 +1,7 @@
-#include "dtrace/enablings.h"
+#include "dtrace/consume/enablings.h"
 
-#include "dtrace/probes.h"
-#include "dtrace/statements.h"
+#include "dtrace/compile/probes.h"
+#include "dtrace/compile/statements.h"
 
 /* In the list of enablings, for those that nobody has asked for. */
 static char unknown;

@@ -1,4 +1,4 @@
-#include "dtrace/stability.h"
+#include "dtrace/compile/stability.h"
 
 #include <string.h>
 

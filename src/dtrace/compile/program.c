@@ -1,11 +1,11 @@
-#include "dtrace/program.h"
+#include "dtrace/compile/program.h"
 
 #include <string.h>
 
 #include "base/text.h"
-#include "dtrace/preprocess.h"
+#include "dtrace/compile/preprocess.h"
+#include "dtrace/compile/statements.h"
 #include "dtrace/providers/providers.h"
-#include "dtrace/statements.h"
 
 #define UNSUPPORTED_FLAGS \
 	(DTRACE_C_DIFV | DTRACE_C_EATTR | DTRACE_C_KNODEF | DTRACE_C_UNODEF | DTRACE_C_CTL)
