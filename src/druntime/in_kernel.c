@@ -320,6 +320,10 @@ ROUTINE(host_user_stack, uint64_t to, uint64_t most)
 	if (machine_of(m)->user_stack == D_USER_STACK_AT_ENTRY && most > 1 &&
 	    !bpf_probe_read_user(top, sizeof(*top), (const void *)registers->rsp))
 		note_frame(m, &s, *top);
+	if (machine_of(m)->user_stack > D_USER_STACK_GIVEN && most > 1 &&
+	    (bpf_probe_read_user(top, sizeof(*top), (const void *)(s.fp + sizeof(s.fp))) ||
+	     *top != machine_of(m)->user_stack))
+		note_frame(m, &s, machine_of(m)->user_stack);
 	REPEAT(m, climb_frame, most - s.count, s);
 	return s.count;
 }

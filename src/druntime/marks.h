@@ -30,7 +30,7 @@ struct d_kernel_machine {
 	uint64_t result;     /* of the system call that is returning; or 0 */
 	uint64_t stack_size; /* in bytes, of the kernel's stack, once it has been asked for */
 	uint64_t own_frames; /* how many at its top are only those of tracing */
-	uint64_t user_stack; /* enum d_user_stack */
+	uint64_t user_stack; /* enum d_user_stack; above those, the site's `caller` */
 };
 
 _Static_assert(sizeof(struct d_kernel_machine) <= D_SLOT_NAME, "the machine is too large");

@@ -98,6 +98,8 @@ struct kernel_site {
 	const struct kernel_keep *keeps;
 	/* For D: the function's third argument points to the user stack, as addresses up to a 0. */
 	bool is_given_stack;
+	/* For D, or NULL: the second frame of the user stack, which frame pointers would skip. */
+	const struct kernel_value *caller;
 };
 
 struct kernel_event {

@@ -12,6 +12,8 @@
 struct kernel_threads {
 	const struct kernel_event *events;
 	size_t event_count;
+	/* mutex_unlock, with `mutex` and `caller`: before mutex_release, while it is still held. */
+	struct kernel_event unlock;
 	/* The rest is private. */
 	struct arena arena;
 	int binary_fd;

@@ -231,6 +231,21 @@ def test_sleeps_and_failures_of_locks(d, plain):
 
 
 @needs_uprobes
+def test_a_mutex_is_held_at_its_probes_and_callers_are_named(d, plain):
+    program = r"""
+        plockstat$target:::mutex-acquire, plockstat$target:::mutex-release,
+        plockstat$target:::mutex-block { @[usym(arg0), ufunc(ucaller), probename,
+                                           *(int *)copyin(arg0, 4) || probename == "mutex-block"] =
+            count(); }
+        END { printa("%A %A %s %d\n", @); }"""
+    output = d.output(program, *command(plain, "hand"))
+    assert sorted(line for line in lines(output) if line.startswith("plain`mutex")) == [
+        f"plain`mutex plain`{caller} mutex-{name} 1" for caller, name in [
+            ("hand_over", "acquire"), ("hand_over", "release"), ("take_mutex", "acquire"),
+            ("take_mutex", "block"), ("take_mutex", "release")]]
+
+
+@needs_uprobes
 def test_spins_can_be_enabled_and_never_fire(d, plain):
     program = "plockstat$target:::mutex-spin, plockstat$target:::mutex-spun { trace(arg0); }"
     assert d.output(program, *command(plain, "contend")) == ""

@@ -23,6 +23,7 @@ enum finding {
 #define MUTEX(source) { "mutex", source }
 #define RWLOCK(source, writes) { "rwlock", source }, { "is_write", NULL, writes }
 #define ACQUIRES { MUTEX("mutex"), { "is_recursive" }, { "spins" } }
+#define RELEASES { MUTEX("mutex"), { "is_recursive" } }
 #define SUCCESS { "is_successful" }
 
 static const struct lock_probe {
@@ -33,7 +34,10 @@ static const struct lock_probe {
 } lock_probes[] = {
 	{ "mutex-acquire", "mutex_acquired", ACQUIRES },
 	{ "mutex-acquire", "mutex_timedlock_acquired", ACQUIRES },
-	{ "mutex-release", "mutex_release", { MUTEX("mutex"), { "is_recursive" } } },
+	/* Before the release, or the next holder's mutex-acquire might come first. */
+	{ "mutex-release", "mutex_unlock", RELEASES },
+	{ "mutex-release", "cond_wait", RELEASES },
+	{ "mutex-release", "cond_timedwait", RELEASES },
 	{ "mutex-block", "lll_lock_wait", { MUTEX("futex") }, IN_MUTEX },
 	{ "mutex-blocked", "lll_lock_wait", { MUTEX("futex"), SUCCESS }, IN_MUTEX, { [1] = HAS_WOKEN } },
 	/* Only an adaptive mutex spins, and nothing marks where. DTrace's scripts name these. */
@@ -110,6 +114,19 @@ static bool refine(struct arena *arena, const struct lock_probe *row, struct ker
 	return !draft.failed;
 }
 
+/* The C library keeps no frame pointers. */
+static void set_callers(const struct kernel_event *source, struct kernel_event *event)
+{
+	struct kernel_site *sites = (struct kernel_site *)event->sites;
+
+	class_for_each_field(field, &source->class)
+		for (size_t i = 0; !strcmp(field->name, "caller") && i < source->site_count; i++)
+			if (sites[i].fetches)
+				sites[i].caller = source->sites[i]
+							  .fetches[field - source->class.fields]
+							  .value;
+}
+
 static int add_lock_probes(struct providers *providers, const struct kernel_event *source,
 			   struct probe model, struct error *err)
 {
@@ -127,6 +144,7 @@ static int add_lock_probes(struct providers *providers, const struct kernel_even
 		model.public.name = row->name;
 		if (event_derive(&providers->arena, source, row->arguments, count, &event, err))
 			return -1;
+		set_callers(source, &event);
 		if (!refine(&providers->arena, row, &event))
 			return error_no_memory(err);
 		if (probe_register_event(providers, &model, &event, err))
@@ -155,6 +173,7 @@ static int add_process(struct providers *providers, const char *bare, pid_t pid,
 {
 	struct kernel_threads *threads;
 	char provider[32];
+	bool has_unlock;
 
 	if (providers_can_use(providers, KERNEL_SOURCE_USER_PROBES, true, err) < 0)
 		return error_prefix(err, "cannot use the %s provider on pid %d", bare, pid);
@@ -164,8 +183,10 @@ static int add_process(struct providers *providers, const char *bare, pid_t pid,
 	threads = threads_of(providers, pid, err);
 	if (!threads)
 		return -1;
-	for (size_t i = 0; i < threads->event_count; i++) {
-		const struct kernel_event *event = &threads->events[i];
+	has_unlock = !strcmp(bare, "plockstat") && threads->unlock.site_count;
+	for (size_t i = 0; i < threads->event_count + has_unlock; i++) {
+		const struct kernel_event *event =
+			i < threads->event_count ? &threads->events[i] : &threads->unlock;
 		const struct probe model = {
 			{ 0, provider, "", "", event->class.name + strlen(EVENT_PREFIX) },
 			.provider_alias = bare,

@@ -333,6 +333,21 @@ static int add_function(struct making *making, const struct thread_function *fun
 	return 0;
 }
 
+static int add_unlock(struct making *making, struct error *err)
+{
+	uint64_t address = glibc_symbol(&making->glibc, "pthread_mutex_unlock");
+	struct draft *draft = &making->draft;
+	struct spot spot = spot_at(making, address);
+
+	spot.facts[FACT_LOCK] = value_register(draft, PT_DI);
+	spot.site.condition = value_constant(draft, 1);
+	spot.site.condition = is_counted(making, MUTEX_ACQUIRED, &spot);
+	draft_add(draft, field_address("mutex"), spot.facts[FACT_LOCK]);
+	draft_add(draft, field_address("caller"), spot.facts[FACT_CALLER]);
+	return draft_finish(draft, "pthread:mutex_unlock", &spot.site, address != 0,
+			    &making->threads->unlock, err);
+}
+
 static const struct kernel_value *is_operation(struct draft *draft, int64_t set)
 {
 	return is_in_set(draft, value_with(draft, KERNEL_AND, value_register(draft, PT_SI), 63),
@@ -432,7 +447,7 @@ static int describe(struct making *making, struct error *err)
 	add_futex(making);
 	add_start(making, CALL_CLONE);
 	add_start(making, CALL_CLONE3);
-	return finish(making, err);
+	return add_unlock(making, err) ? -1 : finish(making, err);
 }
 
 struct kernel_threads *kernel_threads_create(pid_t pid, struct error *err)

@@ -106,6 +106,10 @@ static void emit_firing(const struct firing *firing, struct d_engine *engine,
 	else if (firing->site->kind == KERNEL_UPROBE && !strcmp(probe->probe->name, "entry"))
 		ebpf_store_imm(out, 8, MACHINE_ADDRESS, IN_MACHINE(user_stack),
 			       D_USER_STACK_AT_ENTRY);
+	if (firing->site->caller) {
+		emit_value(firing, firing->site->caller);
+		ebpf_store(out, 8, MACHINE_ADDRESS, IN_MACHINE(user_stack), R0);
+	}
 	emit_inputs(firing, engine, probe);
 	emit_clauses(firing->builder, engine, probe);
 	emit_end(firing->builder, engine);
