@@ -38,11 +38,11 @@ test:
 
 test-sanitizers:
 	@SILLAGE_SANITIZE=address,undefined $(MAKE) --no-print-directory test BUILD=build/sanitizers \
-		SETUP='-Db_sanitize=address,undefined -Dc_args=-fno-sanitize-recover=all'
+		SETUP='-Db_sanitize=address,undefined -Doptimization=1 -Dc_args=-fno-sanitize-recover=all'
 
 test-clang:
 	@scripts/install-packages build test
-	@CC=clang $(MAKE) --no-print-directory BUILD=build/clang
+	@CC=clang $(MAKE) --no-print-directory BUILD=build/clang SETUP='-Doptimization=1 -Ddebug=false'
 	meson test -C build/clang --print-errorlogs
 
 lint: all

@@ -10,6 +10,11 @@ from scraping import free_port  # noqa: F401
 from users import machine  # noqa: F401
 
 
+def pytest_configure():
+    """A shell's background job ignores SIGINT, and so would every program that a test starts."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
 @pytest.fixture(autouse=True)
 def deadline():
     """Fails a test that waits for ever, as on a pipe that nobody writes to."""

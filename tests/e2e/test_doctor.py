@@ -82,7 +82,7 @@ def test_no_daemon_is_found_and_none_is_started(sillage):
     assert list(sillage.home.iterdir()) == []
 
 
-@pytest.mark.skipif(SANITIZE, reason="LeakSanitizer does not work under strace")
+@pytest.mark.skipif(bool(SANITIZE), reason="LeakSanitizer does not work under strace")
 def test_process_is_only_read(sillage, daemon, app_pid):
     sillage.start_session()
     log = sillage.home / "calls"
