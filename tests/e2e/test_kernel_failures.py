@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 from harness import APPS, PATIENCE, SILLAGE, run
-from kernel_sessions import KernelTrace, do, finish, programs_of, start, start_caller
-from kernel_tracing import needs_kernel, needs_uprobes
+from kernel_sessions import KernelTrace, do, finish, start, start_caller
+from kernel_tracing import needs_kernel, needs_uprobes, programs_of
 from scraping import samples
 from triggering import add, count_in
 
