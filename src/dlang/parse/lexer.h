@@ -69,6 +69,3 @@ bool d_ends_predicate(const struct d_lexer *lexer);
 struct bytes d_peek_description(const struct d_lexer *lexer);
 /* Takes it, and replaces its macros. */
 const char *d_take_description(struct d_lexer *lexer);
-
-/* Makes a token of an integer constant. Returns a tag if the text is not one, or NULL. */
-const char *d_read_integer(struct d_compiler *compiler, const char *text, struct d_token *token);

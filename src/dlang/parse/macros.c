@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "dlang/types.h"
+#include "dlang/parse/literals.h"
 
 #define DIGITS "0123456789"
 #define NAME_CHARACTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_" DIGITS
