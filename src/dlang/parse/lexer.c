@@ -82,7 +82,9 @@ static void skip_blanks(struct d_lexer *lexer)
 		d_move_to(lexer->compiler, lexer->position);
 		if (!next) {
 			d_fail(lexer->compiler, "D_SYNTAX", "the comment has no end");
-		} else if (next > lexer->at) {
+			return;
+		}
+		if (next > lexer->at) {
 			move(lexer, next);
 		} else if (*next == '#' && lexer->is_line_start) {
 			lexer->at = line_end(lexer, next);
