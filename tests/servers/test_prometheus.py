@@ -66,7 +66,7 @@ def test_promtool_accepts_every_metric(host, web, free_port):
     instance("start")
     instance.run(web, 10, 1)
     served = fetch(port).text
-    assert served.count("# TYPE") == 14
+    assert served.count("# TYPE") == 17
     exported = instance("export-maps", "-f", "prometheus", "-s", "counts", text=False, errors=None)
     for text in served, exported.stdout.decode():
         done = run(PROMTOOL, "check", "metrics", input=text)
