@@ -14,7 +14,7 @@ bool memory_transfer(long call, uint32_t tid, void *ours, uint64_t address, size
 {
 	const struct iovec local = { ours, size }, remote = { (void *)(uintptr_t)address, size };
 	int saved_errno = errno;
-	bool is_whole = syscall(call, tid, &local, 1, &remote, 1, 0) == (long)size;
+	bool is_whole = syscall(call, tid, &local, 1UL, &remote, 1UL, 0UL) == (long)size;
 
 	errno = saved_errno;
 	return is_whole;
