@@ -174,7 +174,7 @@ static bool send_request(const struct exchange *exchange, struct plan_request *r
 }
 
 static struct mapping *receive_file(const struct exchange *exchange, const struct reply *previous,
-				    bool is_code)
+				    enum mapping_kind kind)
 {
 	struct mapping *mapping = NULL;
 	struct plan_file file;
@@ -182,7 +182,7 @@ static struct mapping *receive_file(const struct exchange *exchange, const struc
 
 	if (receive_all(exchange, &file, sizeof(file), &fd)) {
 		mapping = reply_find_mapping(previous, &file);
-		mapping = mapping ? mapping_share(mapping) : mapping_create(&file, fd, is_code);
+		mapping = mapping ? mapping_share(mapping) : mapping_create(&file, fd, kind);
 	}
 	if (fd >= 0)
 		raw_close(fd);
@@ -196,7 +196,7 @@ static bool receive_body(const struct exchange *exchange, const struct reply *pr
 		return false;
 	for (uint32_t i = 0; i < reply->header.file_count; i++)
 		if (!(reply->mappings[i] =
-			      receive_file(exchange, previous, reply_has_code_in(reply, i))))
+			      receive_file(exchange, previous, reply_file_kind(reply, i))))
 			return false;
 	return reply_complete(reply);
 }

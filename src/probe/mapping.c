@@ -11,6 +11,15 @@ static void map_code(struct mapping *mapping, int fd)
 		mapping->address = raw_map(mapping->file.size, PROT_READ, MAP_PRIVATE, fd);
 }
 
+/* Not by mprotect(), which a seccomp filter need not allow. With larger pages, it stays writable.
+ */
+static void guard_clock(const struct mapping *hub, int fd)
+{
+	if (hub->file.size >= HUB_FILE_SIZE)
+		(void)mmap(hub_guarded_clock(hub->address), HUB_PAGE_SIZE, PROT_READ,
+			   MAP_SHARED | MAP_FIXED, fd, HUB_PAGE_SIZE);
+}
+
 /* Touching a page past the end of a file is a SIGBUS, and code must never change. */
 static bool is_safe(const struct plan_file *file, int fd, bool is_code)
 {
@@ -22,8 +31,9 @@ static bool is_safe(const struct plan_file *file, int fd, bool is_code)
 	       (uint64_t)status.st_size >= file->size;
 }
 
-struct mapping *mapping_create(const struct plan_file *file, int fd, bool is_code)
+struct mapping *mapping_create(const struct plan_file *file, int fd, enum mapping_kind kind)
 {
+	bool is_code = kind == MAPPING_CODE;
 	struct mapping *mapping;
 
 	if (!is_safe(file, fd, is_code) || !(mapping = raw_allocate(sizeof(*mapping))))
@@ -35,6 +45,8 @@ struct mapping *mapping_create(const struct plan_file *file, int fd, bool is_cod
 		mapping->address = raw_map(file->size, PROT_READ, MAP_SHARED, fd);
 	else
 		mapping->address = pages_map(fd, file->size);
+	if (mapping->address && kind == MAPPING_HUB)
+		guard_clock(mapping, fd);
 	if (mapping->address)
 		return mapping;
 	munmap(mapping, sizeof(*mapping));

@@ -10,7 +10,13 @@ struct mapping {
 	bool is_executable;
 };
 
+enum mapping_kind {
+	MAPPING_DATA,
+	MAPPING_CODE,
+	MAPPING_HUB
+};
+
 /* NULL on failure. The descriptor stays the caller's. */
-struct mapping *mapping_create(const struct plan_file *file, int fd, bool is_code);
+struct mapping *mapping_create(const struct plan_file *file, int fd, enum mapping_kind kind);
 struct mapping *mapping_share(struct mapping *mapping);
 void mapping_drop(struct mapping *mapping);

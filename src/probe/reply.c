@@ -37,12 +37,15 @@ static bool make_writer(const struct reply *reply, const struct plan_channel *ch
 		file_address(reply, channel->rings_file, geometry_file_size(&channel->geometry));
 	struct ring_hub *hub = file_address(reply, channel->hub_file, sizeof(*hub));
 	bool waits = process.allows_blocking || channel->flags & PLAN_CHANNEL_ALWAYS_WAITS;
+	const struct clock_factors *clock;
 
 	if (!rings || !hub)
 		return false;
+	clock = file_address(reply, channel->hub_file, HUB_FILE_SIZE) ? hub_guarded_clock(hub)
+								      : &hub->clock;
 	*writer = (struct ring_writer){
 		.set = ring_set_at(rings, &channel->geometry),
-		.clock = channel->flags & PLAN_CHANNEL_SCALES_TICKS ? &hub->clock : &no_factors,
+		.clock = channel->flags & PLAN_CHANNEL_SCALES_TICKS ? clock : &no_factors,
 		.hub = hub,
 		.patience_ns = waits ? channel->patience_ns : 0,
 		.app = reply->header.app,
@@ -64,10 +67,15 @@ static bool can_notify(const struct reply *reply, const struct plan_target *targ
 			    (captures->loss_slot + 1ULL) * sizeof(uint64_t));
 }
 
-bool reply_has_code_in(const struct reply *reply, uint32_t file)
+enum mapping_kind reply_file_kind(const struct reply *reply, uint32_t file)
 {
-	return file == reply->header.code_file ||
-	       (reply->header.version == PLAN_SCRIPT_VERSION && file == SCRIPT_CODE);
+	if (file == reply->header.code_file ||
+	    (reply->header.version == PLAN_SCRIPT_VERSION && file == SCRIPT_CODE))
+		return MAPPING_CODE;
+	for (uint32_t i = 0; i < reply->header.channel_count; i++)
+		if (file == reply->channels[i].hub_file)
+			return MAPPING_HUB;
+	return MAPPING_DATA;
 }
 
 struct d_mapping reply_script_mapping(const struct reply *reply)

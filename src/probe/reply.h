@@ -24,7 +24,7 @@ struct reply {
 struct reply *reply_create(const struct plan_header *header);
 /* Once the body and mappings are in: checks them and makes the writers. */
 bool reply_complete(struct reply *reply);
-bool reply_has_code_in(const struct reply *reply, uint32_t file);
+enum mapping_kind reply_file_kind(const struct reply *reply, uint32_t file);
 /* Of a complete reply with a PLAN_RUN. */
 struct d_mapping reply_script_mapping(const struct reply *reply);
 /* Whether it has a buffer that ends with the process that asked. */

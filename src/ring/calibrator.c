@@ -47,8 +47,10 @@ static uint64_t ratio(uint64_t numerator, uint64_t denominator)
 	return (uint64_t)((double)numerator / (double)denominator * (1ULL << CLOCK_SHIFT));
 }
 
-static void publish(struct clock_factors *shared, const struct clock_factors *factors)
+void calibrator_publish(const struct calibrator *calibrator, struct clock_factors *shared)
 {
+	const struct clock_factors *factors = &calibrator->published;
+
 	/* A reader that has seen the old span sees the version change before the factors do. */
 	store_relaxed(&shared->span, 0);
 	store_release(&shared->version, factors->version);
@@ -97,6 +99,6 @@ uint64_t calibrator_run(struct calibrator *calibrator, struct clock_factors *sha
 	else
 		calibrator->published.span = 0;
 	calibrator->published.version++;
-	publish(shared, &calibrator->published);
+	calibrator_publish(calibrator, shared);
 	return ns + calibrator->period;
 }

@@ -16,3 +16,5 @@ bool calibrator_is_usable(void);
 
 /* Renews the factors if they are due, and returns the time at which to call again. */
 uint64_t calibrator_run(struct calibrator *calibrator, struct clock_factors *shared);
+/* Writes the current factors to one more place. */
+void calibrator_publish(const struct calibrator *calibrator, struct clock_factors *shared);

@@ -64,15 +64,26 @@ struct ring_mark {
 	uint64_t previous_size; /* of the records in the sub-buffer before */
 };
 
-/* One page for all the buffers that a consumer drains. */
+/*
+ * One page for all the buffers that a consumer drains. A second, which older daemons lack, has the
+ * clock's factors again. Programs map that one read-only, so none can spoil the times of another.
+ */
+#define HUB_PAGE_SIZE 4096
+#define HUB_FILE_SIZE (2UL * HUB_PAGE_SIZE)
+
 struct ring_hub {
-	struct clock_factors clock;
+	struct clock_factors clock; /* for older programs */
 
 	_Alignas(64) uint32_t bell; /* changed to wake the consumer */
 	uint32_t consumer_sleeps;
 	uint32_t awaits_notices; /* cleared by the first writer of one, which then rings */
 	uint32_t consumer_tid;	 /* a robust futex: the kernel clears it when the consumer dies */
 };
+
+static inline struct clock_factors *hub_guarded_clock(struct ring_hub *hub)
+{
+	return (struct clock_factors *)((char *)hub + HUB_PAGE_SIZE);
+}
 
 struct ring_geometry {
 	uint32_t cpu_count; /* the highest possible CPU number, plus one; 0 for lanes alone */

@@ -148,6 +148,14 @@ def test_snapshot_has_the_processes_that_ended_last(sillage, daemon, app):
     assert "40 older events were overwritten" in sillage("stop").stdout
 
 
+def test_no_process_can_write_the_clock_of_another(sillage, daemon, puppet):
+    sillage.start_session(PER_PROCESS)
+    app = puppet()
+    app("emit 1")
+    maps = Path(f"/proc/{app.pid}/maps").read_text()
+    assert re.findall(r" (\S{4}) 0*(\w+) .*sillage-hub", maps) == [("rw-s", "0"), ("r--s", "1000")]
+
+
 def test_process_whose_request_outlives_it_ends_once(sillage, daemon, app, puppet):
     sillage.start_session(PER_PROCESS, create=["--snapshot"])
     late = puppet(env={"LTTNG_UST_REGISTER_TIMEOUT": "1000"})

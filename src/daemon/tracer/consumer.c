@@ -109,8 +109,12 @@ static uint64_t do_round(struct consumer *consumer)
 		needs_clock |= load_relaxed(&duty->needs_clock);
 	}
 	if (needs_clock) {
-		uint64_t next = calibrator_run(&consumer->calibrator, &consumer->hub->clock);
+		uint64_t next =
+			calibrator_run(&consumer->calibrator, hub_guarded_clock(consumer->hub));
 
+		if (load_relaxed(&consumer->hub->clock.version) !=
+		    consumer->calibrator.published.version)
+			calibrator_publish(&consumer->calibrator, &consumer->hub->clock);
 		due = MIN(due, next);
 	}
 	return due;
@@ -184,7 +188,7 @@ struct consumer *consumer_create(struct error *err)
 	*consumer = (struct consumer){ .lock = PTHREAD_MUTEX_INITIALIZER,
 				       .call_done = PTHREAD_COND_INITIALIZER };
 	STAILQ_INIT(&consumer->jobs);
-	if (!shared_file_create(&consumer->hub_file, "sillage-hub", sizeof(struct ring_hub), err)) {
+	if (!shared_file_create(&consumer->hub_file, "sillage-hub", HUB_FILE_SIZE, err)) {
 		consumer->hub = consumer->hub_file.address;
 		if (!start_thread(consumer, err))
 			return consumer;
