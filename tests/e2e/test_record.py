@@ -8,7 +8,7 @@ import struct
 import subprocess
 
 import pytest
-from harness import PATIENCE, SILLAGE, Puppet, Trace, freeze, thaw, wait_until
+from harness import APPS, PATIENCE, SILLAGE, Puppet, Trace, freeze, run, thaw, wait_until
 
 
 def start_recording(sillage, *command, options=()):
@@ -112,7 +112,12 @@ def test_discard_never_waits_and_counts_its_losses(sillage, app):
     assert f"{trace.lost:,} lost" in said and "leave out `--discard`" in said
 
 
-def test_waiting_writer_goes_on_when_the_recorder_dies(sillage, app):
+@pytest.mark.parametrize("is_starved", [False, True])
+def test_waiting_writer_goes_on_when_the_recorder_dies(sillage, app, is_starved):
+    if is_starved:
+        late = sillage.home / "late.so"
+        run("gcc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", late, APPS / "late_threads.c")
+        sillage.env |= {"LD_PRELOAD": str(late), "ASAN_OPTIONS": "verify_asan_link_order=0"}
     sillage.env["TMPDIR"] = str(sillage.home)
     recorder = start_recording(sillage, app("puppet"), options=["--subbuf-size=4k"])
     puppet = Puppet(recorder)

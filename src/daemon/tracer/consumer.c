@@ -56,6 +56,7 @@ static void pledge_liveness(struct consumer *consumer)
 	};
 	syscall(SYS_set_robust_list, &consumer->robust_head, sizeof(consumer->robust_head));
 	store_release(&consumer->hub->consumer_tid, (uint32_t)gettid());
+	futex_wake_all(&consumer->hub->consumer_tid);
 }
 
 /* The duties that a job may mean came before it. */
@@ -165,8 +166,6 @@ static int start_thread(struct consumer *consumer, struct error *err)
 	struct rights *before = rights_assume(NULL);
 	int result;
 
-	/* Until the thread says so itself: a writer must not take it for dead. */
-	consumer->hub->consumer_tid = (uint32_t)gettid();
 	result = background_start(&consumer->thread, run, consumer)
 			 ? error_errno(err, "cannot start a consumer")
 			 : 0;
@@ -174,6 +173,9 @@ static int start_thread(struct consumer *consumer, struct error *err)
 	if (result)
 		return -1;
 	pthread_setname_np(consumer->thread, "consumer");
+	/* No writer may have the hub before the kernel knows to mark this thread's death in it. */
+	while (!load_acquire(&consumer->hub->consumer_tid))
+		futex_wait(&consumer->hub->consumer_tid, 0, NS_PER_S);
 	return 0;
 }
 
