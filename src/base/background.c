@@ -2,6 +2,10 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/atomic.h"
 
 int background_start(pthread_t *thread, void *(*run)(void *), void *argument)
 {
@@ -22,4 +26,16 @@ int background_start(pthread_t *thread, void *(*run)(void *), void *argument)
 	pthread_attr_destroy(&attributes);
 	errno = failure;
 	return failure ? -1 : 0;
+}
+
+void background_pledge(struct pledge *pledge, uint32_t *word)
+{
+	/* The list is ours alone; only the word that it points at is where apps can write. */
+	pledge->entry.next = &pledge->head.list;
+	pledge->head = (struct robust_list_head){
+		.list = { &pledge->entry },
+		.futex_offset = (long)((uintptr_t)word - (uintptr_t)&pledge->entry),
+	};
+	syscall(SYS_set_robust_list, &pledge->head, sizeof(pledge->head));
+	store_release(word, (uint32_t)gettid());
 }

@@ -40,24 +40,8 @@ struct consumer {
 	bool is_ending;
 	size_t untrimmed_jobs;
 	struct calibrator calibrator;
-	struct robust_list_head robust_head;
-	struct robust_list robust_entry;
+	struct pledge pledge;
 };
-
-/* Has the kernel clear `consumer_tid` when this thread ends, however it does. */
-static void pledge_liveness(struct consumer *consumer)
-{
-	/* The list is ours alone; only the word that it points at is where apps can write. */
-	consumer->robust_entry.next = &consumer->robust_head.list;
-	consumer->robust_head = (struct robust_list_head){
-		.list = { &consumer->robust_entry },
-		.futex_offset = (long)((uintptr_t)&consumer->hub->consumer_tid -
-				       (uintptr_t)&consumer->robust_entry),
-	};
-	syscall(SYS_set_robust_list, &consumer->robust_head, sizeof(consumer->robust_head));
-	store_release(&consumer->hub->consumer_tid, (uint32_t)gettid());
-	futex_wake_all(&consumer->hub->consumer_tid);
-}
 
 /* The duties that a job may mean came before it. */
 static struct job *take_job(struct consumer *consumer)
@@ -143,7 +127,8 @@ static void *run(void *argument)
 	struct consumer *consumer = argument;
 	struct ring_hub *hub = consumer->hub;
 
-	pledge_liveness(consumer);
+	background_pledge(&consumer->pledge, &hub->consumer_tid);
+	futex_wake_all(&hub->consumer_tid);
 	for (;;) {
 		uint32_t bell = load_acquire(&hub->bell);
 		uint32_t inner_bell = load_acquire(&consumer->inner_bell);

@@ -4,6 +4,7 @@
 #include <sys/eventfd.h>
 
 #include "base/atomic.h"
+#include "base/background.h"
 #include "base/proc.h"
 #include "base/raw.h"
 #include "dtrace/providers/plans.h"
@@ -28,8 +29,7 @@ struct server {
 	struct list grabbed; /* their ids; empty if every program that is running is ours */
 	uint64_t unplanned;
 
-	struct robust_list_head robust_head;
-	struct robust_list robust_entry;
+	struct pledge pledge;
 
 	/* The processes' thread must not wait for the providers' lock. */
 	pthread_mutex_t arrivals_lock;
@@ -226,20 +226,13 @@ static void on_event(void *context)
 	d_engine_wake(((struct server *)context)->providers->engine);
 }
 
-/* Has the kernel clear the pulse when this thread ends, however it does. */
 static void start_pulse(struct watcher *watcher)
 {
 	struct server *server = container_of(watcher, struct server, watcher);
 	uint32_t *pulse = server->plans.pulse.address;
 
-	if (!pulse)
-		return;
-	server->robust_entry.next = &server->robust_head.list;
-	server->robust_head = (struct robust_list_head){ { &server->robust_entry },
-							 (long)((uintptr_t)pulse -
-								(uintptr_t)&server->robust_entry) };
-	syscall(SYS_set_robust_list, &server->robust_head, sizeof(server->robust_head));
-	store_release(pulse, (uint32_t)gettid());
+	if (pulse)
+		background_pledge(&server->pledge, pulse);
 }
 
 static int start(struct server *server, struct error *err)
